@@ -1,0 +1,3 @@
+module github.com/schedscope/schedscope/examples
+
+go 1.26.0

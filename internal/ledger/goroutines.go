@@ -1,0 +1,192 @@
+package ledger
+
+import (
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+)
+
+const (
+	// The runtime preempts after 10 ms. A goroutine that inherits part of a slice gets less.
+	fullSlice = 5 * time.Millisecond
+	// The trace does not say whether a syscall used the CPU. Those that do
+	// rarely take longer than this, so only this much of each counts as busy.
+	busySyscall = 50 * time.Microsecond
+	// unborn is the birth time of goroutines that are older than the trace.
+	unborn time.Duration = -1
+)
+
+type goroutine struct {
+	group *accounts.Group
+	born  time.Duration
+	state trace.GoState
+	since time.Duration // when it entered the state
+
+	running, runnable, inSyscall time.Duration
+
+	turn    time.Duration // busy time since it last blocked or yielded
+	slice   time.Duration // busy time since it last got a P
+	request *stack        // what it last sent in this turn
+
+	site       *site // where it stopped; kept until it runs again
+	stoppedAt  time.Duration
+	woken      bool // it is runnable because it was started or woken
+	slicesSeen int  // book.fullSlices when it became runnable
+
+	thread   trace.ThreadID
+	handoffs int // runs in a row for which a P was handed to its thread
+
+	worker      workerMode
+	assistSince time.Duration // zero outside an assist
+	assistFrom  time.Duration // its running time when the assist began
+}
+
+func (b *book) moveGoroutine(event *trace.Event, change *trace.StateTransition) {
+	id := change.Resource.Goroutine()
+	from, to := change.Goroutine()
+	g := b.goroutines[id]
+	if g == nil {
+		g = &goroutine{born: unborn, since: b.now, thread: trace.NoThread}
+		b.goroutines[id] = g
+		if id == mainGoroutine {
+			g.group = b.mainGroup()
+		}
+	}
+	if from == to || from == trace.GoUndetermined {
+		b.restate(g, to, b.stacks.intern(change.Stack))
+		return
+	}
+
+	b.spend(g)
+	switch from {
+	case trace.GoNotExist:
+		g.born = b.now
+		b.enrol(g, event, b.stacks.intern(change.Stack))
+	case trace.GoRunning:
+		b.stop(g, event, change)
+	case trace.GoWaiting:
+		b.wake(g, event)
+	case trace.GoSyscall:
+		b.leave(g)
+		g.site = nil
+	case trace.GoRunnable:
+		if to == trace.GoRunning {
+			b.start(g, event)
+		}
+	}
+	b.setState(g, to)
+	if to == trace.GoRunnable {
+		g.woken, g.slicesSeen = from == trace.GoNotExist || from == trace.GoWaiting, b.fullSlices
+	}
+	if to == trace.GoNotExist {
+		b.end(id, g)
+	}
+}
+
+// restate handles the status that each generation gives of each goroutine.
+func (b *book) restate(g *goroutine, state trace.GoState, at *stack) {
+	b.identify(g, at)
+	if g.state == trace.GoUndetermined {
+		// A status can come late in the first generation, but holds from its start.
+		if state != trace.GoRunning {
+			g.since = 0
+		}
+		b.setState(g, state)
+	}
+	if g.site != nil || len(at.frames) == 0 {
+		return
+	}
+	switch state {
+	case trace.GoWaiting:
+		b.enter(g, at, at.parkedReason())
+	case trace.GoSyscall:
+		b.enter(g, at, accounts.Syscall)
+	}
+}
+
+func (b *book) setState(g *goroutine, to trace.GoState) {
+	if g.state == trace.GoRunning && g.worker != idleWorker {
+		b.running--
+	}
+	if to == trace.GoRunning {
+		b.running++
+	}
+	g.state, g.worker = to, noWorker
+}
+
+// spend books the time that g has been in its state.
+func (b *book) spend(g *goroutine) {
+	spent := b.now - g.since
+	switch g.state {
+	case trace.GoRunning:
+		g.running += spent
+		g.turn += spent
+		g.slice += spent
+		if g.worker == busyWorker {
+			b.run.GC.Working += spent
+		}
+	case trace.GoSyscall:
+		g.inSyscall += spent
+		busy := min(spent, busySyscall)
+		g.turn += busy
+		g.slice += busy
+		b.run.Busy += busy
+	case trace.GoRunnable:
+		g.runnable += spent
+		if g.woken && g.group != nil {
+			g.group.Delay.Add(spent)
+			if b.fullSlices > g.slicesSeen {
+				g.group.BehindHogs++
+			}
+		}
+	}
+	if g.state != trace.GoRunnable { // start still needs to know when it became ready
+		g.since = b.now
+	}
+}
+
+func (b *book) start(g *goroutine, event *trace.Event) {
+	b.run.Switches++
+	b.occupyProc(g, event)
+	g.since, g.slice, g.site = b.now, 0, nil
+}
+
+func (b *book) stop(g *goroutine, event *trace.Event, change *trace.StateTransition) {
+	_, to := change.Goroutine()
+	if to == trace.GoNotExist {
+		b.vacateProc(g, event, 0)
+		return
+	}
+	at := b.stacks.intern(change.Stack)
+	b.identify(g, at)
+	switch {
+	case to == trace.GoSyscall:
+		b.enter(g, at, accounts.Syscall)
+		if at.writesSocket {
+			g.request = at
+		}
+		return
+	case to == trace.GoWaiting:
+		b.block(g, at, at.reason(change.Reason))
+	case change.Reason == "runtime.Gosched":
+		b.site(g, at, accounts.Yielded).Ran.Add(g.turn)
+		g.turn = 0
+	case g.slice >= fullSlice:
+		b.site(g, at, accounts.Preempted).Ran.Add(g.slice)
+		b.fullSlices++
+		b.vacateProc(g, event, g.slice)
+		return
+	}
+	b.vacateProc(g, event, 0)
+}
+
+func (b *book) end(id trace.GoID, g *goroutine) {
+	b.retire(g)
+	g.group.Ended++
+	if g.born != unborn {
+		g.group.Work.Add(g.running)
+	}
+	delete(b.goroutines, id)
+}

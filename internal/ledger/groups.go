@@ -1,0 +1,73 @@
+package ledger
+
+import (
+	"golang.org/x/exp/trace"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+)
+
+// mainGoroutine is the ID that the runtime always gives to main.
+const mainGoroutine trace.GoID = 1
+
+type groupKey struct {
+	creation *stack // nil for goroutines that are older than the trace
+	entry    string
+}
+
+// enrol puts a new goroutine in the group of its go statement.
+func (b *book) enrol(g *goroutine, event *trace.Event, start *stack) {
+	creation := b.stacks.intern(event.Stack())
+	creator := b.goroutines[event.Goroutine()]
+	b.identify(creator, creation)
+	g.group = b.group(creation, start, b.groupOf(event.Goroutine()))
+}
+
+// identify groups a goroutine that is older than the trace, at the first sight of its stack.
+func (b *book) identify(g *goroutine, at *stack) {
+	if g != nil && g.group == nil && len(at.frames) > 0 {
+		g.group = b.group(nil, at, nil)
+	}
+}
+
+func (b *book) mainGroup() *accounts.Group {
+	group := b.group(nil, &stack{frames: accounts.Stack{{Function: "main.main"}}}, nil)
+	group.Main = true
+	return group
+}
+
+func (b *book) group(creation, at *stack, parent *accounts.Group) *accounts.Group {
+	var entry accounts.Frame
+	if n := len(at.frames); n > 0 {
+		entry = at.frames[n-1]
+	}
+	key := groupKey{creation, entry.Function}
+	group := b.groups[key]
+	if group == nil {
+		group = &accounts.Group{Entry: entry, Parent: parent, System: entry.Is("runtime.", "unique.") || entry.Tooling()}
+		if creation != nil {
+			group.Creation = creation.frames
+		}
+		b.groups[key] = group
+		b.run.Groups = append(b.run.Groups, group)
+	}
+	return group
+}
+
+// groupOf returns nil if there is no such goroutine, or it has not shown a stack yet.
+func (b *book) groupOf(id trace.GoID) *accounts.Group {
+	if g := b.goroutines[id]; g != nil {
+		return g.group
+	}
+	return nil
+}
+
+// retire adds a goroutine's own totals to its group.
+func (b *book) retire(g *goroutine) {
+	if g.group == nil {
+		g.group = b.group(nil, &stack{}, nil)
+	}
+	g.group.Count++
+	g.group.Running += g.running
+	g.group.Runnable += g.runnable
+	g.group.InSyscall += g.inSyscall
+}

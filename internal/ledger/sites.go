@@ -1,0 +1,142 @@
+package ledger
+
+import (
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+)
+
+type siteKey struct {
+	group  *accounts.Group
+	stack  *stack
+	reason accounts.Reason
+}
+
+type site struct {
+	accounts.Site
+	wakes map[sampleKey]*accounts.Wake
+
+	waiters int
+	// The queue's account is settled up to this time, and this much of the run's busy time.
+	settled, settledBusy time.Duration
+}
+
+func (b *book) site(g *goroutine, at *stack, reason accounts.Reason) *site {
+	key := siteKey{g.group, at, reason}
+	if key.group == nil {
+		key.group = b.group(nil, at, nil)
+	}
+	s := b.sites[key]
+	if s == nil {
+		s = &site{Site: accounts.Site{Group: key.group, Stack: at.frames, Reason: reason}}
+		b.sites[key] = s
+		b.run.Sites = append(b.run.Sites, &s.Site)
+	}
+	return s
+}
+
+func (b *book) block(g *goroutine, at *stack, reason accounts.Reason) {
+	b.enter(g, at, reason)
+	g.site.Ran.Add(g.turn)
+	if !reason.Blocks() {
+		return
+	}
+	if g.request != nil {
+		g.site.Requests++
+		g.site.Request = g.request.frames
+	}
+	g.turn, g.request = 0, nil
+}
+
+// enter adds g to the waiters of a site.
+func (b *book) enter(g *goroutine, at *stack, reason accounts.Reason) {
+	s := b.site(g, at, reason)
+	b.settle(s)
+	s.waiters++
+	s.Queue.Peak = max(s.Queue.Peak, s.waiters)
+	g.site, g.stoppedAt = s, g.since
+	if reason == accounts.Syscall && !s.Group.System {
+		b.inSyscalls++
+		b.run.PeakSyscalls = max(b.run.PeakSyscalls, b.inSyscalls)
+	}
+}
+
+// leave ends g's wait, and returns its length.
+func (b *book) leave(g *goroutine) time.Duration {
+	s := g.site
+	if s == nil {
+		return 0
+	}
+	b.settle(s)
+	s.waiters--
+	wait := b.now - g.stoppedAt
+	s.Wait.Add(wait)
+	if s.Reason == accounts.Syscall && !s.Group.System {
+		b.inSyscalls--
+	}
+	return wait
+}
+
+// settle brings a queue's account up to now. Its length has not changed since it was last settled.
+func (b *book) settle(s *site) {
+	if s.waiters > 0 {
+		elapsed, busy := b.now-s.settled, b.run.Busy-s.settledBusy
+		waiting := time.Duration(s.waiters) * elapsed
+		idle := max(time.Duration(b.run.Procs)*elapsed-busy, 0)
+		s.Queue.Total += waiting
+		s.Queue.Occupied += elapsed
+		s.Queue.Busy += busy
+		s.Queue.Lost += min(waiting, idle)
+	}
+	s.settled, s.settledBusy = b.now, b.run.Busy
+}
+
+func (b *book) wake(g *goroutine, event *trace.Event) {
+	wait, s := b.leave(g), g.site
+	if s == nil || !s.Reason.Blocks() {
+		return
+	}
+	waker := b.goroutines[event.Goroutine()]
+	// A timer or the poller can fire on a thread that has a goroutine, which is then no waker.
+	if waker == nil || s.Reason == accounts.Sleep || s.Reason == accounts.Network {
+		if p := b.procs[event.Proc()]; p != nil && p.usedUp > 0 {
+			s.Held.Add(min(p.usedUp, wait))
+		}
+		return
+	}
+	at := b.stacks.intern(event.Stack())
+	b.identify(waker, at)
+	if waker.group == nil || waker.group.System {
+		return
+	}
+	if s.Reason.HandsOver() && s.Reason != accounts.Send {
+		waker.request = at
+	}
+	key := sampleKey{waker.group, at}
+	edge := s.wakes[key]
+	if edge == nil {
+		if s.wakes == nil {
+			s.wakes = map[sampleKey]*accounts.Wake{}
+		}
+		edge = &accounts.Wake{Group: waker.group, Stack: at.frames}
+		s.wakes[key] = edge
+		s.Wakes = append(s.Wakes, edge)
+	}
+	edge.Count++
+	edge.Wait += wait
+}
+
+// strand books a goroutine that has not run again by the end of the trace.
+func (b *book) strand(g *goroutine) {
+	s := g.site
+	if s == nil {
+		return
+	}
+	b.settle(s)
+	s.Stuck.For.Add(b.now - g.stoppedAt)
+	if g.born != unborn {
+		s.Stuck.Born[min(int(float64(g.born)/float64(b.now+1)*accounts.Periods), accounts.Periods-1)]++
+	}
+}

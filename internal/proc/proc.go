@@ -1,0 +1,73 @@
+// Package proc runs a child process, and leaves neither it nor its own children behind.
+package proc
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+const (
+	// cleanupTime is how long a child gets to act on an interrupt before it is killed.
+	cleanupTime = 2 * time.Second
+	// drainTime bounds the wait for output that a child's own children hold open.
+	drainTime = 200 * time.Millisecond
+)
+
+// Command says what to run.
+type Command struct {
+	Path   string
+	Args   []string
+	Dir    string
+	Env    []string // added to the inherited environment
+	Stdin  io.Reader
+	Stdout io.Writer
+	Stderr io.Writer
+}
+
+// Child is a running process. Stop must be called, even after it has ended.
+type Child struct {
+	cmd  *exec.Cmd
+	done chan struct{}
+}
+
+// Start runs the command apart from the terminal's signals, so that Ctrl-C
+// reaches only schedscope, which decides when the child ends.
+func Start(command Command) (*Child, error) {
+	cmd := exec.Command(command.Path, command.Args...)
+	cmd.Dir = command.Dir
+	cmd.Env = append(cmd.Environ(), command.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
+	cmd.SysProcAttr = apart()
+	cmd.WaitDelay = drainTime
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	child := &Child{cmd: cmd, done: make(chan struct{})}
+	go func() {
+		defer close(child.done)
+		_ = cmd.Wait() // Stop returns the state that this would report
+	}()
+	return child, nil
+}
+
+// Done is closed when the process has ended.
+func (c *Child) Done() <-chan struct{} { return c.done }
+
+// Stop interrupts the process if it still runs, kills whatever is left of it
+// and its children, and returns how it ended.
+func (c *Child) Stop() *os.ProcessState {
+	select {
+	case <-c.done:
+	default:
+		interrupt(c.cmd.Process)
+		select {
+		case <-c.done:
+		case <-time.After(cleanupTime):
+		}
+	}
+	kill(c.cmd.Process)
+	<-c.done
+	return c.cmd.ProcessState
+}

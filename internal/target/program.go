@@ -1,0 +1,128 @@
+package target
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Program is a main package that can be built.
+type Program struct {
+	Name string // what `go build` would call the binary
+	Dir  string // as the go command spells it; it drops an overlay for any other spelling
+
+	workDir string   // where the go command runs
+	pattern string   // names the package from there
+	files   []string // all of its Go files
+	alone   bool     // pattern is one file, built without the rest of its directory
+	tags    string
+}
+
+func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
+	dir, err := realPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, dir, ".", tags)
+}
+
+// ofFile takes a file to mean its package, unless it is a program by itself:
+// a script outside a module, one that the build ignores, or one of several mains.
+func ofFile(ctx context.Context, name, tags string) (*Program, error) {
+	dir, err := realPath(filepath.Dir(name))
+	if err != nil {
+		return nil, err
+	}
+	file := filepath.Base(name)
+	if whole, err := list(ctx, dir, ".", tags); err == nil && slices.Contains(whole.files, file) && whole.countMains() == 1 {
+		return whole, nil
+	}
+	program, err := list(ctx, dir, filepath.Join(dir, file), tags)
+	if err != nil {
+		return nil, err
+	}
+	program.Name, program.alone = strings.TrimSuffix(file, ".go"), true
+	return program, nil
+}
+
+func realPath(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(name)
+}
+
+// listed is a package as `go list` describes it.
+type listed struct {
+	Name, Dir, ImportPath string
+	GoFiles, CgoFiles     []string
+	Error                 *struct{ Err string }
+}
+
+func list(ctx context.Context, workDir, pattern, tags string) (*Program, error) {
+	program := &Program{workDir: workDir, pattern: pattern, tags: tags}
+	output, err := program.goCommand(ctx, nil, slices.Concat(
+		[]string{"list", "-e", "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,Error"}, program.tagFlags(), []string{pattern})...)
+	if err != nil {
+		return nil, err
+	}
+	var packages []listed
+	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
+		packages = append(packages, listed{})
+		if err := decoder.Decode(&packages[len(packages)-1]); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+	}
+	found, err := onlyMain(pattern, packages)
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(pattern, "...") {
+		program.pattern = found.ImportPath
+	}
+	program.Name, program.Dir = filepath.Base(found.Dir), found.Dir
+	program.files = slices.Concat(found.GoFiles, found.CgoFiles)
+	return program, nil
+}
+
+func onlyMain(pattern string, packages []listed) (listed, error) {
+	var mains []string
+	var found listed
+	for _, p := range packages {
+		if p.Name == "main" {
+			mains, found = append(mains, p.ImportPath), p
+		}
+	}
+	switch {
+	case len(mains) == 1:
+		return found, nil
+	case len(mains) > 1:
+		return found, fmt.Errorf("%s matches %d programs. Name one of them:\n  %s", pattern, len(mains), strings.Join(mains, "\n  "))
+	case len(packages) != 1:
+		return found, fmt.Errorf("%s matches no main package. Name the directory that has func main", pattern)
+	case packages[0].Error != nil:
+		return found, fmt.Errorf("%s\nName a main package, a .go file or a trace", packages[0].Error.Err)
+	}
+	return found, fmt.Errorf("%s is a library, not a program. Name a main package, or record its tests with `go test -trace run.trace -cpuprofile cpu.prof` and name run.trace", packages[0].ImportPath)
+}
+
+func (p *Program) countMains() (mains int) {
+	for _, name := range p.files {
+		// A file that does not parse is for the compiler to report.
+		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
+		if file != nil && slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
+			function, ok := decl.(*ast.FuncDecl)
+			return ok && function.Recv == nil && function.Name.Name == "main"
+		}) {
+			mains++
+		}
+	}
+	return mains
+}
