@@ -1,0 +1,78 @@
+// Package report holds the types of every saved document. Their JSON is a
+// contract: a field may be added, but never renamed or removed. What is
+// unknown is left out, and a list is never null.
+package report
+
+// Schema is the version of the JSON contract.
+const Schema = 1
+
+// Header starts every document.
+type Header struct {
+	Schema   int    `json:"schema"`
+	Document string `json:"document"`
+}
+
+// DiagnosisDocument is Header.Document in a Diagnosis.
+const DiagnosisDocument = "diagnosis"
+
+// Verdict is a diagnosis in one word.
+type Verdict string
+
+const (
+	HasFindings  Verdict = "findings" // at least one is medium or high
+	Healthy      Verdict = "healthy"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Diagnosis is what one recording shows.
+type Diagnosis struct {
+	Header
+	Target   string    `json:"target"`
+	Verdict  Verdict   `json:"verdict"`
+	Totals   Totals    `json:"totals"`
+	CPU      *CPU      `json:"cpu,omitempty"`
+	Findings []Finding `json:"findings"`
+	// Ignored holds the findings that the user set aside. They count for nothing.
+	Ignored []Finding `json:"ignored,omitempty"`
+	// Fine lists the kinds that were looked for and not found, and Unchecked
+	// those that the recording could not rule out. Notes say why.
+	Fine      []string `json:"fine"`
+	Unchecked []string `json:"unchecked"`
+	Notes     []string `json:"notes"`
+}
+
+// Totals describe the traced run as a whole.
+type Totals struct {
+	Seconds    float64 `json:"seconds,omitempty"`
+	GOMAXPROCS int     `json:"gomaxprocs,omitempty"`
+	Goroutines int     `json:"goroutines,omitempty"`
+	Switches   *int64  `json:"switches,omitempty"`
+	// BusyProcs is the mean number of Ps that were running a goroutine.
+	BusyProcs *float64 `json:"busy_procs,omitempty"`
+	Threads   int      `json:"threads,omitempty"`
+}
+
+// CPU says where the samples fell. The tracer's own are left out.
+type CPU struct {
+	Samples  int          `json:"samples"`
+	Classes  []CPUClass   `json:"classes"`
+	Packages []CPUPackage `json:"packages"`
+}
+
+// CPUClass is one of the parts that all samples are divided into.
+type CPUClass struct {
+	Name  string  `json:"name"`
+	Share float64 `json:"share"`
+}
+
+// CPUPackage counts a package with all that it calls, so shares overlap.
+type CPUPackage struct {
+	Path  string  `json:"path"`
+	Share float64 `json:"share"`
+	// Caller is the user's line that leads there most often. For a package of
+	// their own, which Own marks, it is the hottest line.
+	Caller *Location `json:"caller,omitempty"`
+	Own    bool      `json:"own,omitempty"`
+	// Through is the dependency that makes the call on the user's behalf.
+	Through string `json:"through,omitempty"`
+}

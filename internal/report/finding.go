@@ -1,0 +1,77 @@
+package report
+
+import "slices"
+
+// Severity says what a finding deserves.
+type Severity string
+
+const (
+	Low    Severity = "low"    // for information
+	Medium Severity = "medium" // worth an experiment
+	High   Severity = "high"   // worth changing the code for today
+)
+
+// Rank orders severities, and is negative for a word that is none.
+func (s Severity) Rank() int { return slices.Index([]Severity{Low, Medium, High}, s) }
+
+// Serious reports whether the severity decides the verdict.
+func (s Severity) Serious() bool { return s.Rank() >= Medium.Rank() }
+
+// Metric is the unit of a cost.
+type Metric string
+
+const (
+	CPUShare   Metric = "cpu-share"
+	WallShare  Metric = "wall-share"
+	P99Seconds Metric = "p99-seconds"
+	Threads    Metric = "threads"
+	Goroutines Metric = "goroutines"
+)
+
+// Cost is what a finding takes from the traced run.
+type Cost struct {
+	Metric Metric  `json:"metric"`
+	Value  float64 `json:"value"`
+}
+
+// Finding is one cause of lost time.
+type Finding struct {
+	// ID is the kind and the function, so it survives edits that move lines.
+	ID       string    `json:"id"`
+	Kind     string    `json:"kind"`
+	Severity Severity  `json:"severity"`
+	Cost     Cost      `json:"cost"`
+	Summary  string    `json:"summary"`
+	Location Location  `json:"location,omitzero"`
+	Related  []Related `json:"related"`
+	Evidence []string  `json:"evidence"`
+	// Chain says who waits for whom: each link waits for the next.
+	Chain []Link `json:"chain,omitempty"`
+	Fix   string `json:"fix"`
+	// Try is the environment of an experiment that needs no change to the code.
+	Try map[string]string `json:"try,omitempty"`
+}
+
+// Matches reports whether name is the finding's ID or its kind.
+func (f Finding) Matches(name string) bool { return name == f.ID || name == f.Kind }
+
+// Location is a line of source.
+type Location struct {
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Function string `json:"function,omitempty"`
+	Source   string `json:"source,omitempty"`
+}
+
+// Related is another line that takes part in a finding.
+type Related struct {
+	Role string `json:"role"`
+	Location
+}
+
+// Link is one step of a blocking chain.
+type Link struct {
+	Location
+	// Does is what the goroutines do there, as in "16 wait for a lock".
+	Does string `json:"does"`
+}
