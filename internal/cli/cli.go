@@ -1,0 +1,77 @@
+// Package cli has one file for each command: flags in, one call out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/interrupt"
+)
+
+var commands = []func() *cobra.Command{
+	versionCommand,
+}
+
+const (
+	exitDone    = 0
+	exitTripped = 1
+	exitFailed  = 2
+)
+
+// errTripped is how a command that has printed its result says that a gate tripped.
+var errTripped = errors.New("a gate tripped")
+
+// Main runs a command line, and returns the exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "schedscope",
+		Short:         "Find what a Go program loses to the scheduler, and at which line",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(explainFlagError)
+
+	ctx, stop := interrupt.Watch(context.Background())
+	defer stop()
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errTripped):
+		return exitTripped
+	}
+	for line := range strings.Lines("schedscope: " + err.Error()) {
+		fmt.Fprintln(stderr, figure.Printable(strings.TrimRight(line, "\r\n")))
+	}
+	return exitFailed
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	hint := fmt.Sprintf("See `%s --help`.", command.CommandPath())
+	if strings.Contains(command.Use, "[-- ARGS]") && strings.HasPrefix(err.Error(), "unknown") {
+		hint = "The program's own arguments go after --. " + hint
+	}
+	return fmt.Errorf("%w\n%s", err, hint)
+}
+
+// splitAtDash separates a command's operands from the arguments of the program that it runs.
+func splitAtDash(command *cobra.Command, args []string) (operands, programArgs []string) {
+	if dash := command.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}

@@ -1,0 +1,79 @@
+// Package figure words numbers and names, the same way in every report.
+package figure
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Count groups thousands: "150,000".
+func Count[N int | int64](n N) string { return humanize.Comma(int64(n)) }
+
+// Of counts a noun that takes an s: "1 thread", "3 threads".
+func Of(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// About keeps two significant digits, which is all that a traced rate supports: "160,000", "4.4".
+func About(x float64) string { return humanize.Commaf(significant(x, 2)) }
+
+// Percent words a share from 0 to 1.
+func Percent(share float64) string {
+	if share > 0 && share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// Duration keeps three significant digits from a second up, and two below: "1.37 s", "4.4 µs".
+func Duration(d time.Duration) string {
+	ns := significant(float64(d), 2)
+	switch size := math.Abs(ns); {
+	case size >= 1e9:
+		return humanize.Commaf(significant(d.Seconds(), 3)) + " s"
+	case size >= 1e6:
+		return About(ns/1e6) + " ms"
+	case size >= 1e3:
+		return About(ns/1e3) + " µs"
+	}
+	return About(ns) + " ns"
+}
+
+// Seconds is Duration for a figure from a document.
+func Seconds(s float64) string { return Duration(time.Duration(s * float64(time.Second))) }
+
+// Bytes uses decimal units: "852 MB".
+func Bytes(n float64) string { return humanize.Bytes(uint64(n)) }
+
+// Bar draws a share from 0 to 1 in at most width cells.
+func Bar(share float64, width int) string {
+	eighths := int(math.Round(min(max(share, 0), 1) * float64(width) * 8))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+// Printable makes one line of text that is not ours safe for a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case unicode.IsControl(r), unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func significant(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return rounded
+}
