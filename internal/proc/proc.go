@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/schedscope/schedscope/internal/cpus"
 )
 
 const (
@@ -21,6 +23,7 @@ type Command struct {
 	Args   []string
 	Dir    string
 	Env    []string // added to the inherited environment
+	CPUs   cpus.Set // empty for all that we may use
 	Stdin  io.Reader
 	Stdout io.Writer
 	Stderr io.Writer
@@ -30,6 +33,8 @@ type Command struct {
 type Child struct {
 	cmd  *exec.Cmd
 	done chan struct{}
+
+	started, ended time.Time
 }
 
 // Start runs the command apart from the terminal's signals, so that Ctrl-C
@@ -41,13 +46,18 @@ func Start(command Command) (*Child, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
 	cmd.SysProcAttr = apart()
 	cmd.WaitDelay = drainTime
-	if err := cmd.Start(); err != nil {
+	start := cmd.Start
+	if len(command.CPUs) > 0 {
+		start = func() error { return command.CPUs.Do(cmd.Start) }
+	}
+	child := &Child{cmd: cmd, done: make(chan struct{}), started: time.Now()}
+	if err := start(); err != nil {
 		return nil, err
 	}
-	child := &Child{cmd: cmd, done: make(chan struct{})}
 	go func() {
 		defer close(child.done)
 		_ = cmd.Wait() // Stop returns the state that this would report
+		child.ended = time.Now()
 	}()
 	return child, nil
 }

@@ -1,0 +1,102 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+// Usage is what a child took, with the children that it waited for.
+type Usage struct {
+	Wall, CPU time.Duration
+	PeakBytes int64     // 0 if unknown
+	Switches  *Switches // nil if unknown
+}
+
+// Switches counts the times that the OS took a thread off its CPU.
+type Switches struct{ Voluntary, Involuntary int64 }
+
+// Outcome is how a measured child ended.
+type Outcome struct {
+	State  *os.ProcessState
+	Output Output
+	Usage
+}
+
+// Measured is a child whose output is kept and whose usage is taken.
+// Finish must be called, even after it has ended.
+type Measured struct {
+	child   *Child
+	pipe    *os.File
+	output  ends
+	drained chan struct{}
+	peak    func(reported int64) int64
+}
+
+// Measure starts the command, and takes its standard output and error.
+func Measure(command Command) (*Measured, error) {
+	// With a pipe of our own, the clock stops when the child ends, not when its children close their output.
+	pipe, childEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	command.Stdout, command.Stderr = childEnd, childEnd
+	child, err := Start(command)
+	_ = childEnd.Close() // the child has its own copy
+	if err != nil {
+		return nil, errors.Join(err, pipe.Close())
+	}
+	m := &Measured{child: child, pipe: pipe, drained: make(chan struct{}), peak: watchPeak(child)}
+	go func() {
+		defer close(m.drained)
+		_, _ = io.Copy(&m.output, pipe) // ends with the output, or when Finish closes the pipe
+	}()
+	return m, nil
+}
+
+// Done is closed when the process has ended.
+func (m *Measured) Done() <-chan struct{} { return m.child.done }
+
+// Finish stops the process as Child.Stop does.
+func (m *Measured) Finish() Outcome {
+	state := m.child.Stop()
+	select {
+	case <-m.drained:
+	case <-time.After(cleanupTime):
+	}
+	_ = m.pipe.Close()
+	<-m.drained
+	usage := systemUsage(state)
+	usage.Wall, usage.CPU = m.child.ended.Sub(m.child.started), state.UserTime()+state.SystemTime()
+	usage.PeakBytes = m.peak(usage.PeakBytes)
+	return Outcome{State: state, Output: append(m.output.head, m.output.tail...), Usage: usage}
+}
+
+// Run measures a command that should end by itself, and succeed, within the
+// limit. Its error reads on from the name of what was run.
+func Run(ctx context.Context, command Command, limit time.Duration) (Outcome, error) {
+	child, err := Measure(command)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("could not be started: %w", err)
+	}
+	late := false
+	select {
+	case <-child.Done():
+	case <-ctx.Done():
+	case <-time.After(limit):
+		late = true
+	}
+	outcome := child.Finish()
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case late:
+		err = fmt.Errorf("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load. %s", limit, outcome.Output.Last())
+	case !outcome.State.Success():
+		err = fmt.Errorf("failed (%v). %s", outcome.State, outcome.Output.Last())
+	}
+	return outcome, err
+}
