@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	charm.land/lipgloss/v2 v2.1.1
+	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794
 	github.com/charmbracelet/x/ansi v0.11.8
 	github.com/dustin/go-humanize v1.0.1
 	github.com/mattn/go-shellwords v1.0.17
@@ -11,6 +12,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
+	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	pgregory.net/rapid v1.3.0
