@@ -15,6 +15,8 @@ import (
 )
 
 var commands = []func() *cobra.Command{
+	diagnoseCommand,
+	explainCommand,
 	versionCommand,
 }
 

@@ -3,6 +3,8 @@
 // unknown is left out, and a list is never null.
 package report
 
+import "slices"
+
 // Schema is the version of the JSON contract.
 const Schema = 1
 
@@ -41,6 +43,11 @@ type Diagnosis struct {
 	Notes     []string `json:"notes"`
 }
 
+// Reaches reports whether any finding is at least that severe.
+func (d *Diagnosis) Reaches(level Severity) bool {
+	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Severity.Rank() >= level.Rank() })
+}
+
 // Totals describe the traced run as a whole.
 type Totals struct {
 	Seconds    float64 `json:"seconds,omitempty"`
@@ -65,7 +72,8 @@ type CPUClass struct {
 	Share float64 `json:"share"`
 }
 
-// CPUPackage counts a package with all that it calls, so shares overlap.
+// CPUPackage counts a package with all that it calls, so shares overlap. For
+// one of the user's own, which calls everything, it counts only their code.
 type CPUPackage struct {
 	Path  string  `json:"path"`
 	Share float64 `json:"share"`

@@ -17,23 +17,6 @@ func (s Severity) Rank() int { return slices.Index([]Severity{Low, Medium, High}
 // Serious reports whether the severity decides the verdict.
 func (s Severity) Serious() bool { return s.Rank() >= Medium.Rank() }
 
-// Metric is the unit of a cost.
-type Metric string
-
-const (
-	CPUShare   Metric = "cpu-share"
-	WallShare  Metric = "wall-share"
-	P99Seconds Metric = "p99-seconds"
-	Threads    Metric = "threads"
-	Goroutines Metric = "goroutines"
-)
-
-// Cost is what a finding takes from the traced run.
-type Cost struct {
-	Metric Metric  `json:"metric"`
-	Value  float64 `json:"value"`
-}
-
 // Finding is one cause of lost time.
 type Finding struct {
 	// ID is the kind and the function, so it survives edits that move lines.

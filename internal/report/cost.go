@@ -1,0 +1,37 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/schedscope/schedscope/internal/figure"
+)
+
+// Metric is the unit of a cost.
+type Metric string
+
+const (
+	CPUShare   Metric = "cpu-share"
+	WallShare  Metric = "wall-share"
+	P99Seconds Metric = "p99-seconds"
+	Threads    Metric = "threads"
+	Goroutines Metric = "goroutines"
+)
+
+// Cost is what a finding takes from the traced run.
+type Cost struct {
+	Metric Metric  `json:"metric"`
+	Value  float64 `json:"value"`
+}
+
+// String words a cost for a heading or a sentence.
+func (c Cost) String() string {
+	switch c.Metric {
+	case CPUShare:
+		return figure.Percent(c.Value) + " of the CPU"
+	case WallShare:
+		return figure.Percent(c.Value) + " of the run"
+	case P99Seconds:
+		return figure.Seconds(c.Value) + " at p99"
+	}
+	return fmt.Sprintf("%s %s", figure.Count(int(c.Value)), c.Metric)
+}

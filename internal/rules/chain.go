@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// longestChain is more links than a reader follows.
+const longestChain = 6
+
+// chain follows who waits for whom from a site, down to a goroutine that
+// works, one that waits on the outside world, or the start of a cycle.
+func (s *study) chain(site *accounts.Site) (links []report.Link) {
+	var seen []*accounts.Group
+	for len(links) < longestChain {
+		links, seen = append(links, s.link(site)), append(seen, site.Group)
+		wake := sites{site}.mainWake()
+		if wake == nil || site.Woken() < site.External() || slices.Contains(seen, wake.Group) {
+			break
+		}
+		// The waker's own waits matter only if they are about as frequent as the ones that it ends.
+		waits := s.sitesOf[wake.Group].where(func(next *accounts.Site) bool {
+			return (next.Reason.Blocks() || next.Reason == accounts.Syscall) && 4*next.Wait.Count >= wake.Count
+		})
+		if len(waits) == 0 || waits.longest().Queue.Total < wake.Group.Running/4 {
+			return append(links, report.Link{Location: s.locate(s.frameOf(wake.Stack)), Does: "works, then wakes it"})
+		}
+		site = waits.longest()
+	}
+	return links
+}
+
+func (s *study) link(site *accounts.Site) report.Link {
+	does := "waits " + site.Reason.String()
+	if site.Queue.Peak > 1 {
+		does = fmt.Sprintf("up to %s wait %s", figure.Count(site.Queue.Peak), site.Reason)
+	}
+	if site.Wait.Count > 0 {
+		does += ", typically " + figure.Duration(site.Wait.Quantile(0.5))
+	}
+	return report.Link{Location: s.locate(s.frameOf(site.Stack)), Does: does}
+}

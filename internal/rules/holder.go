@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// task is one way in which goroutines spend their time: running at a line, or waiting at a site.
+type task struct {
+	stack accounts.Stack
+	site  *accounts.Site // nil for running
+	time  time.Duration
+	// entry is the user's line, in the function that holds a lock or resource, that leads to the task.
+	entry accounts.Frame
+}
+
+// tasksOf lists what a group does, other than wait for its peers.
+func (s *study) tasksOf(group *accounts.Group) (tasks []task) {
+	for _, site := range s.sitesOf[group].because(accounts.Sleep, accounts.Network, accounts.Syscall, accounts.Select, accounts.Receive, accounts.Send) {
+		tasks = append(tasks, task{stack: site.Stack, site: site, time: site.Queue.Total})
+	}
+	running := s.cpu.spent.by(group).where(func(one spend) bool { return one.Activity != accounts.Syscalls })
+	total := running.share()
+	for _, one := range running {
+		if one.Activity != accounts.Contending && one.Activity != accounts.Locking && one.Activity != accounts.Switching {
+			tasks = append(tasks, task{stack: one.Stack, time: time.Duration(ratio(one.share, total) * float64(group.Running))})
+		}
+	}
+	return tasks
+}
+
+// whileHolding lists what goroutines did between getting what the queue waits
+// for and giving it up. The trace does not say; the order of lines in their stacks does.
+func (s *study) whileHolding(queue sites) (held []task) {
+	for _, releases := range partition(queue.wakes(), func(w *accounts.Wake) *accounts.Group { return w.Group }) {
+		acquires := queue.where(func(site *accounts.Site) bool { return site.Group == releases[0].Group })
+		for _, t := range s.tasksOf(releases[0].Group) {
+			if slices.Contains(queue, t.site) {
+				continue
+			}
+			for _, release := range releases {
+				if i, _, ok := t.stack.Fork(release.Stack); ok && notAfter(t.stack, release.Stack) && s.acquiredBy(t.stack, i, acquires, release) {
+					t.entry = s.frameOf(t.stack[i:])
+					held = append(held, t)
+					break
+				}
+			}
+		}
+	}
+	return held
+}
+
+// acquiredBy reports whether a stack comes after the acquiring of what a later release gives up. Its frame i is where the two part.
+func (s *study) acquiredBy(stack accounts.Stack, i int, acquires sites, release *accounts.Wake) bool {
+	depth := len(stack) - i
+	for _, acquire := range acquires {
+		// The two must pair up no further out than the stack parts from them, or they belong to different sections.
+		if j, _, ok := acquire.Stack.Fork(release.Stack); ok && len(acquire.Stack)-j <= depth && notAfter(acquire.Stack, stack) {
+			if k, _, _ := stack.Fork(acquire.Stack); len(stack)-k >= len(acquire.Stack)-j && s.sameSection(acquire.Stack[j:], release.Stack) {
+				return true
+			}
+		}
+	}
+	// A holder that never had to wait leaves no record of its Lock.
+	return s.Source.HoldsLock(stack[i]) || !s.Source.Has(stack[i]) && stack[i].Function == caller(release.Stack).Function
+}
+
+// sameSection reports whether an acquire, given from the frame that it shares with a release, can be that release's own.
+// It can't if the release's function takes a lock itself, further in.
+func (s *study) sameSection(shared, release accounts.Stack) bool {
+	return !slices.ContainsFunc(release[:len(release)-len(shared)], s.Source.HoldsLock)
+}
+
+// mainTask sums tasks by line and by what they do there, and returns the longest, and the time of all.
+func (s *study) mainTask(tasks []task) (longest task, total time.Duration) {
+	type key struct {
+		entry   accounts.Frame
+		running bool
+	}
+	for _, same := range partition(tasks, func(t task) key { return key{t.entry, t.site == nil} }) {
+		sum := slices.MaxFunc(same, func(a, b task) int { return cmp.Compare(a.time, b.time) })
+		sum.time = 0
+		for _, t := range same {
+			sum.time += t.time
+		}
+		if total += sum.time; sum.time > longest.time {
+			longest = sum
+		}
+	}
+	return longest, total
+}
+
+// describe words a task to follow "the holder".
+func (s *study) describe(t task) string {
+	in := name(s.frameOf(t.stack))
+	if callee := s.callee(t.stack); callee != "" && t.site == nil {
+		in = callee
+	}
+	switch {
+	case t.site == nil:
+		return "computes in " + in
+	case t.site.Reason == accounts.Syscall:
+		return "is in the syscall " + name(t.stack[0]) + " under " + cmp.Or(s.callee(t.stack), in)
+	case t.site.Reason == accounts.Sleep:
+		return "sleeps in " + in
+	}
+	return "waits " + t.site.Reason.String() + " in " + in
+}
+
+// taskChain is the links from a task down to its root.
+func (s *study) taskChain(who string, t task) []report.Link {
+	links := []report.Link{{Location: s.locate(s.frameOf(t.stack)), Does: who + " " + s.describe(t)}}
+	if t.site != nil {
+		links[0].Does += ", typically " + figure.Duration(t.site.Wait.Quantile(0.5))
+		links = append(links, s.chain(t.site)[1:]...)
+	}
+	return links
+}

@@ -1,0 +1,87 @@
+package rules
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+var ioWait = &rule{
+	Kind: report.Kind{
+		Name:  "io-wait",
+		Fault: "The run is mostly round trips to a server, one after another.",
+		Signs: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
+			"The cost is the share of the run spent so.",
+		LeftAlone: "A server that waits for its clients, a long poll, and a client with many requests in flight.",
+		Repair:    "Make fewer trips by batching or pipelining, or overlap them. More CPU won't help.",
+		Before:    "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
+		After:     "users = db.Users(ids)",
+	},
+	find: findIOWait,
+}
+
+const (
+	// A longer wait is a subscription or a long poll.
+	longestTrip = 250 * time.Millisecond
+	// With more requests in flight than this, they already overlap.
+	mostInFlight = 1.5
+)
+
+func findIOWait(s *study) []*finding {
+	trips := s.sites.where(func(site *accounts.Site) bool {
+		return s.hasUserFrame(site) && site.Wait.Quantile(0.5) < longestTrip && s.awaitsServer(site)
+	})
+	waits, queue := trips.waits(), trips.queue()
+	if waits.Count < leastWaits || ratio(queue.Total, s.occupied(trips)) > mostInFlight {
+		return nil
+	}
+	share := s.ofRun(s.occupied(trips)) * (1 - ratio(queue.Busy, queue.Occupied))
+	site := trips.longest()
+	at := s.lineOf(site)
+	f := s.newFinding(at, wallShare(share), trips.groups())
+	if f == nil {
+		return nil
+	}
+	f.Summary = fmt.Sprintf("%s makes %s one after another, %s each, and the program idles through them for %s.",
+		name(at), figure.Of(waits.Count, "round trip"), figure.Duration(waits.Quantile(0.5)), f.Cost)
+	f.observe("%.1f requests are in flight on average, and %.1f of %d Ps are busy.", s.ofRun(queue.Total), s.busyProcs(), s.Run.Procs)
+	f.Chain = s.chain(site)
+	loop := s.enclosingLoop(site.Stack)
+	f.relate("called in a loop at", loop)
+	f.relate("blocks in", caller(site.Stack))
+	if loop.File == "" {
+		loop = at
+	}
+	f.Fix = fmt.Sprintf("Send the requests from %s as a batch or a pipeline, or keep several in flight if they don't depend on each other. More CPU won't help.", position(loop))
+	return []*finding{f}
+}
+
+// awaitsServer reports whether the waits at a site are for the answer to a request. In an
+// HTTP or gRPC client the caller waits on a channel, and another goroutine reads the socket.
+func (s *study) awaitsServer(site *accounts.Site) bool {
+	if site.Reason == accounts.Network {
+		return sentFirst(site)
+	}
+	wake := sites{site}.mainWake()
+	if !site.Reason.HandsOver() || site.Reason == accounts.Send || wake == nil || wake.Group == site.Group || !sentFirst(site) && !s.wroteBefore(site) {
+		return false
+	}
+	reads := s.sitesOf[wake.Group].because(accounts.Network)
+	return 2*reads.waits().Count >= wake.Count && 2*reads.queue().Total >= site.Queue.Total
+}
+
+// wroteBefore covers a client that queues its request for a writer, and does not wake it.
+func (s *study) wroteBefore(site *accounts.Site) bool { return s.Source.SendsFirst(caller(site.Stack)) }
+
+// enclosingLoop returns the innermost of the user's frames that is in a loop, or the zero frame.
+func (s *study) enclosingLoop(stack accounts.Stack) accounts.Frame {
+	for i := range stack {
+		if frame, ok := s.userFrame(stack[i:]); ok && s.Source.InLoop(frame) {
+			return frame
+		}
+	}
+	return accounts.Frame{}
+}

@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+var lockContention = &rule{
+	Kind: report.Kind{
+		Name:  "lock-contention",
+		Fault: "A Mutex or RWMutex costs throughput or tail latency.",
+		Signs: "Goroutines wait for a lock while Ps idle, spin for it, or are held up by it for 10 ms or more. The cost is the worst of the three: " +
+			"the share of the run that the idle Ps could have saved, the share of the CPU, or the p99 of the waits that blocked. " +
+			"The finding says what the holder was doing.",
+		LeftAlone: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`.",
+		Repair:    "Move the slow part out of the locked section. If the section is already short, split the data, or have each goroutine keep its own and merge them.",
+		Before:    "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
+		After:     "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
+	},
+	find:         findLockContention,
+	explains:     []*rule{serialStage, ioWait, pingPong},
+	needsSamples: true,
+}
+
+const (
+	// Fewer waits are an episode, such as start-up, and not how the program runs.
+	leastWaits = 20
+	// Long waits count against a lock only if Ps idled this much meanwhile; if not, the holder was just queueing for a P.
+	leastIdleShare = 0.25
+	// With less spinning than this the lock is free when it is wanted, and its plain cost is not contention.
+	leastSpinShare = 0.05
+	// A section shorter than this has nothing slow to move out.
+	shortSection = 2 * time.Microsecond
+)
+
+// mutex is the waits and the CPU samples that belong to one lock.
+type mutex struct {
+	waits sites
+	spent spending
+}
+
+// findLockContention tells locks apart by who wakes whom, since the trace does not name them.
+func findLockContention(s *study) []*finding {
+	waits := s.sites.because(accounts.Lock).where(func(site *accounts.Site) bool { return !site.Stack.Has("sync.(*Once).") })
+	same := unions[string]{}
+	for _, site := range waits {
+		for _, wake := range site.Wakes {
+			same.join(caller(site.Stack).Function, caller(wake.Stack).Function)
+		}
+	}
+	var mutexes []*mutex
+	byRoot := map[string]*mutex{}
+	mutexAt := func(stack accounts.Stack) *mutex {
+		root := same.root(caller(stack).Function)
+		if byRoot[root] == nil {
+			byRoot[root] = &mutex{}
+			mutexes = append(mutexes, byRoot[root])
+		}
+		return byRoot[root]
+	}
+	for _, site := range waits {
+		m := mutexAt(site.Stack)
+		m.waits = append(m.waits, site)
+	}
+	for _, one := range s.cpu.spent.on(accounts.Contending, accounts.Locking) {
+		m := mutexAt(one.Stack)
+		m.spent = append(m.spent, one)
+	}
+	return each(mutexes, s.judgeMutex)
+}
+
+func (s *study) judgeMutex(m *mutex) *finding {
+	waits := m.waits.waits()
+	var idle, spinning, tail float64
+	if waits.Count >= leastWaits {
+		idle = s.winnable(m.waits)
+	}
+	if m.spent.on(accounts.Contending).share() >= leastSpinShare && !s.cpu.idle {
+		spinning = m.spent.share() + s.switchingFor(waits.Count)
+	}
+	stall := time.Duration(cutoff(report.P99Seconds).Medium * float64(time.Second))
+	if waits.Above(stall) >= leastWaits/2 && idleShare(m.waits.queue()) >= leastIdleShare {
+		tail = waits.Quantile(0.99).Seconds()
+	}
+	cost := worst(wallShare(idle), cpuShare(spinning), report.Cost{Metric: report.P99Seconds, Value: tail})
+	if severity(cost) == "" {
+		return nil
+	}
+
+	lines := s.lines(m.spent)
+	waiter := lines.top()
+	if len(m.waits) > 0 && (cost.Metric != report.CPUShare || waiter.File == "") {
+		waiter = s.lineOf(m.waits.longest())
+	}
+	holding := s.whileHolding(m.waits)
+	holder, held := s.mainTask(holding)
+	slow := cost.Metric != report.CPUShare && holder.time > 0 && (holder.site != nil || held > shortSection*time.Duration(waits.Count))
+	at := waiter
+	if slow && holder.entry.Function != waiter.Function && s.Source.Owner(holder.entry) >= s.Source.Owner(waiter) {
+		at = holder.entry
+	}
+	groups := m.waits.groups()
+	for _, wake := range m.waits.wakes() {
+		if !slices.Contains(groups, wake.Group) {
+			groups = append(groups, wake.Group)
+		}
+	}
+	f := s.newFinding(at, cost, groups)
+	f.Summary = fmt.Sprintf("Goroutines fight over a lock in %s, and spinning and queueing for it takes %s.", name(waiter), cost)
+	if cost.Metric != report.CPUShare {
+		f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while Ps idle, which costs %s.", name(waiter), cost)
+	}
+	f.relate("waits at", waiter)
+	if len(m.waits) > 0 {
+		site := m.waits.longest()
+		f.observe("%s blocked, for %s at the median and %s at p99; there was a waiter for %s of the run.", figure.Of(waits.Count, "call"),
+			figure.Duration(waits.Quantile(0.5)), figure.Duration(waits.Quantile(0.99)), figure.Percent(s.ofRun(s.occupied(m.waits))))
+		f.relate("locks at", caller(site.Stack))
+		f.Chain = []report.Link{s.link(site)}
+	}
+	f.Fix = fmt.Sprintf("The locked section is short, so take the lock less often: have each goroutine at %s keep its own data and merge it, or split the data over several locks.", position(waiter))
+	if holder.time > 0 {
+		f.Summary += fmt.Sprintf(" The holder mostly %s.", s.describe(holder))
+		f.Chain = append(f.Chain, s.taskChain("the holder", holder)...)
+		f.relate("holder", s.frameOf(holder.stack))
+	}
+	if slow {
+		f.Fix = s.slowHolderFix(holder, m.waits.longest())
+	}
+	return f
+}
+
+func (s *study) slowHolderFix(holder task, waiting *accounts.Site) string {
+	if library := s.callee(waiting.Stack); caller(waiting.Stack) != s.lineOf(waiting) && library != "" {
+		return fmt.Sprintf("The lock is inside %s. Call it less often from %s, with more work in each call, or give each goroutine an instance of its own.",
+			library, position(s.lineOf(waiting)))
+	}
+	return fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.", position(holder.entry))
+}

@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+var pingPong = &rule{
+	Kind: report.Kind{
+		Name:  "ping-pong",
+		Fault: "Goroutines take turns one item at a time.",
+		Signs: "Goroutines that wake each other switch at least 10,000 times a second, and run for microseconds each turn. " +
+			"The cost is the share of the CPU in the scheduler and in their channel operations.",
+		LeftAlone: "A server that switches as often while it keeps its Ps busy with real work, and a pipeline whose items take long enough to pay for their hand-over.",
+		Repair: "Hand over many items at once, or call the other side directly. If the goroutines never run at the same time, " +
+			"GOMAXPROCS=1 saves waking a second P for each item, and caps the process at one core.",
+		Before: "for _, row := range rows {\n\tout <- row\n}",
+		After:  "for batch := range slices.Chunk(rows, 256) {\n\tout <- batch\n}",
+	},
+	find: findPingPong,
+}
+
+const (
+	// A switch costs about a microsecond, so fewer than this take under 1% of a core.
+	leastTurnRate = 10_000
+	// Turns that last longer pay for their switch many times over.
+	longestTurn = 50 * time.Microsecond
+	// A wait for the network that is this short was for a peer on this machine.
+	quickTrip = 500 * time.Microsecond
+	// With up to this many Ps busy the goroutines hardly overlap, so each switch is on the critical path.
+	turnTakingProcs = 1.45
+	// When they do overlap, or the scheduler's share is only an estimate, it has to be this large.
+	parallelSwitchShare = 0.30
+	// Channel operations with less switching than this are the price of a buffered queue, not of taking turns.
+	leastSwitchShare = 0.06
+)
+
+func findPingPong(s *study) []*finding {
+	quick := s.sites.where(func(site *accounts.Site) bool {
+		handsOver := site.Reason.HandsOver() && site.Woken() > site.External() ||
+			site.Reason == accounts.Network && site.Requests > 0 && site.Wait.Quantile(0.5) < quickTrip
+		return handsOver && site.Ran.Quantile(0.5) < longestTurn && s.perSecond(site.Wait.Count) >= leastTurnRate/100
+	})
+	// The network hides who woke whom, so all who wait for it count as one ring.
+	rings := unions[*accounts.Group]{}
+	for _, site := range quick {
+		if site.Reason == accounts.Network {
+			rings.join(nil, site.Group)
+		}
+		for _, wake := range site.Wakes {
+			if 10*wake.Count >= site.Wait.Count {
+				rings.join(site.Group, wake.Group)
+			}
+		}
+	}
+	return each(partition(quick, func(site *accounts.Site) *accounts.Group { return rings.root(site.Group) }), s.judgeRing)
+}
+
+func (s *study) judgeRing(ring sites) *finding {
+	turns, groups := ring.turns(), ring.groups()
+	switching := s.switchingFor(turns.Count)
+	share := switching + s.cpu.spent.on(accounts.Channels).by(groups...).share()
+	takesTurns := s.busyProcs() <= turnTakingProcs
+	if s.perSecond(turns.Count) < leastTurnRate || switching < leastSwitchShare || (!takesTurns || !s.cpu.sampled) && share < parallelSwitchShare {
+		return nil
+	}
+	start := s.ringStart(ring)
+	f := s.newFinding(s.lineOf(start), cpuShare(share), groups)
+	if f == nil {
+		return nil
+	}
+	f.Summary = fmt.Sprintf("%s take turns %s times a second, running %s each turn, and handing over takes %s of the CPU.",
+		figure.Of(max(population(groups), 2), "goroutine"), figure.About(s.perSecond(turns.Count)), figure.Duration(turns.Quantile(0.5)), figure.Percent(share))
+	f.observe("They make %s of all switches, with %.1f of %d Ps busy.", figure.Percent(s.ofSwitches(turns.Count)), s.busyProcs(), s.Run.Procs)
+	f.Chain = s.chain(start)
+	if wake := (sites{start}).mainWake(); wake != nil {
+		f.relate("woken by", s.frameOf(wake.Stack))
+	}
+	f.relate("blocks in", caller(start.Stack))
+
+	at := s.lineOf(start)
+	f.Fix = fmt.Sprintf("Hand over a batch of items at %s instead of one, or do both sides' work in one goroutine.", position(at))
+	if callee := s.callee(start.Stack); callee != "" && caller(start.Stack) != at {
+		f.Fix = fmt.Sprintf("The hand-over is inside %s. Give it more work with each call from %s, if it has a way to take a batch.", callee, position(at))
+	}
+	if takesTurns && s.Run.Procs > 1 {
+		f.Try = map[string]string{"GOMAXPROCS": "1"}
+		f.Fix += " With no change to the code, GOMAXPROCS=1 may help; it caps the process at one core."
+	}
+	return f
+}
+
+// ringStart picks the site to show first: a busy one in the user's code, and
+// of those the sender's, since that is where a batch would be made.
+func (s *study) ringStart(ring sites) *accounts.Site {
+	if theirs := ring.where(s.hasUserFrame); len(theirs) > 0 {
+		ring = theirs
+	}
+	most := ring.busiest().Ran.Count
+	weight := func(site *accounts.Site) int {
+		if site.Reason == accounts.Send || sentFirst(site) {
+			return site.Ran.Count + most/2
+		}
+		return site.Ran.Count
+	}
+	return slices.MaxFunc(ring, func(a, b *accounts.Site) int { return cmp.Compare(weight(a), weight(b)) })
+}

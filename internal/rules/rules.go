@@ -1,0 +1,135 @@
+// Package rules turns accounts into findings. Each kind of finding is one
+// file, with its thresholds, its advice and its page of the manual.
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/source"
+)
+
+// all lists causes before their effects.
+var all = []*rule{
+	deadlock,
+	spin,
+	lockedThread,
+	tinyGoroutines,
+	timerChurn,
+	goroutineLeak,
+	syscallThreads,
+	lockContention,
+	serialStage,
+	pingPong,
+	ioWait,
+	runQueue,
+	gcPressure,
+}
+
+// shortestRun is ten time slices. Less shows only how a program starts.
+const shortestRun = 100 * time.Millisecond
+
+type rule struct {
+	report.Kind
+	find func(*study) []*finding
+	// explains lists the rules whose findings on the same goroutines are effects of this one's.
+	explains []*rule
+	// needsSamples is set if a busy program can hide the fault from a trace that has no CPU samples.
+	needsSamples bool
+}
+
+// Input is a recording and what else is known of the run.
+type Input struct {
+	Run    *accounts.Run
+	Source *source.Tree
+	// Deadlocked is set if the runtime itself found that no goroutine could run again.
+	Deadlocked bool
+}
+
+// Outcome is what the rules make of an Input.
+type Outcome struct {
+	Findings        []report.Finding // the worst first
+	Fine, Unchecked []string
+	Notes           []string
+	CPU             *report.CPU
+	// Conclusive is set if the absence of a finding means that the program is healthy.
+	Conclusive bool
+}
+
+// Kinds describes every kind of finding, by name.
+func Kinds() (kinds []report.Kind) {
+	for _, r := range all {
+		kinds = append(kinds, r.Kind)
+	}
+	slices.SortFunc(kinds, func(a, b report.Kind) int { return cmp.Compare(a.Name, b.Name) })
+	return kinds
+}
+
+// Apply runs every rule.
+func Apply(input Input) Outcome {
+	s := newStudy(input)
+	out := Outcome{CPU: s.breakDownCPU(), Conclusive: s.Run.Duration >= shortestRun}
+	blind := !s.cpu.sampled && !s.cpu.idle
+	var kept []*finding
+	for _, r := range all {
+		found := r.find(s)
+		for _, f := range found {
+			f.rule = r
+			if !out.Conclusive && !f.certain {
+				f.atMost(report.Low)
+			}
+			if !f.foldInto(kept) {
+				kept = append(kept, f)
+			}
+		}
+		switch {
+		case len(found) > 0:
+		case !out.Conclusive, blind && r.needsSamples:
+			out.Unchecked = append(out.Unchecked, r.Name)
+		default:
+			out.Fine = append(out.Fine, r.Name)
+		}
+	}
+	slices.Sort(out.Fine)
+	slices.Sort(out.Unchecked)
+	out.Findings = rank(kept)
+
+	switch {
+	case !out.Conclusive:
+		out.Notes = append(out.Notes, fmt.Sprintf("The recording covers only %s, which is too short to judge. Give the program a second or more of work.",
+			figure.Duration(s.Run.Duration)))
+	case blind && len(s.Run.Samples) > 0:
+		out.Notes = append(out.Notes, "There are too few CPU samples to rely on, so shares of CPU are estimated from events. A longer run gives more.")
+	case blind:
+		out.Notes = append(out.Notes, "The trace has no CPU samples, so shares of CPU are estimated from events, and CPU spent on timers or spinning for a lock can't be seen. "+
+			"Run the CPU profiler while tracing, or name the package and let schedscope record it.")
+	}
+	return out
+}
+
+// rank sorts findings, and keeps the worst of those that share an ID.
+func rank(findings []*finding) (ranked []report.Finding) {
+	slices.SortStableFunc(findings, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(excess(b.Cost, b.Severity), excess(a.Cost, a.Severity)))
+	})
+	for _, f := range findings {
+		f.Kind = f.rule.Name
+		f.ID = f.Kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(f.Location.Function, "unknown"), "")
+		if i := slices.IndexFunc(ranked, func(r report.Finding) bool { return r.ID == f.ID }); i >= 0 {
+			ranked[i].Related = append(ranked[i].Related, report.Related{Role: "also at", Location: f.Location})
+			ranked[i].Evidence = append(ranked[i].Evidence, fmt.Sprintf("At line %d too: %s", f.Location.Line, f.Summary))
+			continue
+		}
+		ranked = append(ranked, f.Finding)
+	}
+	return ranked
+}
+
+// closureSuffix matches the compiler's numbering, which changes when a closure is added above.
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm|\[\.\.\.\])+$`)

@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+var syscallThreads = &rule{
+	Kind: report.Kind{
+		Name:  "syscall-threads",
+		Fault: "Blocking syscalls or cgo calls each hold an OS thread.",
+		Signs: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
+			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000.",
+		LeftAlone: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
+		Repair:    "Bound the calls with a semaphore or a pool, or use a form of the call that the poller can wait for.",
+		Before:    "go lookUp(name)",
+		After:     "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
+	},
+	find:     findSyscallThreads,
+	explains: []*rule{runQueue, serialStage},
+}
+
+const (
+	// Quicker calls overlap only when the machine stalls.
+	blockingCall = time.Millisecond
+	// Each P can be in a syscall, and have another thread on its way back from one.
+	threadsPerProc = 2
+)
+
+func findSyscallThreads(s *study) []*finding {
+	return each(s.byLine(s.sites.because(accounts.Syscall)), s.judgeSyscalls)
+}
+
+func (s *study) judgeSyscalls(calls sites) *finding {
+	slow := calls.where(func(site *accounts.Site) bool {
+		return site.Queue.Total >= blockingCall*time.Duration(site.Wait.Count+site.Stuck.For.Count)
+	})
+	threads := min(slow.queue().Peak, s.Run.PeakSyscalls)
+	if threads <= threadsPerProc*s.Run.Procs {
+		return nil
+	}
+	site := slow.longest()
+	at := s.lineOf(site)
+	f := s.newFinding(at, report.Cost{Metric: report.Threads, Value: float64(threads)}, slow.groups())
+	if f == nil {
+		return nil
+	}
+	call := cmp.Or(s.callee(site.Stack), "C code")
+	if site.Stack.Has("runtime.cgocall") && !site.Stack.Has("net.", "os/user.") {
+		call = "a cgo call"
+	}
+	waits := slow.waits()
+	waits.Merge(slow.stuck())
+	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", figure.Of(threads, "goroutine"), call)
+	f.observe("%s took %s at the median. The run used %s for %d Ps.",
+		figure.Of(waits.Count, "call"), figure.Duration(waits.Quantile(0.5)), figure.Of(s.Run.Threads, "thread"), s.Run.Procs)
+	f.relate("blocks in", caller(site.Stack))
+	f.relate("started at", s.frameOf(site.Group.Creation))
+	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool. "+
+		"If it waits on a pipe or a socket, a non-blocking descriptor lets the poller wait with no thread.", position(at))
+	return f
+}

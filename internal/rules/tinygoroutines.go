@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/source"
+)
+
+var tinyGoroutines = &rule{
+	Kind: report.Kind{
+		Name:  "tiny-goroutines",
+		Fault: "Goroutines do too little to pay for their start.",
+		Signs: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
+			"The cost is the share of the CPU spent starting, scheduling and ending them.",
+		LeftAlone: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
+		Repair:    "Give each goroutine a range of items, or do the work inline when there is little of it.",
+		Before:    "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
+		After:     "for part := range slices.Chunk(xs, 4096) {\n\twg.Go(func() { double(part) })\n}",
+	},
+	find:     findTinyGoroutines,
+	explains: []*rule{lockContention, serialStage, pingPong, runQueue, gcPressure},
+}
+
+const (
+	// A start costs about a microsecond, so fewer than this take under 1% of a core.
+	leastStartRate = 10_000
+	// From here a goroutine each is within about a tenth of the speed of chunks.
+	tinyWork = 10 * time.Microsecond
+	// A goroutine that waits this long for the outside world is there to overlap its wait.
+	worthwhileWait = 100 * time.Microsecond
+)
+
+func findTinyGoroutines(s *study) []*finding {
+	var tiny []*accounts.Group
+	for _, group := range s.Run.Groups {
+		starter := caller(group.Creation)
+		if group.Work.Count > 0 && group.Work.Quantile(0.5) < tinyWork && s.Source.Owner(starter) != source.Standard && !s.existsToWait(group) {
+			tiny = append(tiny, group)
+		}
+	}
+	return each(partition(tiny, s.startingLoop), s.judgeTiny)
+}
+
+func (s *study) existsToWait(group *accounts.Group) bool {
+	waiting := 0
+	for _, site := range s.sitesOf[group] {
+		if site.Wait.Quantile(0.5) >= worthwhileWait {
+			waiting += site.External()
+		}
+	}
+	return 2*waiting >= group.Count
+}
+
+// startingLoop passes over helpers that start one goroutine, to the user's loop that calls them.
+func (s *study) startingLoop(group *accounts.Group) accounts.Frame {
+	inLoop := func(f accounts.Frame) bool { return s.Source.Owner(f) == source.User && s.Source.InLoop(f) }
+	// Further out, a loop is more likely the program's main one than the one over the items.
+	first := max(s.Source.Blame(group.Creation), 0)
+	if i := slices.IndexFunc(group.Creation[first:min(first+2, len(group.Creation))], inLoop); i >= 0 {
+		return group.Creation[first+i]
+	}
+	return s.blame(group, group.Creation)
+}
+
+func (s *study) judgeTiny(groups []*accounts.Group) *finding {
+	var work accounts.Histogram
+	started, switches := 0, 0
+	for _, group := range groups {
+		work.Merge(group.Work)
+		switches += group.Delay.Count
+	}
+	for _, group := range s.Run.Groups {
+		started += group.Work.Count
+	}
+	share := s.cpu.spent.on(accounts.Spawning).share()*ratio(work.Count, started) + s.switchingFor(switches)
+	if s.perSecond(work.Count) < leastStartRate || !s.cpu.sampled && share < parallelSwitchShare {
+		return nil
+	}
+	at := s.startingLoop(groups[0])
+	f := s.newFinding(at, cpuShare(share), slices.Concat(groups, []*accounts.Group{groups[0].Parent}))
+	if f == nil {
+		return nil
+	}
+	f.Summary = fmt.Sprintf("%s starts %s goroutines a second that run for %s each, and starting and scheduling them takes %s of the CPU.",
+		name(at), figure.About(s.perSecond(work.Count)), figure.Duration(work.Quantile(0.5)), figure.Percent(share))
+	f.observe("%s started and ended; 9 in 10 ran for under %s.", figure.Of(work.Count, "goroutine"), figure.Duration(work.Quantile(0.9)))
+	f.relate("go statement", caller(groups[0].Creation))
+	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline.", position(at))
+	return f
+}
