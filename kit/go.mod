@@ -1,0 +1,3 @@
+module github.com/schedscope/schedscope/kit
+
+go 1.25

@@ -1,0 +1,182 @@
+package par
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// A job leaves the caller's goroutine when the rest of it would take this
+	// long, which is about what it takes to wake a thread.
+	worthSharing = 50 * time.Microsecond
+	// Before this much has run, the clock's own cost would pass for the items'.
+	leastSample = 2 * time.Microsecond
+	// The caller can't read the clock in the middle of an item, so a timer
+	// starts the workers if the job is still running after this long. An idle
+	// runtime rounds shorter timers up to a millisecond anyway.
+	patience = 900 * time.Microsecond
+	// A batch this long makes its lock and its look at the clock cost under 1%.
+	batchTime = 10 * time.Microsecond
+)
+
+// The bits of job.attention.
+const (
+	stopped = 1 << iota // start no further item
+	vacant              // a worker found nothing to do and has left
+)
+
+// A job is one call's shared state.
+type job struct {
+	plan
+	item   func(i int)
+	cancel context.CancelCauseFunc // nil without a context
+
+	// attention is read before every item. It is seldom written, so the read is free.
+	attention atomic.Uint32
+
+	next    atomic.Int64 // the first index that the caller has not taken inline
+	spans   []span       // one for each worker
+	running sync.WaitGroup
+
+	mu        sync.Mutex
+	vacancies []int // the workers that have left
+	panicked  *Panic
+	exited    bool // an item called runtime.Goexit
+}
+
+func (j *job) run(p plan, item func(i int)) {
+	j.plan, j.item = p, item
+	defer j.finish()
+	switch {
+	case p.workers <= 1:
+		j.guard(j.runAlone)
+	case p.eager:
+		j.spread(0, p.workers)
+	default:
+		j.guard(j.runWhileSmall)
+	}
+}
+
+// finish waits for the workers, and ends the caller as an item ended.
+func (j *job) finish() {
+	j.running.Wait()
+	if j.panicked != nil {
+		panic(j.panicked)
+	}
+	if j.exited {
+		runtime.Goexit()
+	}
+}
+
+func (j *job) runAlone() {
+	for i := 0; i < j.items && j.attention.Load() == 0; i++ {
+		j.item(i)
+	}
+}
+
+// runWhileSmall runs items on the caller's goroutine until none is left or the
+// job has shown that it deserves workers.
+func (j *job) runWhileSmall() {
+	j.running.Add(1)
+	timer := time.AfterFunc(patience, func() {
+		defer j.running.Done()
+		j.spreadRest(j.workers - 1) // the caller is still in an item
+	})
+	defer func() {
+		if timer.Stop() {
+			j.running.Done()
+		}
+	}()
+
+	start := time.Now()
+	for done, check := 0, 1; j.attention.Load()&stopped == 0; {
+		i := int(j.next.Add(1) - 1)
+		if i >= j.items {
+			break
+		}
+		j.item(i)
+		if done++; done < check {
+			continue
+		}
+		check *= 4
+		left := j.items - done
+		if spent := time.Since(start); left > 1 && spent >= leastSample &&
+			spent/time.Duration(done) >= worthSharing/time.Duration(left) && j.spreadRest(j.workers) {
+			return
+		}
+	}
+	// If the timer has started workers, the last place among them is the caller's.
+	j.mu.Lock()
+	shared := j.spans != nil
+	j.mu.Unlock()
+	if shared {
+		j.work(j.workers - 1)
+	}
+}
+
+// spreadRest gives to workers the items that the caller has not taken, and
+// reports whether there were any.
+func (j *job) spreadRest(workers int) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	from := int(j.next.Swap(int64(j.items)))
+	if from >= j.items {
+		return false
+	}
+	j.spread(from, workers)
+	return true
+}
+
+// spread divides the items that start at from, and starts a worker on each part.
+func (j *job) spread(from, workers int) {
+	workers = min(workers, j.items-from)
+	j.spans = make([]span, j.workers)
+	for w := range workers {
+		lo, hi := share(j.items-from, workers, w)
+		j.spans[w].set(from+lo, from+hi)
+	}
+	for w := range workers {
+		j.start(w)
+	}
+}
+
+func (j *job) start(w int) {
+	j.running.Add(1)
+	go func() {
+		defer j.running.Done()
+		j.guard(func() { j.work(w) })
+	}()
+}
+
+// guard calls f, and stops the job if f panics or ends its goroutine.
+func (j *job) guard(f func()) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		j.attention.Or(stopped) // first, since taking a stack is slow
+		value := recover()
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if value == nil {
+			j.exited = true
+			j.stop(context.Canceled)
+		} else if j.panicked == nil {
+			j.panicked = asPanic(value)
+			j.stop(j.panicked)
+		}
+	}()
+	f()
+	returned = true
+}
+
+func (j *job) stop(cause error) {
+	j.attention.Or(stopped)
+	if j.cancel != nil {
+		j.cancel(cause)
+	}
+}

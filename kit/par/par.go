@@ -1,0 +1,67 @@
+// Package par runs loops in parallel, with nothing to tune.
+//
+// It replaces a goroutine for each element. A few workers share the items,
+// take them in batches sized by how long they run, and take over one another's
+// when some turn out slow. A small job stays on the caller's goroutine.
+//
+// All functions keep the same promises:
+//
+//   - Items run in no particular order, but results keep the order of the input.
+//   - No goroutine outlives the call, and the caller sees all that the items wrote.
+//   - After a panic no further item starts. When those under way have ended,
+//     the caller panics with a [*Panic]. [runtime.Goexit] is passed on likewise.
+//   - Calls may be nested. Each has its own workers.
+//
+// A call costs up to a microsecond and an item a few nanoseconds, so a loop
+// that takes under about 50 µs in all is better left as a plain loop.
+package par
+
+// An Option changes how one call runs. The zero Option changes nothing.
+type Option struct{ workers int }
+
+// Workers runs up to n items at a time, in place of GOMAXPROCS. Set it higher
+// for items that wait for a network or a disk, and lower to leave cores for
+// other work. Less than 1 means the default.
+//
+// The workers start at once, however small the job, at about a microsecond
+// each. More than GOMAXPROCS gain nothing for items that only compute.
+func Workers(n int) Option { return Option{workers: n} }
+
+// For calls f(i) for each i from 0 to n-1.
+//
+// It adds about 2 ns to each call of f. Where f does little more than
+// that, use [Chunks]. Items must not wait for one another, since they may run
+// in turn.
+func For(n int, f func(i int), opts ...Option) {
+	new(job).run(planFor(n, opts), f)
+}
+
+// Each calls f for each item.
+//
+// It adds about 4 ns to each call of f, which gets a copy of the item. To
+// change items in place, or to avoid copying large ones, use [For].
+func Each[T any](items []T, f func(item T), opts ...Option) {
+	For(len(items), func(i int) { f(items[i]) }, opts...)
+}
+
+// Map returns f of each item, in the order of the items.
+//
+// It adds about 5 ns to each call of f, and allocates the result. To fill a
+// slice that exists, use [For].
+func Map[T, R any](items []T, f func(item T) R, opts ...Option) []R {
+	results := make([]R, len(items))
+	For(len(items), func(i int) { results[i] = f(items[i]) }, opts...)
+	return results
+}
+
+// Chunks divides the indexes from 0 to n-1 into ranges and calls f for each,
+// with lo included and hi left out. No range is empty.
+//
+// It suits work with a cost for each call, such as a bulk write, a lock or a
+// scratch buffer: there are one to eight chunks for each worker, whatever n is.
+// It adds nothing to an item. A chunk is never split once it has started, so
+// for very uneven items use [For].
+func Chunks(n int, f func(lo, hi int), opts ...Option) {
+	p := planFor(n, opts).chunked()
+	new(job).run(p, func(i int) { f(share(n, p.items, i)) })
+}
