@@ -15,6 +15,7 @@ require (
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
+	golang.org/x/text v0.42.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -16,6 +16,8 @@ import (
 
 var commands = []func() *cobra.Command{
 	diagnoseCommand,
+	tuneCommand,
+	compareCommand,
 	explainCommand,
 	versionCommand,
 }

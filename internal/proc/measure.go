@@ -94,9 +94,9 @@ func Run(ctx context.Context, command Command, limit time.Duration) (Outcome, er
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case late:
-		err = fmt.Errorf("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load. %s", limit, outcome.Output.Last())
+		err = outcome.Output.Failure("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load", limit)
 	case !outcome.State.Success():
-		err = fmt.Errorf("failed (%v). %s", outcome.State, outcome.Output.Last())
+		err = outcome.Output.Failure("failed (%v)", outcome.State)
 	}
 	return outcome, err
 }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -38,8 +39,20 @@ func (e *ends) Write(p []byte) (int, error) {
 // Output is what a child wrote to standard output and error. Past 16 MB the middle may be missing.
 type Output []byte
 
-// Last describes the end of the output, to follow an error message.
-func (o Output) Last() string {
+// Failure is an error that shows the end of a child's output.
+type Failure struct {
+	Reason string
+	Output Output
+}
+
+func (f *Failure) Error() string { return f.Reason + ". " + f.Output.last() }
+
+// Failure says what went wrong with the child that wrote o.
+func (o Output) Failure(format string, args ...any) error {
+	return &Failure{Reason: fmt.Sprintf(format, args...), Output: o}
+}
+
+func (o Output) last() string {
 	text := bytes.TrimSpace(o)
 	if len(text) == 0 {
 		return "It printed nothing."

@@ -18,6 +18,9 @@ type Quantity struct {
 	HigherIsBetter bool   `json:"higher_is_better,omitempty"`
 }
 
+// PrintedUnit is the unit of a bare number that a program printed.
+const PrintedUnit = "value"
+
 // What is measured of any process.
 var (
 	WallTime            = Quantity{Name: "wall time", Unit: "sec"}

@@ -18,8 +18,7 @@ type Tune struct {
 	Recommended Setting `json:"recommended"`
 	Summary     string  `json:"summary"`
 	// Score is what the variants are judged by.
-	Score Quantity `json:"score"`
-	// Variants starts with the default.
+	Score    Quantity  `json:"score"`
 	Variants []Variant `json:"variants"`
 	Method   Method    `json:"method"`
 	// Confirmation holds the fresh rounds of the most promising setting, if there was one.
@@ -31,6 +30,7 @@ type Tune struct {
 type Variant struct {
 	Name    string  `json:"name"`
 	Setting Setting `json:"setting"`
+	Default bool    `json:"default,omitempty"`
 	// GOMAXPROCS is what the program ran with, whether or not the setting names it.
 	GOMAXPROCS int `json:"gomaxprocs,omitempty"`
 	Measure

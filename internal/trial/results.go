@@ -106,7 +106,7 @@ func (t *Trial) Method() report.Method {
 // Shortfall says what to do if the rounds were too few for anything to be significant, and is empty otherwise.
 func (t *Trial) Shortfall() string {
 	least := t.Test.LeastRuns()
-	if t.Rounds >= least {
+	if t.Rounds >= least || t.Test.Comparisons == 0 {
 		return ""
 	}
 	had := figure.Of(t.Rounds, "round")
@@ -118,7 +118,7 @@ func (t *Trial) Shortfall() string {
 		wanted := (t.RunTime() * time.Duration(len(t.variants)*(least+t.plan.Warmup))).Round(time.Second) + time.Second
 		return fmt.Sprintf("The budget allowed %s, and %s. Use --runs %d, which takes about %v.", had, needs, least, wanted)
 	}
-	return fmt.Sprintf("Too few runs: there were %s, and %s. Use --runs %d or more.", had, needs, least)
+	return fmt.Sprintf("Too few runs: this had %s, and %s. Use --runs %d or more.", had, needs, least)
 }
 
 // RunTime is the mean time that a run took, with all that surrounds it.

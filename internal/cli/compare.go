@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedscope/schedscope/internal/compare"
+	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/render/bench"
+	"github.com/schedscope/schedscope/internal/render/markdown"
+	"github.com/schedscope/schedscope/internal/render/text"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/workload"
+)
+
+func compareCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "compare [flags] OLD NEW [-- ARGS]",
+		Short: "Say whether a change made a program or its benchmarks better or worse",
+		Long: `Say whether a change made a program or its benchmarks better or worse.
+
+OLD and NEW are two files of go test -bench output, two saved diagnoses, or two
+programs, which are run in turn. With --base, name one target: it is compared
+with itself at that git revision, and the repository is not touched.`,
+		Example: `  schedscope compare old.txt new.txt
+  schedscope compare --base main --bench . --fail-on worse ./codec
+  schedscope compare ./job-v1 ./job-v2 -- -n 30000
+  schedscope compare --cmd './job' --cmd './job -batch 100'`,
+	}
+	var options compare.Options
+	var lines, procs, sets, env []string
+	flags := command.Flags()
+	flags.StringVar(&options.Base, "base", "", "compare the target with itself at this git `revision`")
+	flags.StringArrayVar(&lines, "cmd", nil, "a command `line`, run with no shell; give one for OLD and one for NEW")
+	flags.StringSliceVar(&procs, "procs", nil, "the `GOMAXPROCS` of both sides")
+	flags.StringArrayVar(&sets, "cpus", nil, "the `set` of CPUs for both sides, such as 0-3 (Linux)")
+	flags.StringArrayVar(&env, "env", nil, "a `KEY=VALUE` for both sides; repeat it for other keys")
+	work, trials := addWorkloadFlags(command), addTrialFlags(command)
+	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 if any result has this verdict", string(report.Worse))
+	out := addOutputFlags(command, renderers[report.Comparison]{"text": text.Comparison, "markdown": markdown.Comparison, "bench": bench.Comparison})
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		operands, args := splitAtDash(command, args)
+		choices, errChoices := parseChoices(procs, env, sets)
+		var errSides, errSetting, errPlan, errWorkload error
+		options.Old, options.New, errSides = sides(operands, lines, options.Base)
+		options.Setting, errSetting = workload.OneSetting(choices)
+		options.Plan, errPlan = trials.resolve()
+		options.Workload, errWorkload = work.resolve(args, trials.timeout)
+		if err := errors.Join(errSides, errChoices, errSetting, errPlan, errWorkload); err != nil {
+			return err
+		}
+		options.RunFlag = firstGiven(command, "procs", "cpus", "env", "tags", "bench", "test", "load", "metric", "runs", "budget", "warmup", "timeout")
+		options.Progress = progress.New(command.ErrOrStderr())
+		comparison, err := compare.Run(command.Context(), options)
+		if err != nil {
+			return err
+		}
+		if err := out.write(command, comparison); err != nil {
+			return err
+		}
+		return gateComparison(comparison, failOn.value != "")
+	}
+	return command
+}
+
+func sides(operands, lines []string, base string) (before, after workload.Subject, err error) {
+	switch {
+	case base != "" && len(lines) == 0 && len(operands) <= 1:
+		after.Target = "."
+		if len(operands) == 1 {
+			after.Target = operands[0]
+		}
+	case base != "":
+		err = errors.New("--base takes one package, as in `schedscope compare --base main ./cmd/job`")
+	case len(operands) == 2 && len(lines) == 0:
+		before.Target, after.Target = operands[0], operands[1]
+	case len(operands) == 0 && len(lines) == 2:
+		before.Line, after.Line = lines[0], lines[1]
+	default:
+		err = errors.New("compare takes OLD and NEW, or --cmd twice, or --base and one package. The programs' own arguments go after --")
+	}
+	return before, after, err
+}
+
+// gateComparison fails on too few runs even with no gate, since nothing was compared. Findings can still be listed.
+func gateComparison(comparison *report.Comparison, gated bool) error {
+	switch {
+	case gated && comparison.Has(report.Worse):
+		return errTripped
+	case comparison.Inconclusive != "" && (gated || comparison.Method != nil):
+		return errors.New(comparison.Inconclusive)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+// Package compare says how a new version differs from an old one: from saved
+// benchmarks, from saved diagnoses, or by running the two against each other.
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/target"
+	"github.com/schedscope/schedscope/internal/trial"
+	"github.com/schedscope/schedscope/internal/workload"
+)
+
+// Options say what to compare.
+type Options struct {
+	Old, New workload.Subject
+	// Base, in place of Old, is the git revision of New to compare it with.
+	Base     string
+	Workload workload.Options
+	Setting  report.Setting
+	Plan     trial.Plan
+	// RunFlag names a flag that the user gave and that means nothing unless programs are run.
+	RunFlag  string
+	Progress *progress.Line
+}
+
+// Run gives a document even when it is inconclusive.
+func Run(ctx context.Context, options Options) (*report.Comparison, error) {
+	document := &report.Comparison{
+		Header: report.Header{Schema: report.Schema, Document: report.CompareDocument},
+		Old:    options.Old.String(), New: options.New.String(), Results: []report.Result{}, Notes: []string{},
+	}
+	if options.Base != "" || !isSaved(options.Old) && !isSaved(options.New) {
+		return document, comparePrograms(ctx, document, options)
+	}
+	if options.Old.Target == "-" && options.New.Target == "-" {
+		return nil, errors.New("only one side can come from standard input")
+	}
+	before, errOld := load(ctx, options.Old.String(), options.Workload.Stdin)
+	after, errNew := load(ctx, options.New.String(), options.Workload.Stdin)
+	switch {
+	case errOld != nil || errNew != nil:
+		return nil, errors.Join(errOld, errNew)
+	case options.RunFlag != "":
+		return nil, fmt.Errorf("%s applies to programs that compare runs, and these are saved results. Leave it out, or name two programs", options.RunFlag)
+	case before.benchmarks != nil && after.benchmarks != nil:
+		return document, compareFiles(document, before.benchmarks, after.benchmarks, options)
+	case before.diagnosis != nil && after.diagnosis != nil:
+		compareDiagnoses(document, before.diagnosis, after.diagnosis)
+		return document, nil
+	}
+	return nil, fmt.Errorf("one of %s and %s is a diagnosis, and the other benchmark output. Name two of one kind", document.Old, document.New)
+}
+
+// isSaved tells results from a program. A name that is missing counts as one if it has a data file's extension.
+func isSaved(subject workload.Subject) bool {
+	name, extension := subject.Target, filepath.Ext(subject.Target)
+	info, err := os.Stat(name)
+	if err != nil {
+		return name == "-" || extension == ".txt" || extension == ".json" || extension == ".out" || extension == ".log" || extension == ".bench"
+	}
+	return !info.IsDir() && extension != ".go" && !target.IsExecutable(name)
+}

@@ -1,0 +1,83 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// costNoise is the ratio by which a cost from one traced run moves when nothing has changed.
+const costNoise = 4.0 / 3
+
+func compareDiagnoses(document *report.Comparison, before, after *report.Diagnosis) {
+	for _, now := range after.Findings {
+		was := withID(slices.Concat(before.Findings, before.Ignored), now.ID)
+		document.Results = append(document.Results, findingResult(was, &now, before))
+	}
+	for _, was := range before.Findings {
+		if withID(after.Ignored, was.ID) != nil {
+			document.Notes = append(document.Notes, was.ID+" is still there, and is now ignored.")
+		} else if withID(after.Findings, was.ID) == nil {
+			document.Results = append(document.Results, findingResult(&was, nil, after))
+		}
+	}
+	order := []report.FindingStatus{report.FindingNew, report.FindingChanged, report.FindingGone, report.FindingUnchanged}
+	slices.SortStableFunc(document.Results, func(a, b report.Result) int {
+		return slices.Index(order, a.Finding.Status) - slices.Index(order, b.Finding.Status)
+	})
+	if after.Verdict == report.Inconclusive {
+		document.Inconclusive = fmt.Sprintf("The diagnosis in %s is inconclusive, so it could not have shown a new finding. Record a longer run.", document.New)
+	}
+	if before.Verdict == report.Inconclusive {
+		document.Notes = append(document.Notes, fmt.Sprintf("The diagnosis in %s is inconclusive, so a new finding may have been there before.", document.Old))
+	}
+	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity and are not tests of significance. To measure a change of speed, compare the two programs.")
+}
+
+func withID(findings []report.Finding, id string) *report.Finding {
+	if at := slices.IndexFunc(findings, func(f report.Finding) bool { return f.ID == id }); at >= 0 {
+		return &findings[at]
+	}
+	return nil
+}
+
+// findingResult judges one finding. If only one side has it, other is the diagnosis that does not.
+func findingResult(was, now *report.Finding, other *report.Diagnosis) report.Result {
+	result := report.Result{Finding: &report.FindingChange{Old: was, New: now}}
+	finding := now
+	switch {
+	case was == nil:
+		result.Finding.Status, result.Verdict = report.FindingNew, report.Worse
+	case now == nil:
+		finding, result.Finding.Status, result.Verdict = was, report.FindingGone, report.Better
+		if other.Verdict == report.Inconclusive || slices.Contains(other.Unchecked, was.Kind) {
+			result.Verdict = report.Unsure // it was not looked for
+		}
+	default:
+		result.Finding.Status, result.Judgement = moved(was, now)
+	}
+	if (was == nil || now == nil) && !finding.Severity.Serious() && result.Verdict != report.Unsure {
+		result.Verdict = report.Negligible
+	}
+	result.Name, result.Unit = finding.ID, string(finding.Cost.Metric)
+	return result
+}
+
+func moved(was, now *report.Finding) (status report.FindingStatus, judgement report.Judgement) {
+	costMoved := was.Cost != now.Cost
+	if was.Cost.Metric == now.Cost.Metric && was.Cost.Value > 0 {
+		ratio := now.Cost.Value / was.Cost.Value
+		judgement.Change, costMoved = new(ratio-1), ratio > costNoise || ratio < 1/costNoise
+	}
+	status, judgement.Verdict = report.FindingChanged, report.Unsure
+	switch rise := now.Severity.Rank() - was.Severity.Rank(); {
+	case rise > 0:
+		judgement.Verdict = report.Worse
+	case rise < 0:
+		judgement.Verdict = report.Better
+	case !costMoved:
+		status, judgement.Verdict = report.FindingUnchanged, report.Same
+	}
+	return status, judgement
+}

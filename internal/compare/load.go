@@ -1,0 +1,109 @@
+package compare
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/schedscope/schedscope/internal/benchfile"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/workload"
+)
+
+// largestFile is far above any benchmark output, even with its logs.
+const largestFile = 256 << 20
+
+// saved is what a file holds. Exactly one field is set.
+type saved struct {
+	benchmarks *benchfile.File
+	diagnosis  *report.Diagnosis
+}
+
+var (
+	documentStart = regexp.MustCompile(`^\s*\{\s*"(schema|document)"`)
+	traceStart    = regexp.MustCompile(`^go 1\.\d+ trace`)
+)
+
+func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
+	if _, err := os.Stat(name); err == nil && !isSaved(workload.Subject{Target: name}) {
+		return saved{}, fmt.Errorf("%s is a program, and the other side is not. Name two programs, or two files of results", name)
+	}
+	text, err := readText(ctx, name, stdin)
+	if err != nil {
+		return saved{}, err
+	}
+	var header report.Header
+	if err := json.Unmarshal([]byte(text), &header); header.Document != "" || err != nil && documentStart.MatchString(text) {
+		return loadDocument(name, text, header)
+	}
+	switch {
+	case strings.TrimSpace(text) == "":
+		return saved{}, fmt.Errorf("%s is empty. Check the command that wrote it", name)
+	case traceStart.MatchString(text):
+		return saved{}, fmt.Errorf("%s is an execution trace. Save `schedscope diagnose --json` of each trace, and compare those", name)
+	}
+	file := benchfile.Parse(text)
+	if len(file.Series) == 0 {
+		return saved{}, fmt.Errorf("%s holds no benchmark results. Write it with `go test -run '^$' -bench . -count 10`", name)
+	}
+	return saved{benchmarks: file}, nil
+}
+
+func loadDocument(name, text string, header report.Header) (saved, error) {
+	if header.Schema > report.Schema {
+		return saved{}, fmt.Errorf("%s has schema %d, and this schedscope reads up to %d. Use a later release", name, header.Schema, report.Schema)
+	}
+	if header.Document != "" && header.Document != report.DiagnosisDocument {
+		return saved{}, fmt.Errorf("%s is a %q document, which can't be compared. Name two diagnoses, or two files of benchmark output", name, header.Document)
+	}
+	var diagnosis report.Diagnosis
+	if err := json.Unmarshal([]byte(text), &diagnosis); err != nil {
+		return saved{}, fmt.Errorf("%s is a damaged document (%w). Save it again", name, err)
+	}
+	if diagnosis.Verdict == "" {
+		return saved{}, fmt.Errorf("%s is a diagnosis with no verdict. Save it again", name)
+	}
+	return saved{diagnosis: &diagnosis}, nil
+}
+
+// readText gives way to Ctrl-C, since a pipe may never end.
+func readText(ctx context.Context, name string, stdin io.Reader) (string, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		source := stdin
+		if name != "-" {
+			file, err := os.Open(name)
+			if err != nil {
+				done <- err
+				return
+			}
+			defer func() { _ = file.Close() }()
+			source = file
+		}
+		var err error
+		data, err = io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), largestFile+1))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case err := <-done:
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("there is no file %s. Name the output of `go test -bench`, or a saved diagnosis", name)
+		}
+		if len(data) > largestFile {
+			return "", fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, largestFile>>20)
+		}
+		return string(data), err
+	}
+}

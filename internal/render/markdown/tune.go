@@ -1,0 +1,27 @@
+package markdown
+
+import (
+	"io"
+
+	"github.com/schedscope/schedscope/internal/render/sheet"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// Tune writes the recommendation, what it wins and gives up, and the sweep behind it.
+func Tune(w io.Writer, t *report.Tune) error {
+	var p page
+	p.block("### Tuning " + escape(t.Target))
+	p.block("**" + escape(t.Summary) + "**")
+	if t.Confirmation != nil {
+		p.block(escape(sheet.Experiment(t.Confirmation)))
+	}
+	if t.Confirmation != nil && t.Recommended != nil {
+		for _, cost := range t.Confirmation.Costs {
+			p.block(escape(cost))
+		}
+	}
+	p.tables(sheet.Tune(t))
+	p.block(escape(sheet.Method(t.Method)))
+	p.notes(t.Notes)
+	return p.writeTo(w)
+}

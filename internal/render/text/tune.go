@@ -1,0 +1,30 @@
+package text
+
+import (
+	"io"
+
+	"github.com/schedscope/schedscope/internal/render/sheet"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// Tune writes the recommendation, what it wins and gives up, and the sweep behind it.
+func Tune(w io.Writer, t *report.Tune) error {
+	var p page
+	style := strong
+	if t.Recommended != nil {
+		style = good
+	}
+	p.paragraph("", style, t.Summary)
+	if t.Confirmation != nil {
+		p.paragraph(indent, plain, sheet.Experiment(t.Confirmation))
+	}
+	if t.Confirmation != nil && t.Recommended != nil {
+		for _, cost := range t.Confirmation.Costs {
+			p.paragraph(indent, plain, cost)
+		}
+	}
+	p.tables(sheet.Tune(t))
+	p.paragraph("", faint, sheet.Method(t.Method))
+	p.notes(t.Notes)
+	return p.writeTo(w)
+}

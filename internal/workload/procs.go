@@ -1,0 +1,48 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/proc"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+var (
+	schedulerRecord = regexp.MustCompile(`SCHED \d+ms: gomaxprocs=(\d+) `)
+	wholeRecord     = regexp.MustCompile(`SCHED \d+ms: (?:[a-z]+=[-\d \[\]]*)*\n?`)
+)
+
+// Procs is what a run's own runtime said of its GOMAXPROCS.
+type Procs struct {
+	Last    int // 0 if it said nothing
+	Records int
+}
+
+// ObserveProcs does one unmeasured run with the scheduler's log on. Unlike a search of
+// the source, that sees a container's limit, a dependency's call, and inside a binary.
+func (w *Workload) ObserveProcs(ctx context.Context, setting report.Setting) (Procs, error) {
+	debug := os.Getenv("GODEBUG")
+	for _, variable := range w.command.Env {
+		if value, ok := strings.CutPrefix(variable, "GODEBUG="); ok {
+			debug = value
+		}
+	}
+	logged := report.Setting{"GODEBUG": strings.TrimPrefix(debug+",schedtrace=1", ",")}
+	maps.Copy(logged, setting)
+	result, err := w.run(ctx, logged)
+	if failure, ok := errors.AsType[*proc.Failure](err); ok {
+		failure.Output = wholeRecord.ReplaceAll(failure.Output, nil) // our log would bury the program's last words
+	}
+	records := schedulerRecord.FindAllSubmatch(result.Output, -1)
+	if err != nil || len(records) == 0 {
+		return Procs{}, err
+	}
+	last, err := strconv.Atoi(string(records[len(records)-1][1]))
+	return Procs{Last: last, Records: len(records)}, err
+}
