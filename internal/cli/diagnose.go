@@ -22,6 +22,7 @@ TARGET is a main package, a .go file or an execution trace. A program is built
 and run with tracing added; its source is not changed.`,
 		Example: `  schedscope diagnose ./cmd/server -- -port 8080
   schedscope diagnose run.trace
+  schedscope diagnose --verify ./cmd/job
   schedscope diagnose --fail-on high --json ./cmd/job`,
 	}
 	var options diagnose.Options
@@ -31,6 +32,7 @@ and run with tracing added; its source is not changed.`,
 	flags.StringVar(&options.Source, "source", "", "the `directory` of your code (default: the enclosing module)")
 	flags.StringVar(&options.Save, "save", "", "keep the trace in this `file`")
 	flags.StringArrayVar(&options.Ignore, "ignore", nil, "set aside the findings with this `id` or kind; repeatable")
+	verifying := addVerifyFlags(command)
 	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 on a finding this severe", string(report.Low), string(report.Medium), string(report.High))
 	out := addOutputFlags(command, renderers[report.Diagnosis]{"text": text.Diagnosis})
 
@@ -40,6 +42,10 @@ and run with tracing added; its source is not changed.`,
 			return errors.New("diagnose takes one target, as in `schedscope diagnose ./cmd/server`. The program's own arguments go after --")
 		}
 		options.Target, options.Stdin, options.Progress = targets[0], command.InOrStdin(), progress.New(command.ErrOrStderr())
+		var err error
+		if options.Verify, err = verifying.resolve(options.Args); err != nil {
+			return err
+		}
 		diagnosis, err := diagnose.Run(command.Context(), options)
 		if err != nil {
 			return err

@@ -23,6 +23,8 @@ type trialFlags struct {
 	stat      *choice
 }
 
+var trialFlagNames = []string{"runs", "budget", "warmup", "timeout", "alpha", "min-change", "stat"}
+
 func addTrialFlags(command *cobra.Command) *trialFlags {
 	f := &trialFlags{command: command, minChange: percentage(verdict.Defaults.MinChange)}
 	flags := command.Flags()

@@ -12,6 +12,7 @@ import (
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/target"
+	"github.com/schedscope/schedscope/internal/verify"
 )
 
 // Options are the diagnose command's flags and operands.
@@ -23,6 +24,7 @@ type Options struct {
 	Source   string
 	Save     string
 	Ignore   []string
+	Verify   *verify.Options // nil unless the findings are to be measured
 
 	Stdin    io.Reader
 	Progress *progress.Line // also takes the program's output
@@ -47,7 +49,17 @@ func Run(ctx context.Context, options Options) (*report.Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return seen.judge(options)
+	diagnosis, err := seen.judge(options)
+	switch {
+	case err != nil || options.Verify == nil:
+	case named.Program == nil:
+		verify.Skip(diagnosis, "a saved trace can't be run again. Name the program's package instead")
+	case seen.unrepeatable != "":
+		verify.Skip(diagnosis, seen.unrepeatable)
+	default:
+		err = verify.Findings(ctx, named.Program, diagnosis, *options.Verify, options.Progress)
+	}
+	return diagnosis, err
 }
 
 func (o Options) check() error {

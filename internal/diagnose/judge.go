@@ -18,6 +18,8 @@ type evidence struct {
 	dir        string        // the program's package; "" if it was not built here
 	deadlocked bool
 	notes      []string
+	// unrepeatable says why the run can't be timed again, reading on from "because". It is empty if it can.
+	unrepeatable string
 }
 
 func (e *evidence) judge(options Options) (*report.Diagnosis, error) {

@@ -49,6 +49,12 @@ func record(ctx context.Context, program *target.Program, options Options) (*evi
 	}
 	seen.dir, seen.deadlocked = program.Dir, recording.Deadlocked()
 	seen.notes = append(recording.Notes(), seen.notes...)
+	switch {
+	case recording.Stopped != capture.NotStopped:
+		seen.unrepeatable = "the program did not end by itself, so it has no time to compare. Raise --duration, or for a server use `schedscope tune` with --ready and --load"
+	case !recording.State.Success():
+		seen.unrepeatable = "the program failed"
+	}
 	return seen, nil
 }
 

@@ -33,6 +33,8 @@ type Finding struct {
 	Fix   string `json:"fix"`
 	// Try is the environment of an experiment that needs no change to the code.
 	Try map[string]string `json:"try,omitempty"`
+	// Verified is what came of Try in untraced runs.
+	Verified *Experiment `json:"verified,omitempty"`
 }
 
 // Matches reports whether name is the finding's ID or its kind.

@@ -127,7 +127,8 @@ func (t Test) runsNeeded(found estimate, runs int) int {
 	size := math.Abs(found.shift)
 	gap := max(size, found.fromFraction(t.MinChange)-size)
 	z := stats.StdNormal.InvCDF(1-t.Threshold()/2) + stats.StdNormal.InvCDF(power)
-	needed := math.Pow(z*found.noise/gap, 2) / rankEfficiency
+	root := z * found.noise / gap
+	needed := root * root / rankEfficiency
 	if !finite(needed) {
 		needed = 0
 	}

@@ -2,7 +2,6 @@ package text
 
 import (
 	"fmt"
-	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -50,18 +50,15 @@ func (p *page) finding(number int, f report.Finding) {
 		p.paragraph(label("Lines", i), plain, related.Role+" "+whereabouts(related.Location))
 	}
 	p.paragraph(label("Fix", 0), plain, f.Fix)
-	if len(f.Try) > 0 {
-		p.paragraph(label("Try", 0), plain, settings(f.Try))
+	if f.Verified != nil {
+		p.paragraph(label("Tried", 0), outcomeStyles[f.Verified.Verdict], sheet.Experiment(f.Verified))
+		for _, cost := range f.Verified.Costs {
+			p.paragraph(label("", 1), plain, cost)
+		}
+	} else if len(f.Try) > 0 {
+		p.paragraph(label("Try", 0), plain, report.Setting(f.Try).String())
 	}
 	p.line(label("ID", 0), paint(faint, f.ID))
-}
-
-func settings(env map[string]string) string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		pairs = append(pairs, name+"="+env[name])
-	}
-	return strings.Join(pairs, " ")
 }
 
 // slashed reads a path from any system, since a trace may come from another.

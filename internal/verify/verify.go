@@ -1,0 +1,106 @@
+// Package verify measures, untraced, what the findings of a diagnosis suggest trying.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/experiment"
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/interrupt"
+	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/target"
+	"github.com/schedscope/schedscope/internal/trial"
+	"github.com/schedscope/schedscope/internal/workload"
+)
+
+// mostTracingCost is well above the worst slowdown from tracing, which is about threefold for a bare relay.
+const mostTracingCost = 10
+
+// Options say how to run the program that was diagnosed.
+type Options struct {
+	Workload workload.Options
+	Plan     trial.Plan
+}
+
+// Skip notes why a diagnosis can't be verified. The reason reads on from "because".
+func Skip(diagnosis *report.Diagnosis, reason string) {
+	diagnosis.Notes = append(diagnosis.Notes, "The findings can't be verified, because "+reason+".")
+}
+
+// Findings sets Verified in each finding that has something to try. A run
+// that fails becomes a note, since the diagnosis stands without it.
+func Findings(ctx context.Context, program *target.Program, diagnosis *report.Diagnosis, options Options, line *progress.Line) error {
+	var settings []report.Setting
+	index := func(try map[string]string) int {
+		return slices.IndexFunc(settings, func(s report.Setting) bool { return maps.Equal(s, try) })
+	}
+	for _, finding := range diagnosis.Findings {
+		if len(finding.Try) > 0 && index(finding.Try) < 0 {
+			settings = append(settings, finding.Try)
+		}
+	}
+	if len(settings) == 0 {
+		diagnosis.Notes = append(diagnosis.Notes, "There was nothing to verify: no finding has a setting to try. `schedscope compare` measures a change to the code.")
+		return nil
+	}
+
+	experiments, notes, err := measure(ctx, program, settings, diagnosis.Totals.GOMAXPROCS, options, line)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, interrupt.ErrInterrupted):
+		Skip(diagnosis, "the untraced runs were interrupted")
+		return nil
+	case err != nil:
+		Skip(diagnosis, strings.TrimSuffix(err.Error(), "."))
+		return nil
+	}
+	if untraced := experiments[0].Old.Median; experiments[0].Quantity == report.WallTime && untraced*mostTracingCost < diagnosis.Totals.Seconds {
+		Skip(diagnosis, fmt.Sprintf("the program took only %s when it was run again, so it did other work than in the trace. "+
+			"It may keep a cache, or need its standard input, which is repeated only from a file", figure.Seconds(untraced)))
+		return nil
+	}
+	for i, finding := range diagnosis.Findings {
+		if at := index(finding.Try); at >= 0 {
+			diagnosis.Findings[i].Verified = &experiments[at]
+		}
+	}
+	diagnosis.Notes = append(diagnosis.Notes, notes...)
+	return nil
+}
+
+func measure(ctx context.Context, program *target.Program, settings []report.Setting, procs int, options Options, line *progress.Line) (experiments []report.Experiment, notes []string, err error) {
+	scratch, err := os.MkdirTemp("", "schedscope")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	line.Step("Building " + program.Name + " without tracing")
+	work, err := workload.OfProgram(ctx, program, options.Workload, scratch)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	line.Step("Verifying; Ctrl-C reports the rounds so far")
+	options.Plan.Progress = line.Detail
+	experiments, measured, err := experiment.Run(ctx, work.Variant, settings, procs, options.Plan)
+	if err != nil {
+		return nil, nil, err
+	}
+	if shortfall := measured.Shortfall(); shortfall != "" {
+		notes = append(notes, shortfall)
+	}
+	for _, tried := range experiments {
+		if call := program.ProcsCall(); call != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
+			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", call, tried.Setting))
+		}
+	}
+	return experiments, notes, nil
+}
