@@ -17,11 +17,10 @@ func Measured(value float64, unit string) string {
 	case numerator == "B" || strings.HasSuffix(numerator, "-B"):
 		symbol = "B"
 	}
-	size := math.Abs(value)
-	if value == math.Trunc(value) && (size < 1e3 || size < 1e6 && symbol == "") && (symbol != "s" || value == 0) {
-		return strings.TrimSpace(Count(int64(value)) + " " + symbol)
-	}
-	if symbol != "s" && size < 1 {
+	switch size := math.Abs(value); {
+	case symbol == "" && size >= 1e3 && size < 1e6:
+		return Count(int64(math.Round(value)))
+	case symbol != "s" && size < 1e3, value == 0:
 		return strings.TrimSpace(fmt.Sprintf("%.4g %s", value, symbol))
 	}
 	scaled := benchunit.Scale(value, benchunit.Decimal)

@@ -133,53 +133,63 @@ func defaultOf(document *report.Tune) *report.Variant {
 	return &document.Variants[slices.IndexFunc(document.Variants, func(v report.Variant) bool { return v.Default })]
 }
 
-// mostPromising is the variant with the largest gain. It may be unsure, since a short sweep can
-// nominate what it can't prove. One that changes less wins unless the other is clearly ahead.
+// mostPromising is the variant with the largest gain, of those whose gain the sweep
+// did not rule out. One that changes less wins unless the other is clearly ahead.
 func mostPromising(document *report.Tune) (best *report.Variant) {
-	gain := func(v *report.Variant) float64 {
-		switch {
-		case v.Change == nil && v.Verdict == report.Better: // up from zero
-			return 1
-		case v.Change == nil:
-			return 0
-		case document.Score.HigherIsBetter:
-			return *v.Change
-		}
-		return -*v.Change
-	}
 	margin := document.Method.MinChange
-	merit := func(v *report.Variant) float64 { return gain(v) - margin*float64(len(v.Setting)) }
+	merit := func(v *report.Variant) float64 {
+		likely, _ := gain(v.Judgement, document.Score)
+		return likely - margin*float64(len(v.Setting))
+	}
 	for i := range document.Variants {
 		v := &document.Variants[i]
-		if v.Default || v.Verdict != report.Better && (v.Verdict != report.Unsure || gain(v) <= margin) {
+		if v.Default {
 			continue
 		}
-		if best == nil || merit(v) > merit(best) {
+		_, most := gain(v.Judgement, document.Score)
+		if (v.Verdict == report.Better || v.Verdict == report.Unsure && most > margin) && (best == nil || merit(v) > merit(best)) {
 			best = v
 		}
 	}
 	return best
 }
 
+// gain is a change with its sign turned so that more is better, and the most that its interval allows.
+func gain(j *report.Judgement, score report.Quantity) (likely, most float64) {
+	sign := -1.0
+	if score.HigherIsBetter {
+		sign = 1
+	}
+	switch {
+	case j.Change == nil && j.Verdict == report.Better: // from zero
+		return 1, 1
+	case j.Change == nil:
+		return 0, 0
+	case j.Interval == nil:
+		return sign * *j.Change, sign * *j.Change
+	}
+	return sign * *j.Change, max(sign*j.Interval.Low, sign*j.Interval.High)
+}
+
 func (s search) confirm(ctx context.Context, document *report.Tune, setting report.Setting, runTime time.Duration) error {
 	plan, least := s.remaining(), s.confirmingRounds()
 	plan.Warmup = 0
 	if needed := 2 * time.Duration(least) * runTime; plan.Runs > 0 && plan.Runs < least || plan.Budget > 0 && plan.Budget < needed {
-		document.Summary = fmt.Sprintf("No recommendation: %v looked best, but confirming it takes %d more rounds, and there were too few. Use --runs %d.",
+		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but confirming it takes %d more rounds, and there were too few. Use --runs %d.",
 			setting, least, max(least, document.Method.LeastRuns))
 		return nil
 	}
 	s.step(fmt.Sprintf("Confirming %v", setting))
 	experiments, measured, err := experiment.Run(ctx, s.source, []report.Setting{setting}, defaultOf(document).GOMAXPROCS, plan)
 	if errors.Is(err, interrupt.ErrInterrupted) && ctx.Err() == nil {
-		document.Summary = fmt.Sprintf("No recommendation: %v looked best, but its confirmation was interrupted.", setting)
+		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but its confirmation was interrupted.", setting)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	document.Confirmation = &experiments[0]
-	document.Summary = fmt.Sprintf("Keep the default: %v looked best in the sweep, but fresh rounds did not confirm it.", setting)
+	document.Summary = fmt.Sprintf("Keep the default: %v was the most promising, but fresh rounds did not confirm a gain.", setting)
 	if document.Confirmation.Verdict == report.Better {
 		document.Recommended, document.Summary = setting, fmt.Sprintf("Use %v: it beat the default in fresh rounds.", setting)
 	}
