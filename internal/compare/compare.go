@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
@@ -57,12 +58,15 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 	return nil, fmt.Errorf("one of %s and %s is a diagnosis, and the other benchmark output. Name two of one kind", document.Old, document.New)
 }
 
-// isSaved tells results from a program. A name that is missing counts as one if it has a data file's extension.
+// dataExtensions mark a missing name as a file of results, and not a package for the go command to look for.
+var dataExtensions = []string{".txt", ".json", ".out", ".log", ".bench"}
+
+// isSaved tells results from a program.
 func isSaved(subject workload.Subject) bool {
 	name, extension := subject.Target, filepath.Ext(subject.Target)
 	info, err := os.Stat(name)
 	if err != nil {
-		return name == "-" || extension == ".txt" || extension == ".json" || extension == ".out" || extension == ".log" || extension == ".bench"
+		return name == "-" || slices.Contains(dataExtensions, extension)
 	}
 	return !info.IsDir() && extension != ".go" && !target.IsExecutable(name)
 }

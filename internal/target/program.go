@@ -108,10 +108,18 @@ func onlyMain(pattern string, packages []listed) (listed, error) {
 	case len(packages) != 1:
 		return found, fmt.Errorf("%s matches no main package. Name the directory that has func main", pattern)
 	case packages[0].Error != nil:
-		return found, fmt.Errorf("%s\nName a main package, a .go file or a trace", packages[0].Error.Err)
+		return found, &notProgramError{problem: packages[0].Error.Err + "\n", advice: "Name a main package, a .go file or a trace"}
 	}
-	return found, fmt.Errorf("%s is a library, not a program. Name a main package, or record its tests with `go test -trace run.trace -cpuprofile cpu.prof` and name run.trace", packages[0].ImportPath)
+	return found, &notProgramError{
+		problem: packages[0].ImportPath + " is a library, not a program. ",
+		advice:  "Name a main package, or record its tests with `go test -trace run.trace -cpuprofile cpu.prof` and name run.trace",
+	}
 }
+
+// notProgramError keeps its advice apart, since what else may be named depends on the command.
+type notProgramError struct{ problem, advice string }
+
+func (e *notProgramError) Error() string { return e.problem + e.advice }
 
 func (p *Program) countMains() (mains int) {
 	for _, name := range p.files {

@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -24,6 +25,9 @@ func ResolveRunnable(ctx context.Context, name, tags string) (Target, error) {
 		return Target{}, fmt.Errorf("there is no file or directory %s. %s", name, choices)
 	}
 	found, err := Resolve(ctx, name, tags)
+	if wrong, ok := errors.AsType[*notProgramError](err); ok {
+		wrong.advice = "Name a main package or an executable, or a package's benchmarks with --bench"
+	}
 	if err != nil || found.Program != nil {
 		return found, err
 	}

@@ -2,6 +2,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"runtime"
@@ -64,7 +65,7 @@ func Run(ctx context.Context, options Options) (*report.Tune, error) {
 	options.Progress.Step("Checking how it takes GOMAXPROCS")
 	check, err := checkProcs(ctx, work, grid.procs)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	addNote(document, check.note)
 	if check.ignored {

@@ -21,7 +21,7 @@ func Tune(w io.Writer, t *report.Tune) error {
 		}
 	}
 	p.tables(sheet.Tune(t))
-	p.block(escape(sheet.Method(t.Method)))
+	p.block(escape(sheet.TuneMethod(t)))
 	p.notes(t.Notes)
 	return p.writeTo(w)
 }

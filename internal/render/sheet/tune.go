@@ -94,5 +94,13 @@ func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Var
 	return table
 }
 
+// TuneMethod is Method, and tells the sweep's rounds from those that confirmed it.
+func TuneMethod(t *report.Tune) string {
+	if t.Confirmation == nil {
+		return Method(t.Method)
+	}
+	return "The tables show the sweep, without the fresh rounds. " + Method(t.Method)
+}
+
 // Experiment says what came of a setting.
 func Experiment(e *report.Experiment) string { return e.Setting.String() + ": " + e.Summary }

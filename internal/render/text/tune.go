@@ -24,7 +24,7 @@ func Tune(w io.Writer, t *report.Tune) error {
 		}
 	}
 	p.tables(sheet.Tune(t))
-	p.paragraph("", faint, sheet.Method(t.Method))
+	p.paragraph("", faint, sheet.TuneMethod(t))
 	p.notes(t.Notes)
 	return p.writeTo(w)
 }
