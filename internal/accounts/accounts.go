@@ -95,6 +95,7 @@ type Wake struct {
 	Group *Group
 	Stack Stack
 	Count int
+	Turns int // the waker's turns in which it did so; far fewer than Count means broadcasts
 	Wait  time.Duration
 }
 

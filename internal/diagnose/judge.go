@@ -41,7 +41,7 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 	tree := source.New(e.run, root, options.Source != "")
 	outcome := rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked})
 
-	d.Totals, d.CPU = totals(e.run), outcome.CPU
+	d.Totals, d.CPU, d.Groups = totals(e.run), outcome.CPU, outcome.Groups
 	d.Fine, d.Unchecked = append(d.Fine, outcome.Fine...), append(d.Unchecked, outcome.Unchecked...)
 	d.Notes = slices.Concat(d.Notes, outcome.Notes, tree.Notes(), unmatched(options.Ignore, outcome.Findings))
 	for _, finding := range outcome.Findings {

@@ -60,6 +60,12 @@ func Bar(share float64, width int) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
+// Function shortens a linker's symbol to what a person would write: "store.(*DB).Put".
+func Function(symbol string) string {
+	symbol = strings.ReplaceAll(symbol, "[...]", "")
+	return strings.ReplaceAll(symbol[strings.LastIndexByte(symbol, '/')+1:], "%2e", ".")
+}
+
 // Printable makes one line of text that is not ours safe for a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -21,6 +21,7 @@ func TestWording(t *testing.T) {
 		{Duration(1372 * time.Millisecond), "1.37 s"},
 		{Seconds(0.0213), "21 ms"},
 		{Bar(0.57, 20), "███████████▍"},
+		{Function("gopkg.in/list%2ev2.(*List[...]).Push"), "list.v2.(*List).Push"},
 		{Bar(7, 2), "██"},
 		{Printable("a\x1b[2Jb\tc\u202e\u009b\xff"), "a\ufffd[2Jb c\ufffd\ufffd\ufffd"},
 	} {

@@ -16,11 +16,16 @@ type siteKey struct {
 
 type site struct {
 	accounts.Site
-	wakes map[sampleKey]*accounts.Wake
+	wakes map[sampleKey]*edge
 
 	waiters int
 	// The queue's account is settled up to this time, and this much of the run's busy time.
 	settled, settledBusy time.Duration
+}
+
+type edge struct {
+	accounts.Wake
+	lastTurn time.Duration // when the waker's turn began
 }
 
 func (b *book) site(g *goroutine, at *stack, reason accounts.Reason) *site {
@@ -115,17 +120,20 @@ func (b *book) wake(g *goroutine, event *trace.Event) {
 		waker.request = at
 	}
 	key := sampleKey{waker.group, at}
-	edge := s.wakes[key]
-	if edge == nil {
+	e := s.wakes[key]
+	if e == nil {
 		if s.wakes == nil {
-			s.wakes = map[sampleKey]*accounts.Wake{}
+			s.wakes = map[sampleKey]*edge{}
 		}
-		edge = &accounts.Wake{Group: waker.group, Stack: at.frames}
-		s.wakes[key] = edge
-		s.Wakes = append(s.Wakes, edge)
+		e = &edge{Wake: accounts.Wake{Group: waker.group, Stack: at.frames}, lastTurn: -1}
+		s.wakes[key] = e
+		s.Wakes = append(s.Wakes, &e.Wake)
 	}
-	edge.Count++
-	edge.Wait += wait
+	if e.lastTurn != waker.since {
+		e.Turns, e.lastTurn = e.Turns+1, waker.since
+	}
+	e.Count++
+	e.Wait += wait
 }
 
 // strand books a goroutine that has not run again by the end of the trace.

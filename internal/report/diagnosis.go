@@ -34,6 +34,8 @@ type Diagnosis struct {
 	Totals   Totals    `json:"totals"`
 	CPU      *CPU      `json:"cpu,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Groups are the busiest of the program's goroutines, by where they were started.
+	Groups []Group `json:"groups,omitempty"`
 	// Ignored holds the findings that the user set aside. They count for nothing.
 	Ignored []Finding `json:"ignored,omitempty"`
 	// Fine lists the kinds that were looked for and not found, and Unchecked
@@ -83,4 +85,26 @@ type CPUPackage struct {
 	Own    bool      `json:"own,omitempty"`
 	// Through is the dependency that makes the call on the user's behalf.
 	Through string `json:"through,omitempty"`
+}
+
+// Group is the goroutines that one line started. Times are summed over them.
+type Group struct {
+	// Location is the go statement, or the outermost function of goroutines that are older than the trace.
+	Location
+	Count           int     `json:"count"`
+	Ended           int     `json:"ended"`
+	RunningSeconds  float64 `json:"running_seconds"`
+	RunnableSeconds float64 `json:"runnable_seconds"`
+	SyscallSeconds  float64 `json:"syscall_seconds"`
+	BlockedSeconds  float64 `json:"blocked_seconds"`
+	// Delay is their wait for a P after being started or woken.
+	Delay *Delay `json:"delay,omitempty"`
+}
+
+// Delay summarises waits in a run queue.
+type Delay struct {
+	Count      int     `json:"count"`
+	P50Seconds float64 `json:"p50_seconds"`
+	P99Seconds float64 `json:"p99_seconds"`
+	MaxSeconds float64 `json:"max_seconds"`
 }

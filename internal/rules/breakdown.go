@@ -14,6 +14,8 @@ const (
 	// A package is listed if it takes a tenth of the CPU, and does not just pass most of that on to other listed ones.
 	dominantShare = 0.10
 	keptShare     = 0.40
+	// A line that calls a package says more than one that only started the goroutine that does.
+	indirectWeight = 0.1
 )
 
 var classes = map[accounts.Activity]string{
@@ -89,7 +91,11 @@ func (s *study) creditPackages(one spend, uses map[string]*packageUse) {
 		// What the runtime does on the user's behalf is in the classes, and is not their code.
 		if len(seen) == 0 && (!use.own || one.Activity == accounts.Program) {
 			use.innermost += one.share
-			use.callers.add(s.blame(one.Group, one.Stack[i:]), one.share)
+			if line, direct := s.userFrame(one.Stack[i:]); direct {
+				use.callers.add(line, one.share)
+			} else {
+				use.callers.add(s.blame(one.Group, one.Stack[i:]), indirectWeight*one.share)
+			}
 			use.through.add(s.dependencyBetween(one.Stack[i:]), one.share)
 		}
 		seen = append(seen, path)

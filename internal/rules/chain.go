@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
 	"github.com/schedscope/schedscope/internal/figure"
@@ -39,7 +40,10 @@ func (s *study) link(site *accounts.Site) report.Link {
 	if site.Queue.Peak > 1 {
 		does = fmt.Sprintf("up to %s wait %s", figure.Count(site.Queue.Peak), site.Reason)
 	}
-	if site.Wait.Count > 0 {
+	switch wake := (sites{site}).mainWake(); {
+	case site.Reason == accounts.Select && site.Woken() > site.External(): // its other cases are not on the chain
+		does += ", on average " + figure.Duration(wake.Wait/time.Duration(wake.Count))
+	case site.Wait.Count > 0:
 		does += ", typically " + figure.Duration(site.Wait.Quantile(0.5))
 	}
 	return report.Link{Location: s.locate(s.frameOf(site.Stack)), Does: does}

@@ -95,7 +95,7 @@ func (s *study) allStuck(stuck sites) bool {
 // stuckOnLocks returns the waits for an abandoned lock, and of those who block while they hold one.
 func (s *study) stuckOnLocks(stuck sites) sites {
 	stuck = stuck.because(suspicion...).where(func(site *accounts.Site) bool {
-		return site.Stuck.For.Max >= max(abandonedLock, overdueFactor*site.Wait.Max) && ratio(site.Queue.Busy, site.Queue.Occupied) < hotPollProcs
+		return site.Stuck.For.Max >= max(abandonedLock, overdueFactor*site.Wait.Max) && ratio(site.Queue.Busy, site.Queue.Occupied) < lightProcs
 	})
 	if len(stuck.because(accounts.Lock)) == 0 {
 		return nil
@@ -139,6 +139,9 @@ func (s *study) deadlockFix(root *accounts.Site) string {
 		return fmt.Sprintf("Release the lock before blocking at %s: the goroutine that would end the wait needs it.", at)
 	case root.Reason == accounts.Lock:
 		return fmt.Sprintf("Find the path that keeps the lock that %s wants: a return without Unlock, or a holder that is blocked itself.", at)
+	case caller(root.Stack) != s.lineOf(root) && root.Reason != accounts.WaitGroup && s.hasUserFrame(root):
+		return fmt.Sprintf("%s at %s waits for something that only the blocked goroutines could give. "+
+			"If it has a limit or a pool, don't ask for a slot while holding one.", s.callee(root.Stack), at)
 	case root.Reason == accounts.Send:
 		return fmt.Sprintf("Nobody is left to receive from %s. Receive in another goroutine while sending, or make the send give up when the receiver does.", at)
 	case root.Reason == accounts.WaitGroup:

@@ -72,7 +72,9 @@ func (f *finding) foldInto(earlier []*finding) bool {
 	for _, cause := range earlier {
 		sameGoroutines := slices.ContainsFunc(f.groups, func(g *accounts.Group) bool { return slices.Contains(cause.groups, g) })
 		if cause.Severity.Serious() && sameGoroutines && slices.Contains(cause.rule.explains, f.rule) {
-			cause.observe("It also shows as %s: %s", f.rule.Name, f.Summary)
+			if f.Severity.Serious() {
+				cause.observe("It also shows as %s, at a cost of %s.", f.rule.Name, f.Cost)
+			}
 			return true
 		}
 	}

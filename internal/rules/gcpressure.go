@@ -13,7 +13,7 @@ var gcPressure = &rule{
 	Kind: report.Kind{
 		Name:  "gc-pressure",
 		Fault: "Allocation, collection and assists cost throughput or tail latency.",
-		Signs: "The collector takes a quarter of the CPU; or it runs so often that its pauses and its turning over of the caches slow everything; " +
+		Signs: "The collector takes a quarter of the CPU, or half together with allocation; or it runs 50 times a second on 400 MB a second for each busy P; " +
 			"or goroutines that answer the outside world are stalled to assist it. " +
 			"The cost is the share of the CPU in allocating and collecting, or the p99 of the assists. The finding points at the line that allocates most.",
 		LeftAlone: "The ordinary allocation of a busy program, and collection on Ps that had nothing else to do.",
@@ -27,6 +27,8 @@ var gcPressure = &rule{
 const (
 	// A busy program's ordinary garbage takes up to a fifth of its CPU.
 	heavyCollecting = 0.25
+	// Half of the CPU in allocating and collecting together is worth a look, however it is divided.
+	heavyTogether = 0.5
 	// At this many cycles a second, and this many bytes for each busy P, a program is slowed by more than the samples show.
 	franticCycles = 50
 	franticBytes  = 400e6
@@ -49,7 +51,7 @@ func findGCPressure(s *study) []*finding {
 		assists.Merge(group.Assists)
 	}
 	var share, tail float64
-	if collecting >= heavyCollecting || frantic {
+	if collecting >= heavyCollecting || collecting+allocating >= heavyTogether || frantic {
 		share = collecting + allocating
 	}
 	if stall := time.Duration(cutoff(report.P99Seconds).Low * float64(time.Second)); assists.Above(stall) >= leastWaits/2 {

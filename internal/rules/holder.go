@@ -98,26 +98,36 @@ func (s *study) mainTask(tasks []task) (longest task, total time.Duration) {
 // describe words a task to follow "the holder".
 func (s *study) describe(t task) string {
 	in := name(s.frameOf(t.stack))
-	if callee := s.callee(t.stack); callee != "" && t.site == nil {
-		in = callee
+	if t.site == nil || t.site.Reason == accounts.Syscall {
+		in = cmp.Or(s.callee(t.stack), in)
 	}
+	if in == name(t.stack[0]) && t.site != nil {
+		return t.verb()
+	}
+	return t.verb() + " in " + in
+}
+
+func (t task) verb() string {
 	switch {
 	case t.site == nil:
-		return "computes in " + in
+		return "computes"
 	case t.site.Reason == accounts.Syscall:
-		return "is in the syscall " + name(t.stack[0]) + " under " + cmp.Or(s.callee(t.stack), in)
+		return "waits for " + name(t.stack[0])
 	case t.site.Reason == accounts.Sleep:
-		return "sleeps in " + in
+		return "sleeps"
 	}
-	return "waits " + t.site.Reason.String() + " in " + in
+	return "waits " + t.site.Reason.String()
 }
 
 // taskChain is the links from a task down to its root.
 func (s *study) taskChain(who string, t task) []report.Link {
-	links := []report.Link{{Location: s.locate(s.frameOf(t.stack)), Does: who + " " + s.describe(t)}}
-	if t.site != nil {
-		links[0].Does += ", typically " + figure.Duration(t.site.Wait.Quantile(0.5))
-		links = append(links, s.chain(t.site)[1:]...)
+	link := report.Link{Location: s.locate(s.frameOf(t.stack)), Does: who + " " + t.verb()}
+	if t.site == nil {
+		return []report.Link{link}
 	}
-	return links
+	if t.site.Reason == accounts.Syscall {
+		link.Location = s.locate(cmp.Or(caller(t.stack), s.frameOf(t.stack)))
+	}
+	link.Does += ", typically " + figure.Duration(t.site.Wait.Quantile(0.5))
+	return append([]report.Link{link}, s.chain(t.site)[1:]...)
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -32,10 +33,19 @@ const (
 
 func findIOWait(s *study) []*finding {
 	trips := s.sites.where(func(site *accounts.Site) bool {
-		return s.hasUserFrame(site) && site.Wait.Quantile(0.5) < longestTrip && s.awaitsServer(site)
+		return s.hasUserFrame(site) && site.Wait.Mean() < longestTrip && s.awaitsServer(site)
 	})
-	waits, queue := trips.waits(), trips.queue()
-	if waits.Count < leastWaits || ratio(queue.Total, s.occupied(trips)) > mostInFlight {
+	if len(trips) == 0 {
+		return nil
+	}
+	// A client also has brief exchanges with its own reader, which are no trips.
+	typical := trips.longest().Wait.Mean()
+	trips = trips.where(func(site *accounts.Site) bool { return 10*site.Wait.Mean() >= typical })
+	count, queue := 0, trips.queue()
+	for _, site := range trips {
+		count += cmp.Or(site.Requests, site.Wait.Count)
+	}
+	if count < leastWaits || ratio(queue.Total, s.occupied(trips)) > mostInFlight {
 		return nil
 	}
 	share := s.ofRun(s.occupied(trips)) * (1 - ratio(queue.Busy, queue.Occupied))
@@ -46,7 +56,7 @@ func findIOWait(s *study) []*finding {
 		return nil
 	}
 	f.Summary = fmt.Sprintf("%s makes %s one after another, %s each, and the program idles through them for %s.",
-		name(at), figure.Of(waits.Count, "round trip"), figure.Duration(waits.Quantile(0.5)), f.Cost)
+		name(at), figure.Of(count, "round trip"), figure.Duration(queue.Total/time.Duration(count)), f.Cost)
 	f.observe("%.1f requests are in flight on average, and %.1f of %d Ps are busy.", s.ofRun(queue.Total), s.busyProcs(), s.Run.Procs)
 	f.Chain = s.chain(site)
 	loop := s.enclosingLoop(site.Stack)
@@ -66,15 +76,12 @@ func (s *study) awaitsServer(site *accounts.Site) bool {
 		return sentFirst(site)
 	}
 	wake := sites{site}.mainWake()
-	if !site.Reason.HandsOver() || site.Reason == accounts.Send || wake == nil || wake.Group == site.Group || !sentFirst(site) && !s.wroteBefore(site) {
+	if !site.Reason.HandsOver() || wake == nil || wake.Group == site.Group || !sentFirst(site) && !s.Source.SendsFirst(caller(site.Stack)) {
 		return false
 	}
 	reads := s.sitesOf[wake.Group].because(accounts.Network)
 	return 2*reads.waits().Count >= wake.Count && 2*reads.queue().Total >= site.Queue.Total
 }
-
-// wroteBefore covers a client that queues its request for a writer, and does not wake it.
-func (s *study) wroteBefore(site *accounts.Site) bool { return s.Source.SendsFirst(caller(site.Stack)) }
 
 // enclosingLoop returns the innermost of the user's frames that is in a loop, or the zero frame.
 func (s *study) enclosingLoop(stack accounts.Stack) accounts.Frame {

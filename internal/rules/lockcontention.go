@@ -123,9 +123,9 @@ func (s *study) judgeMutex(m *mutex) *finding {
 		f.relate("locks at", caller(site.Stack))
 		f.Chain = []report.Link{s.link(site)}
 	}
-	f.Fix = fmt.Sprintf("The locked section is short, so take the lock less often: have each goroutine at %s keep its own data and merge it, or split the data over several locks.", position(waiter))
+	f.Fix = fmt.Sprintf("Hold the lock at %s less: shorten the section, have each goroutine keep its own data and merge it, or split the data over several locks.", position(waiter))
 	if holder.time > 0 {
-		f.Summary += fmt.Sprintf(" The holder mostly %s.", s.describe(holder))
+		f.Summary += fmt.Sprintf(" Most often the holder %s.", s.describe(holder))
 		f.Chain = append(f.Chain, s.taskChain("the holder", holder)...)
 		f.relate("holder", s.frameOf(holder.stack))
 	}
@@ -137,7 +137,7 @@ func (s *study) judgeMutex(m *mutex) *finding {
 
 func (s *study) slowHolderFix(holder task, waiting *accounts.Site) string {
 	if library := s.callee(waiting.Stack); caller(waiting.Stack) != s.lineOf(waiting) && library != "" {
-		return fmt.Sprintf("The lock is inside %s. Call it less often from %s, with more work in each call, or give each goroutine an instance of its own.",
+		return fmt.Sprintf("The lock is inside %s. Call it less often from %s, with a batch of work in each call, or give each goroutine its own instance if they need not share one.",
 			library, position(s.lineOf(waiting)))
 	}
 	return fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.", position(holder.entry))

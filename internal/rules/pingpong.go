@@ -45,7 +45,7 @@ func findPingPong(s *study) []*finding {
 	quick := s.sites.where(func(site *accounts.Site) bool {
 		handsOver := site.Reason.HandsOver() && site.Woken() > site.External() ||
 			site.Reason == accounts.Network && site.Requests > 0 && site.Wait.Quantile(0.5) < quickTrip
-		return handsOver && site.Ran.Quantile(0.5) < longestTurn && s.perSecond(site.Wait.Count) >= leastTurnRate/100
+		return handsOver && site.Ran.Quantile(0.5) < longestTurn && s.perSecond(site.Group.Delay.Count) >= leastTurnRate/100
 	})
 	// The network hides who woke whom, so all who wait for it count as one ring.
 	rings := unions[*accounts.Group]{}
@@ -53,9 +53,13 @@ func findPingPong(s *study) []*finding {
 		if site.Reason == accounts.Network {
 			rings.join(nil, site.Group)
 		}
+		var wakers tally[*accounts.Group]
 		for _, wake := range site.Wakes {
-			if 10*wake.Count >= site.Wait.Count {
-				rings.join(site.Group, wake.Group)
+			wakers.add(wake.Group, float64(wake.Count))
+		}
+		for _, waker := range wakers.keys {
+			if wakers.share(waker) >= dominantShare {
+				rings.join(site.Group, waker)
 			}
 		}
 	}
@@ -76,7 +80,7 @@ func (s *study) judgeRing(ring sites) *finding {
 		return nil
 	}
 	f.Summary = fmt.Sprintf("%s take turns %s times a second, running %s each turn, and handing over takes %s of the CPU.",
-		figure.Of(max(population(groups), 2), "goroutine"), figure.About(s.perSecond(turns.Count)), figure.Duration(turns.Quantile(0.5)), figure.Percent(share))
+		figure.Of(max(ring.atOnce(), 2), "goroutine"), figure.About(s.perSecond(turns.Count)), figure.Duration(turns.Quantile(0.5)), figure.Percent(share))
 	f.observe("They make %s of all switches, with %.1f of %d Ps busy.", figure.Percent(s.ofSwitches(turns.Count)), s.busyProcs(), s.Run.Procs)
 	f.Chain = s.chain(start)
 	if wake := (sites{start}).mainWake(); wake != nil {
@@ -102,12 +106,11 @@ func (s *study) ringStart(ring sites) *accounts.Site {
 	if theirs := ring.where(s.hasUserFrame); len(theirs) > 0 {
 		ring = theirs
 	}
-	most := ring.busiest().Ran.Count
-	weight := func(site *accounts.Site) int {
-		if site.Reason == accounts.Send || sentFirst(site) {
-			return site.Ran.Count + most/2
+	weight := func(line sites) int {
+		if site := line.busiest(); site.Reason == accounts.Send || sentFirst(site) {
+			return 3 * line.turns().Count
 		}
-		return site.Ran.Count
+		return 2 * line.turns().Count
 	}
-	return slices.MaxFunc(ring, func(a, b *accounts.Site) int { return cmp.Compare(weight(a), weight(b)) })
+	return slices.MaxFunc(s.byLine(ring), func(a, b sites) int { return cmp.Compare(weight(a), weight(b)) }).busiest()
 }

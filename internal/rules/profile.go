@@ -11,6 +11,8 @@ const (
 	fewestSamples = 40
 	// A program that keeps less of a P busy has no CPU worth winning back, whatever the shares.
 	idleProcs = 0.05
+	// A fault that takes less of a P than this is not urgent, and explains a lack of samples.
+	lightProcs = 0.25
 )
 
 // profile divides the program's CPU among stacks. It leaves out the tracer,
@@ -21,6 +23,8 @@ type profile struct {
 	// sampled is set if there are enough samples. If not, spent is estimated from events.
 	sampled bool
 	idle    bool
+	// blind is set if enough CPU was used to hide a fault, and samples don't show where.
+	blind bool
 }
 
 // spend is a share of the CPU.
@@ -45,6 +49,7 @@ func newProfile(run *accounts.Run) profile {
 	p.idle = ratio(run.Busy, run.Duration) < idleProcs
 	if p.sampled = p.samples >= fewestSamples; !p.sampled {
 		p.spent = estimate(run)
+		p.blind = !p.idle && (len(run.Samples) == 0 || ratio(run.Busy, run.Duration) >= lightProcs)
 	}
 	return p
 }

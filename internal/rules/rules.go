@@ -58,6 +58,7 @@ type Outcome struct {
 	Fine, Unchecked []string
 	Notes           []string
 	CPU             *report.CPU
+	Groups          []report.Group
 	// Conclusive is set if the absence of a finding means that the program is healthy.
 	Conclusive bool
 }
@@ -74,8 +75,8 @@ func Kinds() (kinds []report.Kind) {
 // Apply runs every rule.
 func Apply(input Input) Outcome {
 	s := newStudy(input)
-	out := Outcome{CPU: s.breakDownCPU(), Conclusive: s.Run.Duration >= shortestRun}
-	blind := !s.cpu.sampled && !s.cpu.idle
+	out := Outcome{CPU: s.breakDownCPU(), Groups: s.listGroups(), Conclusive: s.Run.Duration >= shortestRun}
+	blind := s.cpu.blind
 	var kept []*finding
 	for _, r := range all {
 		found := r.find(s)

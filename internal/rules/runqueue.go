@@ -109,7 +109,7 @@ func (s *study) victims() (victims []victim) {
 func (s *study) inAHurry() map[*accounts.Group]*accounts.Site {
 	hurried := map[*accounts.Group]*accounts.Site{}
 	brief := s.sites.where(func(site *accounts.Site) bool {
-		return site.Reason.Blocks() && site.Wait.Count > 0 && site.Ran.Quantile(0.5) < briefTurn
+		return site.Reason.Blocks() && site.Wait.Count >= leastLongWaits && site.Ran.Quantile(0.5) < briefTurn
 	})
 	for _, site := range brief {
 		outside := site.Reason == accounts.Network || site.External() > site.Woken() && site.Wait.Quantile(0.5) <= quickTimer
@@ -127,7 +127,8 @@ func (s *study) inAHurry() map[*accounts.Group]*accounts.Site {
 		}
 	}
 	for _, group := range s.Run.Groups {
-		if _, known := hurried[group]; !known && !group.System && direct(group.Parent) && group.Work.Count > 0 && group.Work.Quantile(0.5) < briefTurn {
+		oneARequest := group.Work.Count >= leastLongWaits && group.Work.Quantile(0.5) < briefTurn && group.Delay.Count <= batchSize*group.Count
+		if _, known := hurried[group]; !known && !group.System && direct(group.Parent) && oneARequest {
 			hurried[group] = nil
 		}
 	}

@@ -36,7 +36,7 @@ const (
 	leastService = 10 * time.Microsecond
 	// A pool with more slots than this was sized on purpose.
 	widestStage = 4
-	// A stage that releases this many waiters for each slow step already batches.
+	// A stage that releases this many waiters between two waits of its own already batches.
 	batchSize = 3
 )
 
@@ -58,7 +58,8 @@ func findSerialStages(s *study) []*finding {
 
 // asks reports whether the goroutines at a site have work that they can't finish, as opposed to having none.
 func (s *study) asks(site *accounts.Site) bool {
-	return site.Reason == accounts.Send || sentFirst(site) || s.Source.SendsFirst(caller(site.Stack)) || s.Source.OffersToSend(caller(site.Stack))
+	askedPeer := sentFirst(site) && !site.Request.Has("net.")
+	return site.Reason == accounts.Send || askedPeer || s.Source.SendsFirst(caller(site.Stack)) || s.Source.OffersToSend(caller(site.Stack))
 }
 
 func (s *study) judgeStage(queue sites) *finding {
@@ -75,7 +76,7 @@ func (s *study) judgeStage(queue sites) *finding {
 	if main.site != nil {
 		width = max(width, min(main.site.Queue.Peak, stage.Count))
 	}
-	batches := main.site != nil && queue.mainWake().Count >= batchSize*main.site.Wait.Count
+	batches := main.site != nil && queue.mainWake().Count >= batchSize*queue.mainWake().Turns
 	repeats := served >= batchSize*population(queue.groups())
 	if ratio(busy, occupied) < leastSaturation*float64(width) || width > widestStage || batches || width > 1 && (!repeats || starved) || crowd < leastCrowd*float64(width) {
 		return nil
@@ -95,18 +96,20 @@ func (s *study) judgeStage(queue sites) *finding {
 	if width > 1 || starved {
 		f.atMost(report.Medium)
 	}
+	who := "the stage"
 	what := "one goroutine in " + name(s.frameOf(queue.mainWake().Stack))
 	f.Fix = fmt.Sprintf("Move the work at %s to the goroutines that wait, or run several copies of the stage, or have it take a batch at a time.", position(s.frameOf(main.stack)))
 	switch {
 	case isPool:
-		what = "a resource with " + figure.Of(width, "slot")
-		f.Fix = fmt.Sprintf("Raise the limit on what %s waits for, if the resource can take it, or release it before the work at %s.", position(at), position(main.entry))
+		who, what = "the holder", "a resource with "+figure.Of(width, "slot")
+		f.Fix = fmt.Sprintf("Raise the limit on what %s waits for, if the resource can take it, or hold it for less of the work at %s.", position(at), position(s.frameOf(main.stack)))
 	case width > 1:
 		what = figure.Of(width, "goroutine") + " in " + name(s.frameOf(queue.mainWake().Stack))
 	}
-	f.Summary = fmt.Sprintf("About %s goroutines wait for %s while Ps idle, which costs %s. The stage mostly %s.", figure.About(math.Round(crowd)), what, f.Cost, s.describe(main))
+	f.Summary = fmt.Sprintf("About %s goroutines wait for %s while Ps idle, which costs %s. Most often %s %s.",
+		figure.Count(int(math.Round(crowd))), what, f.Cost, who, s.describe(main))
 	f.observe("%s lasted %s at the median and %s at p99.", figure.Of(served, "wait"), figure.Duration(queue.waits().Quantile(0.5)), figure.Duration(queue.waits().Quantile(0.99)))
-	f.Chain = append([]report.Link{s.link(site)}, s.taskChain("the stage", main)...)
+	f.Chain = append([]report.Link{s.link(site)}, s.taskChain(who, main)...)
 	f.relate("waits at", s.lineOf(site))
 	f.relate("stage", s.frameOf(main.stack))
 	return f

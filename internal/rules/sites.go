@@ -79,18 +79,26 @@ func (all sites) busiest() *accounts.Site {
 	return slices.MaxFunc(all, func(a, b *accounts.Site) int { return cmp.Compare(a.Ran.Count, b.Ran.Count) })
 }
 
-// mainWake returns the edge that ended most of the waits, or nil if no goroutine ended any.
+// mainWake returns the edge that ended most of the waiting, or nil if no goroutine ended any.
 func (all sites) mainWake() *accounts.Wake {
 	wakes := all.wakes()
 	if len(wakes) == 0 {
 		return nil
 	}
-	return slices.MaxFunc(wakes, func(a, b *accounts.Wake) int { return cmp.Compare(a.Count, b.Count) })
+	return slices.MaxFunc(wakes, func(a, b *accounts.Wake) int { return cmp.Compare(a.Wait, b.Wait) })
 }
 
 func population(groups []*accounts.Group) (goroutines int) {
 	for _, group := range groups {
 		goroutines += group.Count
+	}
+	return goroutines
+}
+
+// atOnce is the most goroutines that can have been at the sites together.
+func (all sites) atOnce() (goroutines int) {
+	for _, part := range partition(all, func(site *accounts.Site) *accounts.Group { return site.Group }) {
+		goroutines += min(part.queue().Peak, part[0].Group.Count)
 	}
 	return goroutines
 }
@@ -108,10 +116,10 @@ func (s *study) winnable(all sites) float64 { return s.ofRun(s.occupied(all)) * 
 
 func idleShare(queue accounts.Queue) float64 { return ratio(queue.Lost, queue.Lost+queue.Busy) }
 
-// sentFirst reports whether most waits at a site came after a send that is
-// earlier in the code. A server's wait follows a send too, but one from the pass before.
+// sentFirst reports whether the waits at a site follow a send that is earlier in the code. A server's wait
+// follows a send too, but one from the pass before. One request can take a few waits: net/http's takes two.
 func sentFirst(site *accounts.Site) bool {
-	return 2*site.Requests >= site.Ran.Count && site.Requests > 0 && notAfter(site.Request, site.Stack)
+	return 3*site.Requests >= site.Ran.Count && site.Requests > 0 && notAfter(site.Request, site.Stack)
 }
 
 // notAfter reports whether, in the innermost call that two stacks share, a is on b's line or before it.

@@ -4,10 +4,10 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/source"
 )
@@ -104,8 +104,7 @@ func (s *study) locate(frame accounts.Frame) report.Location {
 
 // name words a frame's function for a sentence: "store.(*DB).Put".
 func name(frame accounts.Frame) string {
-	function := closureSuffix.ReplaceAllString(strings.ReplaceAll(frame.Function, "[...]", ""), "")
-	return strings.ReplaceAll(path.Base(function), "%2e", ".")
+	return figure.Function(closureSuffix.ReplaceAllString(frame.Function, ""))
 }
 
 // position words a frame's line for a sentence: "db.go:42".

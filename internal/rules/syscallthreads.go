@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
@@ -28,6 +29,8 @@ var syscallThreads = &rule{
 const (
 	// Quicker calls overlap only when the machine stalls.
 	blockingCall = time.Millisecond
+	// Calls that are quicker than this count only if they pile up all through the run, and not in one burst.
+	longCall = 10 * time.Millisecond
 	// Each P can be in a syscall, and have another thread on its way back from one.
 	threadsPerProc = 2
 )
@@ -38,7 +41,8 @@ func findSyscallThreads(s *study) []*finding {
 
 func (s *study) judgeSyscalls(calls sites) *finding {
 	slow := calls.where(func(site *accounts.Site) bool {
-		return site.Queue.Total >= blockingCall*time.Duration(site.Wait.Count+site.Stuck.For.Count)
+		mean := site.Queue.Total / time.Duration(max(site.Wait.Count+site.Stuck.For.Count, 1))
+		return mean >= longCall || mean >= blockingCall && s.ofRun(site.Queue.Total) > float64(threadsPerProc*s.Run.Procs)
 	})
 	threads := min(slow.queue().Peak, s.Run.PeakSyscalls)
 	if threads <= threadsPerProc*s.Run.Procs {
@@ -50,9 +54,10 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 	if f == nil {
 		return nil
 	}
-	call := cmp.Or(s.callee(site.Stack), "C code")
-	if site.Stack.Has("runtime.cgocall") && !site.Stack.Has("net.", "os/user.") {
-		call = "a cgo call"
+	call := cmp.Or(s.callee(site.Stack), "a syscall")
+	_, cFunction, isC := strings.Cut(call, "._Cfunc_")
+	if isC {
+		call = "C." + cFunction
 	}
 	waits := slow.waits()
 	waits.Merge(slow.stuck())
@@ -61,7 +66,9 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 		figure.Of(waits.Count, "call"), figure.Duration(waits.Quantile(0.5)), figure.Of(s.Run.Threads, "thread"), s.Run.Procs)
 	f.relate("blocks in", caller(site.Stack))
 	f.relate("started at", s.frameOf(site.Group.Creation))
-	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool. "+
-		"If it waits on a pipe or a socket, a non-blocking descriptor lets the poller wait with no thread.", position(at))
+	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool.", position(at))
+	if !isC {
+		f.Fix += " If it waits for a pipe, a socket or a child, wait on a non-blocking descriptor instead: the poller needs no thread."
+	}
 	return f
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
@@ -29,13 +30,16 @@ const (
 	// One loop that sleeps for a millisecond, the least that an idle Linux process gets, passes this.
 	leastPollRate = 500
 	tinySleep     = 2500 * time.Microsecond
-	// A poll that takes less of a P than this is worth an experiment at most, whatever its share.
-	hotPollProcs = 0.25
 )
 
 func findTimerMaking(s *study) []*finding {
 	timers := s.cpu.spent.on(accounts.Timers).where(func(one spend) bool { return !one.Stack.Has("time.Sleep") })
-	makers := timers.where(func(one spend) bool { return one.Stack.Has(accounts.TimerMakers...) })
+	makers := timers.where(func(one spend) bool {
+		// A context's cancel function is a closure in its maker, and named after it.
+		return slices.ContainsFunc(one.Stack, func(f accounts.Frame) bool {
+			return f.Is(accounts.TimerMakers...) && !closureSuffix.MatchString(f.Function)
+		})
+	})
 	if s.cpu.idle {
 		return nil
 	}
@@ -78,7 +82,7 @@ func findSleepPolls(s *study) []*finding {
 		if f == nil {
 			return nil
 		}
-		if s.ofRun(spent) < hotPollProcs {
+		if s.ofRun(spent) < lightProcs {
 			f.atMost(report.Medium)
 		}
 		f.Summary = fmt.Sprintf("%s wakes %s times a second only to check and sleep again, which takes %s.", name(at), figure.About(s.perSecond(turns.Count)), f.Cost)

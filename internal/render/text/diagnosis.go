@@ -20,6 +20,9 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	if d.CPU != nil {
 		p.line()
 		p.cpu(d.CPU)
+	} else if len(d.Groups) > 0 {
+		p.line()
+		p.running(d.Groups)
 	}
 	p.line()
 	var ignored []string
@@ -47,14 +50,14 @@ func (p *page) verdict(d *report.Diagnosis) {
 	default:
 		verdict = paint(strong, figure.Of(len(d.Findings), "finding")+".")
 	}
-	p.paragraph(verdict+" ", plain, totals(d.Totals))
+	p.line(verdict)
+	if d.Totals.Seconds > 0 {
+		p.paragraph("", plain, "Traced "+figure.Seconds(d.Totals.Seconds)+": "+totals(d.Totals))
+	}
 }
 
 func totals(t report.Totals) string {
 	var parts []string
-	if t.Seconds > 0 {
-		parts = append(parts, figure.Seconds(t.Seconds)+" traced")
-	}
 	if t.BusyProcs != nil {
 		parts = append(parts, fmt.Sprintf("%.1f of %s busy", *t.BusyProcs, figure.Of(t.GOMAXPROCS, "P")))
 	}
@@ -71,48 +74,4 @@ func (p *page) list(label string, items []string) {
 	if len(items) > 0 {
 		p.paragraph(paint(strong, label), plain, strings.Join(items, ", ")+".")
 	}
-}
-
-func (p *page) cpu(cpu *report.CPU) {
-	const barWidth, mostNameWidth = 20, 28
-	p.line(paint(strong, "Where the CPU went"), paint(faint, " ("+figure.Of(cpu.Samples, "sample")+", without the tracer's)"))
-	width := 0
-	for _, class := range cpu.Classes {
-		width = max(width, len(class.Name))
-	}
-	for _, pkg := range cpu.Packages {
-		width = max(width, min(len(pkg.Path), mostNameWidth))
-	}
-	row := func(name string, share float64) {
-		p.line(indent, paint(plain, keepEnd(name, width)).padded(width), paint(plain, fmt.Sprintf(" %4s ", figure.Percent(share))), paint(accent, figure.Bar(share, barWidth)))
-	}
-	for _, class := range cpu.Classes {
-		if class.Share >= 0.02 {
-			row(class.Name, class.Share)
-		}
-	}
-	if len(cpu.Packages) > 0 {
-		p.line(paint(strong, "By package"), paint(faint, " (a library counts with all that it calls)"))
-	}
-	for _, pkg := range cpu.Packages {
-		row(pkg.Path, pkg.Share)
-		if origin := packageOrigin(pkg); origin != "" {
-			p.paragraph(indent+"  ", faint, origin)
-		}
-	}
-}
-
-func packageOrigin(pkg report.CPUPackage) string {
-	var parts []string
-	switch {
-	case pkg.Caller == nil:
-	case pkg.Own:
-		parts = append(parts, "your code, most of all "+position(*pkg.Caller))
-	default:
-		parts = append(parts, "from "+position(*pkg.Caller))
-	}
-	if pkg.Through != "" {
-		parts = append(parts, "through "+pkg.Through)
-	}
-	return strings.Join(parts, ", ")
 }

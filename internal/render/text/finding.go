@@ -1,8 +1,8 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
@@ -79,12 +80,9 @@ func shortPath(at report.Location) string {
 
 // whereabouts is "db.go:42 (store.(*DB).Put)".
 func whereabouts(at report.Location) string {
-	function := path.Base(at.Function)
-	if unescaped, err := url.PathUnescape(function); err == nil {
-		function = unescaped
-	}
+	function := cmp.Or(figure.Function(at.Function), "unknown code")
 	if at.File == "" {
-		return "unknown code"
+		return function
 	}
 	return position(at) + " (" + function + ")"
 }

@@ -1,0 +1,76 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// Smaller shares are noise, and stay in the JSON.
+const leastShare = 0.02
+
+func (p *page) cpu(cpu *report.CPU) {
+	const barWidth, mostNameWidth = 20, 28
+	p.line(paint(strong, "Where the CPU went"), paint(faint, " ("+figure.Of(cpu.Samples, "sample")+", without the tracer's)"))
+	width := 0
+	for _, class := range cpu.Classes {
+		width = max(width, len(class.Name))
+	}
+	for _, pkg := range cpu.Packages {
+		width = max(width, min(len(pkg.Path), mostNameWidth))
+	}
+	row := func(name string, share float64) {
+		p.line(indent, paint(plain, keepEnd(name, width)).padded(width), paint(plain, fmt.Sprintf(" %4s ", figure.Percent(share))), paint(accent, figure.Bar(share, barWidth)))
+	}
+	for _, class := range cpu.Classes {
+		if class.Share >= leastShare {
+			row(class.Name, class.Share)
+		}
+	}
+	if len(cpu.Packages) > 0 {
+		p.line(paint(strong, "By package"), paint(faint, " (a library counts with all that it calls)"))
+	}
+	for _, pkg := range cpu.Packages {
+		row(pkg.Path, pkg.Share)
+		if origin := packageOrigin(pkg); origin != "" {
+			p.paragraph(indent+"  ", faint, origin)
+		}
+	}
+}
+
+func packageOrigin(pkg report.CPUPackage) string {
+	var parts []string
+	switch {
+	case pkg.Caller == nil:
+	case pkg.Own:
+		parts = append(parts, "your code, most of all "+position(*pkg.Caller))
+	default:
+		parts = append(parts, "from "+position(*pkg.Caller))
+	}
+	if pkg.Through != "" {
+		parts = append(parts, "through "+pkg.Through)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// running stands in for cpu when there are too few samples.
+func (p *page) running(groups []report.Group) {
+	const mostRows = 4
+	total := 0.0
+	for _, group := range groups {
+		total += group.RunningSeconds
+	}
+	p.line(paint(strong, "Where the CPU went"), paint(faint, " (by goroutine, of "+figure.Seconds(total)+" that the program's own ran)"))
+	for _, group := range groups[:min(len(groups), mostRows)] {
+		if group.RunningSeconds <= leastShare*total {
+			break
+		}
+		origin := "in " + whereabouts(group.Location)
+		if group.File != "" {
+			origin = "from " + whereabouts(group.Location)
+		}
+		p.paragraph(indent+paint(plain, fmt.Sprintf("%4s ", figure.Percent(group.RunningSeconds/total))), plain, figure.Of(group.Count, "goroutine")+" "+origin)
+	}
+}
