@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
@@ -16,7 +17,7 @@ var ioWait = &rule{
 		Fault: "The run is mostly round trips to a server, one after another.",
 		Signs: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
 			"The cost is the share of the run spent so.",
-		LeftAlone: "A server that waits for its clients, a long poll, and a client with many requests in flight.",
+		LeftAlone: "A server that waits for its clients, a client with many requests in flight, and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
 		Repair:    "Make fewer trips by batching or pipelining, or overlap them. More CPU won't help.",
 		Before:    "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
 		After:     "users = db.Users(ids)",
@@ -31,9 +32,12 @@ const (
 	mostInFlight = 1.5
 )
 
+// awaitsEvent matches the names that client libraries give to requests which the server holds until something happens.
+var awaitsEvent = regexp.MustCompile(`\.(B[LRZ]M?(Pop|Move)|XRead|(Long)?Poll|Watch|Subscribe|Consume|WaitFor|(Receive|Fetch|Next)(Message|Msg))\w*$`)
+
 func findIOWait(s *study) []*finding {
 	trips := s.sites.where(func(site *accounts.Site) bool {
-		return s.hasUserFrame(site) && site.Wait.Mean() < longestTrip && s.awaitsServer(site)
+		return s.hasUserFrame(site) && site.Wait.Mean() < longestTrip && s.awaitsServer(site) && !awaitsEvent.MatchString(s.callee(site.Stack))
 	})
 	if len(trips) == 0 {
 		return nil

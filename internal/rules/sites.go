@@ -95,10 +95,10 @@ func population(groups []*accounts.Group) (goroutines int) {
 	return goroutines
 }
 
-// atOnce is the most goroutines that can have been at the sites together.
+// atOnce counts the goroutines that take part at any one time: for each group, the most at one site.
 func (all sites) atOnce() (goroutines int) {
 	for _, part := range partition(all, func(site *accounts.Site) *accounts.Group { return site.Group }) {
-		goroutines += min(part.queue().Peak, part[0].Group.Count)
+		goroutines += slices.MaxFunc(part, func(a, b *accounts.Site) int { return cmp.Compare(a.Queue.Peak, b.Queue.Peak) }).Queue.Peak
 	}
 	return goroutines
 }

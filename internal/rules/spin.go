@@ -16,7 +16,7 @@ var spin = &rule{
 		Name:  "spin",
 		Fault: "A loop burns CPU while it waits.",
 		Signs: "CPU samples fall on a way round a loop that neither blocks nor changes anything: a `select` that takes its `default`, " +
-			"a call of `runtime.Gosched`, the load of a flag. The cost is their share of the CPU. " +
+			"a call of `runtime.Gosched`, the load of a flag. Or they fall in a receive that nobody sends to, because its channel is closed. The cost is their share of the CPU. " +
 			"Without the source, only a function that is nearly all polling is found.",
 		LeftAlone: "A loop that works on each pass and also checks `ctx.Done()`, and a spin that is bounded by a count.",
 		Repair:    "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`.",
@@ -92,7 +92,37 @@ func findSpins(s *study) []*finding {
 			loop.yields += site.Ran.Count
 		}
 	}
-	return each(loops, s.judgeSpin)
+	if found := each(loops, s.judgeSpin); len(found) > 0 {
+		return found
+	}
+	return listed(s.findClosedChannel())
+}
+
+// findClosedChannel looks for a receive that should block and never does.
+// Real items would cost their sender about as much CPU as their receiver.
+func (s *study) findClosedChannel() *finding {
+	channels := s.cpu.spent.on(accounts.Channels)
+	lines := s.lines(channels)
+	at := lines.top()
+	receives := channels.where(func(one spend) bool {
+		return one.Group != nil && s.blame(one.Group, one.Stack) == at && one.Stack.Has("runtime.selectgo", "runtime.chanrecv1", "runtime.chanrecv2")
+	})
+	share := receives.share()
+	if share == 0 || s.Source.HasDefault(caller(receives[0].Stack)) {
+		return nil
+	}
+	senders := channels.share() - share + s.cpu.spent.on(accounts.Switching, accounts.Timers).share()
+	if senders > mostLabour*share || share < leastBlindPolling*s.cpu.spent.by(receives[0].Group).share() {
+		return nil
+	}
+	f := s.newFinding(at, cpuShare(share), []*accounts.Group{receives[0].Group})
+	if f == nil {
+		return nil
+	}
+	f.Summary = fmt.Sprintf("A loop in %s keeps receiving though next to nothing is sent, so a channel is closed or a context is done. That takes %s.", name(at), f.Cost)
+	f.observe("All other channel operations, timers and switches take %s of the CPU.", figure.Percent(senders))
+	f.Fix = fmt.Sprintf("When the receive at %s finds its channel closed, return, or set the channel to nil. A plain break leaves only the select.", position(at))
+	return f
 }
 
 // callsGosched tells the program's own calls from the runtime's, which yields while it sweeps or clears memory.
@@ -146,11 +176,9 @@ func (s *study) judgeSpin(loop *spinLoop) *finding {
 	f.Summary = fmt.Sprintf("A loop in %s polls instead of blocking, which takes %s of the CPU.", name(loop.callers.top()), figure.Percent(polls))
 	f.observe("%s of the loop's time is on ways round it that do no work.", figure.Percent(polling))
 	f.relate("polls at", loop.callers.top())
-	switch {
-	case loop.selects:
+	f.Fix = fmt.Sprintf("Have the code that ends the wait signal it, on a channel or a sync.Cond, and block on that in %s.", name(loop.callers.top()))
+	if loop.selects {
 		f.Fix = fmt.Sprintf("Make the select in %s block: remove its default, and add a case for each thing that it must react to.", name(loop.callers.top()))
-	default:
-		f.Fix = fmt.Sprintf("Have the code that ends the wait signal it, on a channel or a sync.Cond, and block on that in %s.", name(loop.callers.top()))
 	}
 	if loop.yields > 0 {
 		f.observe("It calls runtime.Gosched %s times a second, which lets others run but saves no CPU.", figure.About(s.perSecond(loop.yields)))

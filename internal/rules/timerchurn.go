@@ -8,6 +8,7 @@ import (
 	"github.com/schedscope/schedscope/internal/accounts"
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/source"
 )
 
 var timerChurn = &rule{
@@ -68,7 +69,7 @@ func findTimerMaking(s *study) []*finding {
 
 func findSleepPolls(s *study) []*finding {
 	naps := s.sites.where(func(site *accounts.Site) bool {
-		return site.Reason != accounts.Network && site.External() > site.Woken() && site.Wait.Quantile(0.5) <= tinySleep && s.Source.SleepsToPoll(site.Stack)
+		return site.Reason != accounts.Network && site.External() > site.Woken() && site.Wait.Quantile(0.5) <= tinySleep && s.polls(site)
 	})
 	return each(s.byLine(naps), func(line sites) *finding {
 		turns, at := line.turns(), s.lineOf(line[0])
@@ -91,4 +92,12 @@ func findSleepPolls(s *study) []*finding {
 		f.Fix = fmt.Sprintf("Replace the poll at %s with a channel or a sync.Cond that the other side signals.", position(at))
 		return f
 	})
+}
+
+// polls reports whether a site's sleeps are those of a loop that only checks something. A
+// library's retry loop is too general to read, but shows itself by having no time to do more.
+func (s *study) polls(site *accounts.Site) bool {
+	sleeper := caller(site.Stack)
+	retries := s.Source.Owner(sleeper) == source.Dependency && s.Source.InLoop(sleeper) && site.Requests == 0 && site.Ran.Quantile(0.5) < emptyTurn
+	return retries || s.Source.SleepsToPoll(site.Stack)
 }

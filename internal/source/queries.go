@@ -34,21 +34,29 @@ func (t *Tree) SendsFirst(frame accounts.Frame) (sends bool) {
 }
 
 // OffersToSend reports whether the frame's line starts a select that has a case to send.
-func (t *Tree) OffersToSend(frame accounts.Frame) (offers bool) {
-	f := t.source(frame)
-	body := f.scopeOf(frame).body
-	if body == nil {
-		return false
-	}
-	inspectOwn(body, func(node ast.Node) {
-		if choice, ok := node.(*ast.SelectStmt); ok && f.line(choice.Select) == frame.Line {
-			offers = slices.ContainsFunc(choice.Body.List, func(clause ast.Stmt) bool {
-				_, sends := clause.(*ast.CommClause).Comm.(*ast.SendStmt)
-				return sends
-			})
-		}
+func (t *Tree) OffersToSend(frame accounts.Frame) bool {
+	return slices.ContainsFunc(t.cases(frame), func(comm ast.Stmt) bool {
+		_, sends := comm.(*ast.SendStmt)
+		return sends
 	})
-	return offers
+}
+
+// HasDefault reports whether the frame's line starts a select that can't block.
+func (t *Tree) HasDefault(frame accounts.Frame) bool { return slices.Contains(t.cases(frame), nil) }
+
+// cases lists the communications of the select at the frame's line, with nil for a default.
+func (t *Tree) cases(frame accounts.Frame) (comms []ast.Stmt) {
+	f := t.source(frame)
+	if body := f.scopeOf(frame).body; body != nil {
+		inspectOwn(body, func(node ast.Node) {
+			if choice, ok := node.(*ast.SelectStmt); ok && f.line(choice.Select) == frame.Line {
+				for _, clause := range choice.Body.List {
+					comms = append(comms, clause.(*ast.CommClause).Comm)
+				}
+			}
+		})
+	}
+	return comms
 }
 
 // HoldsLock reports whether the frame's function has taken a lock before the frame's line, and not yet released it.
