@@ -39,7 +39,7 @@ type File struct {
 
 // Parse skips whatever is not a result, and values that are not finite.
 func Parse(text string) *File {
-	cleaned, failed := clean(unwrapJSON(text))
+	cleaned, failed := clean(unwrapJSON(strings.ReplaceAll(text, "\r", "\n")))
 	file := &File{Failed: failed}
 	known, primary := map[Key]*Series{}, map[Key]*Series{}
 	reader := benchfmt.NewReader(strings.NewReader(cleaned), "")

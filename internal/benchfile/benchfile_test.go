@@ -72,7 +72,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 			messy = string(events)
 		}
 		prefix := rapid.SampledFrom([]string{"", "  ", "2025-01-02T03:04:05.678Z ", "bench-1  | ", "\x1b[32m"}).Draw(t, "prefix")
-		ending := rapid.SampledFrom([]string{"\n", "\r\n", " \n\n"}).Draw(t, "ending")
+		ending := rapid.SampledFrom([]string{"\n", "\r\n", "\r", " \n\n"}).Draw(t, "ending")
 		messy = prefix + strings.ReplaceAll(messy, "\n", ending+prefix)
 		if got, want := describe(Parse(messy)), describe(Parse(plain)); len(want) == 0 || !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)

@@ -26,7 +26,7 @@ func (t *Trial) warmingUp() bool {
 }
 
 // planned is the number of rounds to expect. It depends on how long whole rounds
-// take and never on which variant won, so stopping there biases nothing.
+// take, and not on whether a result is significant, so stopping there biases nothing.
 func (t *Trial) planned() (rounds int, reason report.Stop) {
 	rounds, reason = t.plan.Runs, report.AllRuns
 	if rounds == 0 {
@@ -41,7 +41,7 @@ func (t *Trial) planned() (rounds int, reason report.Stop) {
 		affordable -= t.plan.Warmup - t.warmups
 	}
 	if t.plan.Take != nil {
-		affordable = min(affordable, t.plan.Take(affordable, t.Test.LeastRuns()))
+		affordable = min(affordable, t.plan.Take(t, affordable))
 	}
 	if affordable < rounds {
 		return max(affordable, 1), report.OutOfBudget

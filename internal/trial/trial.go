@@ -37,7 +37,8 @@ type Plan struct {
 	// Budget covers the warm-up too. No round starts that is expected to overrun it, except the first.
 	Budget time.Duration
 	// Take, if set, says how many of the rounds that the budget affords this trial may have.
-	Take func(affordable, least int) int
+	// It may go by the results only while they are too few to be significant.
+	Take func(soFar *Trial, affordable int) int
 	// Progress, if set, is told the round and the time left before each run. It
 	// gets no results, so that an impatient user can't stop at a lucky moment.
 	Progress func(string)

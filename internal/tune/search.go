@@ -77,8 +77,13 @@ func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial,
 		}
 	}
 	plan := s.remaining()
-	plan.Take = func(affordable, least int) int {
-		return sweepRounds(affordable, least, len(rows), s.confirmingRounds())
+	plan.Take = func(soFar *trial.Trial, affordable int) int {
+		least := soFar.Test.LeastRuns()
+		rounds := sweepRounds(affordable, least, len(rows), s.confirmingRounds())
+		if soFar.Rounds < least && !anyAhead(soFar, len(rows)) {
+			return max(rounds, least) // with nothing to confirm, its time goes to reaching verdicts
+		}
+		return rounds
 	}
 	if s.warmed {
 		plan.Warmup = max(plan.Warmup-1, 0)
@@ -107,6 +112,18 @@ func sweepRounds(affordable, least, variants, confirming int) int {
 		return affordable // nothing can be confirmed, so the table gets it all
 	}
 	return min(most, max(least, runs/(variants+2*confirmingWeight)))
+}
+
+func anyAhead(soFar *trial.Trial, variants int) bool {
+	for variant := 1; variant < variants; variant++ {
+		scored, _ := soFar.Results(variant)
+		for _, result := range scored {
+			if likely, _ := gain(&result.Judgement, result.Quantity); likely > soFar.Test.MinChange {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fill gives a row its measures, and returns the quantity that was scored.

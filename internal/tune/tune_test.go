@@ -121,6 +121,15 @@ func TestOnlyFreshRoundsRecommend(t *testing.T) {
 	})
 }
 
+func TestTimeKeptForConfirmingIsNotWasted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		document := simulate(t, trial.Plan{Budget: 30 * time.Second}, func(procs string, _ bool) float64 { return 1 + float64(len(procs)) })
+		if document.Variants[0].Verdict != report.Worse || len(document.Notes) > 0 {
+			t.Errorf("%s after %d rounds, with the notes %q", document.Variants[0].Verdict, document.Method.Rounds, document.Notes)
+		}
+	})
+}
+
 func TestSimulatedRecommendations(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
