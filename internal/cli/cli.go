@@ -12,12 +12,14 @@ import (
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/interrupt"
+	"github.com/schedscope/schedscope/internal/vet"
 )
 
 var commands = []func() *cobra.Command{
 	diagnoseCommand,
 	tuneCommand,
 	compareCommand,
+	vetCommand,
 	explainCommand,
 	versionCommand,
 }
@@ -33,6 +35,9 @@ var errTripped = errors.New("a gate tripped")
 
 // Main runs a command line, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if vet.CalledByGoVet(args) {
+		vet.ServeGoVet()
+	}
 	root := &cobra.Command{
 		Use:           "schedscope",
 		Short:         "Find what a Go program loses to the scheduler, and at which line",

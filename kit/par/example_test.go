@@ -81,10 +81,10 @@ func ExampleMapContext() {
 
 func ExampleChunksContext() {
 	var writes, stored atomic.Int64
-	bulkInsert := func(_ context.Context, rows []string) error {
+	bulkInsert := func(ctx context.Context, rows []string) error {
 		writes.Add(1)
 		stored.Add(int64(len(rows)))
-		return nil
+		return ctx.Err()
 	}
 
 	rows := make([]string, 100_000)

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedscope/schedscope/internal/render/text"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/vet"
+)
+
+func vetCommand() *cobra.Command {
+	passes := ""
+	for _, pass := range vet.Passes() {
+		passes += fmt.Sprintf("\n  %s\n      %s", pass.Name, pass.Summary)
+	}
+	command := &cobra.Command{
+		Use:   "vet [flags] [PACKAGES]",
+		Short: "Find the scheduling faults that show in source",
+		Long: `Find the scheduling faults that show in source, without running anything.
+
+PACKAGES are as for go vet, and ./... if there are none. The exit status is 1 if
+there are findings. To silence one, put this comment on its line or just above:
+
+  //schedscope:ignore PASS reason
+
+Passes:` + passes,
+		Example: `  schedscope vet
+  schedscope vet --fix ./internal/...
+  go vet -vettool="$(command -v schedscope)" ./...`,
+	}
+	var options vet.Options
+	flags := command.Flags()
+	flags.BoolVar(&options.Fix, "fix", false, "apply the fixes that are safe, and report what is left")
+	flags.BoolVar(&options.Tests, "tests", false, "check _test.go files too")
+	flags.StringVar(&options.Tags, "tags", "", "build `tags`, separated by commas")
+	out := addOutputFlags(command, renderers[report.Vet]{"text": text.Vet})
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		options.Patterns = args
+		document, err := vet.Run(command.Context(), options)
+		if err != nil {
+			return err
+		}
+		if err := out.write(command, document); err != nil {
+			return err
+		}
+		switch {
+		case len(document.Findings) > 0:
+			return errTripped
+		case len(document.Errors) > 0:
+			return errors.New("some packages could not be checked. Mend their errors, or leave them out")
+		}
+		return nil
+	}
+	return command
+}

@@ -1,0 +1,78 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// Vet writes each finding, what was fixed, and what could not be checked.
+func Vet(w io.Writer, v *report.Vet) error {
+	var p page
+	fixable := 0
+	for _, f := range v.Findings {
+		p.vetFinding(f)
+		p.line()
+		if f.Change != nil {
+			fixable++
+		}
+	}
+	for _, f := range v.Fixed {
+		p.line(paint(good, "Fixed "), paint(accent, place(f)), " ", paint(strong, f.Kind), paint(plain, ". "+f.Change.Summary))
+	}
+	for _, problem := range v.Errors {
+		p.line(paint(bad, "Not checked: "), paint(plain, strings.Join(strings.Fields(problem), " ")))
+	}
+	for _, note := range v.Notes {
+		p.paragraph(paint(warning, "Note: "), plain, note)
+	}
+
+	verdict, scope := paint(good, "No findings"), " in "+figure.Of(v.Packages, "package")+"."
+	if len(v.Findings) > 0 {
+		verdict = paint(strong, figure.Of(len(v.Findings), "finding"))
+	}
+	if len(v.Fixed) > 0 {
+		scope = " left" + scope
+	}
+	if fixable > 0 && len(v.Notes) == 0 {
+		scope += fmt.Sprintf(" `schedscope vet --fix` repairs %d.", fixable)
+	}
+	p.line(verdict, paint(plain, scope))
+	return p.writeTo(w)
+}
+
+func (p *page) vetFinding(f report.VetFinding) {
+	label := func(text string) styled { return indent + paint(strong, text).padded(7) }
+	p.line(paint(accent, place(f)), " ", paint(severityStyles[f.Severity], f.Kind))
+	p.paragraph(indent, plain, f.Summary)
+	if f.Location.Source != "" {
+		p.clipped(indent + paint(faint, fmt.Sprintf("%5d │ ", f.Location.Line)) + paint(accent, f.Location.Source))
+	}
+	var related []string
+	for _, r := range f.Related {
+		related = append(related, r.Role+" at "+position(r.Location))
+	}
+	if len(related) > 0 {
+		p.paragraph(label("Lines"), plain, strings.Join(related, ", "))
+	}
+	p.paragraph(label("Fix"), plain, f.Fix)
+	if f.Change != nil {
+		p.paragraph(label("--fix"), plain, f.Change.Summary)
+	}
+}
+
+// place is "store/db.go:42:3:", which terminals and editors can open from the working directory.
+func place(f report.VetFinding) string {
+	file := f.Location.File
+	if dir, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
+			file = relative
+		}
+	}
+	return fmt.Sprintf("%s:%d:%d:", file, f.Region.Line, max(f.Region.Column, 1))
+}

@@ -1,0 +1,120 @@
+package waiting
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"github.com/schedscope/schedscope/vet/internal/code"
+)
+
+// evaluate follows the calls and receives in a node whose value is used.
+func (w *walker) evaluate(node ast.Node, in ways) ways {
+	for n := range code.Own(node) {
+		if call, ok := n.(*ast.CallExpr); ok && len(in) > 0 {
+			in = w.call(call, in, true)
+		} else if receive, ok := n.(*ast.UnaryExpr); ok && receive.Op == token.ARROW {
+			return w.work()
+		}
+	}
+	return in
+}
+
+// perform follows an expression that stands as a statement.
+func (w *walker) perform(e ast.Expr, in ways) ways {
+	if nap := w.CallTo(code.Received(e), "time.After"); nap != nil {
+		return w.sleep(nap, in)
+	}
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok {
+		return w.work()
+	}
+	in = w.evaluate(call.Fun, in)
+	for _, arg := range call.Args {
+		in = w.evaluate(arg, in)
+	}
+	return w.call(call, in, false)
+}
+
+// branch returns the ways on which a condition holds, and those on which it doesn't.
+func (w *walker) branch(cond ast.Expr, in ways) (yes, no ways) {
+	if cond == nil {
+		return in, nil
+	}
+	if value := w.TypesInfo.Types[cond].Value; value != nil {
+		if value.String() == "false" {
+			return nil, in
+		}
+		return in, nil
+	}
+	switch e := ast.Unparen(cond).(type) {
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			no, yes = w.branch(e.X, in)
+			return yes, no
+		}
+	case *ast.BinaryExpr:
+		switch e.Op {
+		case token.LAND:
+			first, neither := w.branch(e.X, in)
+			yes, no = w.branch(e.Y, first)
+			return yes, no.or(neither)
+		case token.LOR:
+			first, rest := w.branch(e.X, in)
+			yes, no = w.branch(e.Y, rest)
+			return yes.or(first), no
+		}
+	}
+	return w.test(ast.Unparen(cond), in)
+}
+
+// test follows a simple condition. False, nil and an error all say that the
+// call before it came to nothing. Any other result may be work that was done.
+func (w *walker) test(cond ast.Expr, in ways) (yes, no ways) {
+	if !w.examinesResult(cond) {
+		in = in.without(unanswered)
+	}
+	in = w.evaluate(cond, in)
+	if !w.aboutTimeOrCount(cond) {
+		in = in.with(Tests)
+	}
+	comparison, ok := cond.(*ast.BinaryExpr)
+	if !ok {
+		if w.CallTo(cond, "errors.Is", "os.IsNotExist") != nil {
+			return in.settled(unanswered, Fails), in
+		}
+		return in, in.settled(unanswered, 0)
+	}
+	equal, unequal := in, in
+	switch isNil := w.TypesInfo.Types[comparison.Y].IsNil(); {
+	case isNil && isError(w.TypesInfo.TypeOf(comparison.X)):
+		unequal = in.settled(unanswered, Fails)
+	case isNil:
+		equal = in.settled(unanswered, 0)
+	case isError(w.TypesInfo.TypeOf(comparison.X)):
+		equal = in.settled(unanswered, Fails)
+	}
+	if comparison.Op == token.NEQ {
+		return unequal, equal
+	}
+	return equal, unequal
+}
+
+// examinesResult reports whether a condition may be about what an earlier call returned.
+func (w *walker) examinesResult(cond ast.Expr) bool {
+	if comparison, ok := cond.(*ast.BinaryExpr); ok {
+		cond = comparison.X
+	}
+	return w.Var(cond) != nil || w.CallTo(cond, "errors.Is", "os.IsNotExist") != nil
+}
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+
+func (w *walker) aboutTimeOrCount(cond ast.Expr) bool {
+	return code.Has(code.Own(cond), func(e ast.Expr) bool {
+		if _, ok := e.(*ast.Ident); ok && w.isCounter(e) {
+			return true
+		}
+		return w.CallTo(e, "time.Now", "time.Since", "time.Until", "time.Time.Before", "time.Time.After") != nil
+	})
+}

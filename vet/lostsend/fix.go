@@ -1,0 +1,69 @@
+package lostsend
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/schedscope/schedscope/vet/internal/code"
+)
+
+// addBuffer gives the channel a place for each goroutine. That is enough if each
+// sends once. It is safe if the send is the last thing that each does: an
+// unbuffered send also holds back what follows until the receiver has come.
+func (ch *channel) addBuffer() []analysis.SuggestedFix {
+	senders := map[inspector.Cursor]bool{}
+	for _, s := range ch.sends {
+		if ch.watched || !ch.startsOnce(s.goroutine) || !ch.isLastAct(s) {
+			return nil
+		}
+		senders[s.start] = true
+	}
+	if code.Has(ast.Preorder(ch.function.Node()), func(b *ast.BranchStmt) bool { return b.Tok == token.GOTO }) {
+		return nil
+	}
+	args := ch.made.Args
+	return []analysis.SuggestedFix{{
+		Message:   fmt.Sprintf("Give %s a buffer of %d", ch.variable.Name(), len(senders)),
+		TextEdits: []analysis.TextEdit{{Pos: args[0].End(), End: args[len(args)-1].End(), NewText: fmt.Appendf(nil, ", %d", len(senders))}},
+	}}
+}
+
+func (ch *channel) isLastAct(s send) bool {
+	defersWork := code.Has(code.Own(s.body), func(d *ast.DeferStmt) bool {
+		return ch.CallTo(d.Call, "close") == nil || !ch.isIt(d.Call.Args[0], s)
+	})
+	if defersWork || code.FunctionAround(s.at) != ch.Cursor(s.body).Parent() {
+		return false
+	}
+	for c := s.at; c.Node() != s.body; c = c.Parent() {
+		switch c.Node().(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			return false
+		case *ast.CaseClause, *ast.CommClause: // its siblings are alternatives
+			continue
+		}
+		if kind, _ := c.ParentEdge(); kind == edge.IfStmt_Body {
+			continue
+		}
+		for next, ok := c.NextSibling(); ok; next, ok = next.NextSibling() {
+			if exit, returns := next.Node().(*ast.ReturnStmt); returns {
+				return !slices.ContainsFunc(exit.Results, func(e ast.Expr) bool { return !ch.Inert(e) })
+			}
+			if closing := ch.CallTo(next.Node(), "close"); closing == nil || !ch.isIt(closing.Args[0], s) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isIt reports whether e names the channel as the send does.
+func (ch *channel) isIt(e ast.Expr, s send) bool {
+	return ch.Var(e) == ch.Var(s.at.Node().(*ast.SendStmt).Chan)
+}
