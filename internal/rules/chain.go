@@ -40,11 +40,16 @@ func (s *study) link(site *accounts.Site) report.Link {
 	if site.Queue.Peak > 1 {
 		does = fmt.Sprintf("up to %s wait %s", figure.Count(site.Queue.Peak), site.Reason)
 	}
+	return report.Link{Location: s.locate(s.frameOf(site.Stack)), Does: does + usualWait(site)}
+}
+
+// usualWait words how long a wait at the site is, to end a link.
+func usualWait(site *accounts.Site) string {
 	switch wake := (sites{site}).mainWake(); {
 	case site.Reason == accounts.Select && site.Woken() > site.External(): // its other cases are not on the chain
-		does += ", on average " + figure.Duration(wake.Wait/time.Duration(wake.Count))
+		return ", on average " + figure.Duration(wake.Wait/time.Duration(wake.Count))
 	case site.Wait.Count > 0:
-		does += ", typically " + figure.Duration(site.Wait.Quantile(0.5))
+		return ", typically " + figure.Duration(site.Wait.Quantile(0.5))
 	}
-	return report.Link{Location: s.locate(s.frameOf(site.Stack)), Does: does}
+	return ""
 }

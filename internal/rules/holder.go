@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
-	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -128,6 +127,6 @@ func (s *study) taskChain(who string, t task) []report.Link {
 	if t.site.Reason == accounts.Syscall {
 		link.Location = s.locate(cmp.Or(caller(t.stack), s.frameOf(t.stack)))
 	}
-	link.Does += ", typically " + figure.Duration(t.site.Wait.Quantile(0.5))
+	link.Does += usualWait(t.site)
 	return append([]report.Link{link}, s.chain(t.site)[1:]...)
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -43,7 +44,8 @@ func findTinyGoroutines(s *study) []*finding {
 			tiny = append(tiny, group)
 		}
 	}
-	return each(partition(tiny, s.startingLoop), s.judgeTiny)
+	// A function that splits its work in two has two go statements, and one fault.
+	return each(partition(tiny, func(group *accounts.Group) string { return s.startingLoop(group).Function }), s.judgeTiny)
 }
 
 func (s *study) existsToWait(group *accounts.Group) bool {
@@ -81,15 +83,16 @@ func (s *study) judgeTiny(groups []*accounts.Group) *finding {
 	if s.perSecond(work.Count) < leastStartRate || !s.cpu.sampled && share < parallelSwitchShare {
 		return nil
 	}
-	at := s.startingLoop(groups[0])
-	f := s.newFinding(at, cpuShare(share), slices.Concat(groups, []*accounts.Group{groups[0].Parent}))
+	most := slices.MaxFunc(groups, func(a, b *accounts.Group) int { return cmp.Compare(a.Count, b.Count) })
+	at := s.startingLoop(most)
+	f := s.newFinding(at, cpuShare(share), slices.Concat(groups, []*accounts.Group{most.Parent}))
 	if f == nil {
 		return nil
 	}
 	f.Summary = fmt.Sprintf("%s starts %s goroutines a second that run for %s each, and starting and scheduling them takes %s of the CPU.",
 		name(at), figure.About(s.perSecond(work.Count)), figure.Duration(work.Quantile(0.5)), figure.Percent(share))
 	f.observe("%s started and ended; 9 in 10 ran for under %s.", figure.Of(work.Count, "goroutine"), figure.Duration(work.Quantile(0.9)))
-	f.relate("go statement", caller(groups[0].Creation))
+	f.relate("go statement", caller(most.Creation))
 	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline.", position(at))
 	return f
 }

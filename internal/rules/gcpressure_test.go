@@ -1,0 +1,39 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+func allocating(t *testing.T, collecting, cycles int, bytes uint64) *scene {
+	s := newScene(t, "func page() {\nb := make([]byte, n) // big\nuse(b) // use\n}")
+	s.GC = accounts.GC{Cycles: cycles, Allocated: bytes}
+	s.burns(nil, "runtime.gcDrain runtime.gcBgMarkWorker", collecting)
+	s.burns(s.main, "runtime.mallocgc runtime.makeslice @big", 10)
+	s.burns(s.main, "@use", 90-collecting)
+	return s
+}
+
+func TestGCPressure(t *testing.T) {
+	if f := allocating(t, 30, 20, 200e6).finds(report.High, "gc-pressure", "@big"); f.Try["GOGC"] == "" {
+		t.Error("nothing to try")
+	}
+	allocating(t, 7, 180, 1e9).finds(report.Medium, "gc-pressure", "@big")
+}
+
+func TestOrdinaryGarbageIsFine(t *testing.T) {
+	s := allocating(t, 17, 20, 200e6)
+	s.burns(nil, "runtime.gcDrainMarkWorkerIdle runtime.gcBgMarkWorker", 80)
+	s.isHealthy()
+}
+
+func TestAssistsCountOnlyAgainstThoseInAHurry(t *testing.T) {
+	s := allocating(t, 10, 5, 200e6)
+	s.main.Assists = times(40, 30*ms)
+	s.isHealthy()
+
+	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
+	mentions(t, s.finds(report.Medium, "gc-pressure", "@big").Summary, "30 ms at p99")
+}

@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+const store = `
+func get() {
+	mu.Lock() // get
+	v := data[k]
+	mu.Unlock() // got
+	time.Sleep(pause) // think
+}
+func reload() {
+	mu.Lock()
+	data = download() // download
+	mu.Unlock() // reloaded
+}`
+
+func TestContentionPointsAtTheSlowHolder(t *testing.T) {
+	s := newScene(t, store)
+	s.Busy = 10 * ms
+	readers := s.group(8)
+	s.wakes(s.stops(readers, accounts.Lock, "sync.(*Mutex).Lock @get", 80, 5*us, 90*ms), s.main, "sync.(*Mutex).Unlock @reloaded")
+	s.stops(s.main, accounts.Network, "net.(*conn).Read lib.Get @download", 10, 50*us, 90*ms)
+	f := s.finds(report.High, "lock-contention", "@download")
+	mentions(t, f.Summary, "main.get", "waits for the network")
+	s.relates(f, "waits at", "@get")
+}
+
+func TestWhatHappensAfterUnlockIsNotTheHolders(t *testing.T) {
+	s := newScene(t, store)
+	s.Busy = 10 * ms
+	peers := s.group(8)
+	s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @get", 800, 5*us, 5*ms), peers, "sync.(*Mutex).Unlock @got")
+	s.stops(peers, accounts.Sleep, "time.Sleep @think", 800, 5*us, 4*ms)
+	if f := s.finds(report.High, "lock-contention", "@get"); len(f.Chain) != 1 {
+		t.Errorf("invents a holder: %+v", f.Chain)
+	}
+}
+
+func TestWaitingForALockWhileEveryPWorksCostsNothing(t *testing.T) {
+	s := newScene(t, store)
+	s.Busy = 2 * s.Duration
+	peers := s.group(64)
+	s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @get", 200, ms, 30*ms), peers, "sync.(*Mutex).Unlock @got")
+	s.isHealthy()
+}
+
+func TestSpinningForALock(t *testing.T) {
+	s := newScene(t, store)
+	s.burns(s.main, "sync.(*Mutex).Lock @get", 30)
+	s.burns(s.main, "@think", 45)
+	s.isHealthy()
+
+	s.burns(s.main, "internal/sync.(*Mutex).lockSlow sync.(*Mutex).Lock @get", 25)
+	mentions(t, s.finds(report.High, "lock-contention", "@get").Summary, "55% of the CPU")
+}

@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+func hogged(t *testing.T) *scene {
+	s := newScene(t, `
+func batch() {
+	go crunch() // go
+}
+func crunch() {
+	hash() // hot
+}
+func answer() {
+	conn.Read(b) // read
+	<-ticker.C // tick
+}`)
+	s.Busy = 2 * s.Duration
+	hogs := s.group(32, "@go")
+	s.stops(hogs, accounts.Preempted, "@hot", 190, 10*ms, 0)
+	hogs.Delay, hogs.BehindHogs = times(32, 300*ms), 32
+	return s
+}
+
+func TestALongRunQueueAloneIsHealthy(t *testing.T) {
+	hogged(t).isHealthy()
+}
+
+func TestRunQueueNamesTheHogsAndThenTheVictims(t *testing.T) {
+	s := hogged(t)
+	server := s.group(4)
+	s.stops(server, accounts.Network, "net.(*conn).Read @read", 100, 20*us, 5*ms)
+	server.Delay.AddN(150*ms, 20)
+	s.isHealthy() // the operating system can do that too
+
+	server.BehindHogs = 20
+	f := s.finds(report.High, "run-queue", "@go")
+	s.relates(f, "victim", "@read")
+	s.relates(f, "computes at", "@hot")
+}
+
+func TestOnlyAQuickTimerMindsBeingHeld(t *testing.T) {
+	s := hogged(t)
+	tick := s.stops(s.group(1), accounts.Receive, "@tick", 10, 20*us, 100*ms)
+	tick.Held = times(10, 18*ms)
+	s.isHealthy()
+
+	tick.Wait, tick.Held = times(50, 19*ms), times(50, 18*ms)
+	s.finds(report.Medium, "run-queue", "@go")
+}
