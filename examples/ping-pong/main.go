@@ -4,11 +4,13 @@
 // Fault: the encoder asks for one code at a time and waits for the answer, so
 // every map look-up costs two goroutine switches.
 //
-// Repair (-fixed): ask for a whole page of codes in one request.
+// Repair (-fixed): stream the codes through a chans.Queue, which hands them over
+// in batches, and wait for an answer once a page.
 package main
 
 import (
 	"compress/zlib"
+	"context"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -16,9 +18,11 @@ import (
 	"log"
 	"math/rand/v2"
 	"time"
+
+	"github.com/schedscope/schedscope/kit/chans"
 )
 
-const pages, pageSize = 70, 16384
+const pages, pageSize, queueSize = 70, 16384, 256
 
 // A dictionary replaces each code in a request with its dense id, in place.
 type dictionary struct {
@@ -52,8 +56,44 @@ func (d *dictionary) encodeEach(codes []uint32) {
 	}
 }
 
+// serveStream is serve for codes that come through a queue. A nil ends a page.
+func (d *dictionary) serveStream(ctx context.Context, codes *chans.Queue[*uint32]) {
+	ids := make(map[uint32]uint32)
+	batch := make([]*uint32, queueSize)
+	for {
+		n, err := codes.Receive(ctx, batch)
+		if err != nil {
+			return
+		}
+		for _, code := range batch[:n] {
+			if code == nil {
+				d.replies <- struct{}{}
+				continue
+			}
+			id, ok := ids[*code]
+			if !ok {
+				id = uint32(len(ids))
+				ids[*code] = id
+			}
+			*code = id
+		}
+	}
+}
+
+func (d *dictionary) encodeStream(ctx context.Context, queue *chans.Queue[*uint32], codes []uint32) {
+	for i := range codes {
+		if err := queue.Send(ctx, &codes[i]); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := queue.Send(ctx, nil); err != nil {
+		log.Fatal(err)
+	}
+	<-d.replies
+}
+
 func main() {
-	fixed := flag.Bool("fixed", false, "send a page per request")
+	fixed := flag.Bool("fixed", false, "stream the codes through a queue")
 	flag.Parse()
 
 	d := &dictionary{make(chan []uint32), make(chan struct{})}
@@ -61,7 +101,10 @@ func main() {
 	defer close(d.requests)
 	encode := d.encodeEach
 	if *fixed {
-		encode = d.encode
+		ctx, queue := context.Background(), chans.NewQueue[*uint32](queueSize)
+		go d.serveStream(ctx, queue)
+		defer queue.Close()
+		encode = func(codes []uint32) { d.encodeStream(ctx, queue, codes) }
 	}
 
 	start := time.Now()

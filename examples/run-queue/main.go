@@ -4,7 +4,7 @@
 // Fault: the pool is sized as if its work were I/O. The workers hold every P,
 // and rooms that need microseconds wait for them to be preempted.
 //
-// Repair (-fixed): size the pool to leave one P for the rooms.
+// Repair (-fixed): use par.For, with workers that leave one P for the rooms.
 package main
 
 import (
@@ -16,6 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/schedscope/schedscope/kit/par"
 )
 
 const rooms, ticks, tickEvery = 16, 60, 20 * time.Millisecond
@@ -45,6 +47,12 @@ func generate(chunks, workers int) uint64 {
 	return land.Load()
 }
 
+func generateBeside(chunks, workers int) uint64 {
+	var land atomic.Uint64
+	par.For(chunks, func(c int) { land.Add(terrain(c + 1)) }, par.Workers(workers))
+	return land.Load()
+}
+
 // runRoom records how late each of the room's updates starts.
 func runRoom(first time.Time, lateness []time.Duration) {
 	for tick := range lateness {
@@ -60,8 +68,9 @@ func main() {
 
 	procs := runtime.GOMAXPROCS(0)
 	workers := 16 * procs
+	run := generate
 	if *fixed {
-		workers = max(1, procs-1)
+		run, workers = generateBeside, max(1, procs-1)
 	}
 
 	lateness := make([]time.Duration, rooms*ticks)
@@ -70,7 +79,7 @@ func main() {
 	for room := range slices.Chunk(lateness, ticks) {
 		wg.Go(func() { runRoom(first, room) })
 	}
-	checksum := generate(20*procs, workers)
+	checksum := run(20*procs, workers)
 	wg.Wait()
 
 	slices.Sort(lateness)

@@ -4,8 +4,8 @@
 // Fault: every child gets a goroutine that calls Cmd.Wait. That is a blocking
 // system call, so each waiting goroutine holds an OS thread.
 //
-// Repair (-fixed): the report needs every result anyway, so one goroutine
-// waits for the children in order. They still run at the same time.
+// Repair (-fixed): the report needs every result anyway, so par.For waits
+// for two children at a time. They all still run at the same time.
 package main
 
 import (
@@ -20,6 +20,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/schedscope/schedscope/kit/par"
 )
 
 const checks = 64
@@ -40,15 +42,13 @@ func waitAtOnce(children []*exec.Cmd, codes []byte) {
 	wg.Wait()
 }
 
-func waitInOrder(children []*exec.Cmd, codes []byte) {
-	for i, cmd := range children {
-		codes[i] = exitCode(cmd)
-	}
+func waitInPairs(children []*exec.Cmd, codes []byte) {
+	par.For(len(children), func(i int) { codes[i] = exitCode(children[i]) }, par.Workers(2))
 }
 
 func main() {
 	check := flag.Int("check", -1, "run as the child for this check")
-	fixed := flag.Bool("fixed", false, "wait for the children from one goroutine")
+	fixed := flag.Bool("fixed", false, "wait for the children from two goroutines")
 	flag.Parse()
 
 	if *check >= 0 {
@@ -70,7 +70,7 @@ func main() {
 
 	codes := make([]byte, checks)
 	if *fixed {
-		waitInOrder(children, codes)
+		waitInPairs(children, codes)
 	} else {
 		waitAtOnce(children, codes)
 	}

@@ -4,15 +4,18 @@
 // Fault: the recursion forks almost all the way down, so most goroutines sort
 // a handful of numbers, which is cheaper than starting them.
 //
-// Repair (-fixed): stop forking while a slice still has thousands of numbers.
+// Repair (-fixed): sort runs of thousands of numbers with par.For, then merge them.
 package main
 
 import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
+
+	"github.com/schedscope/schedscope/kit/par"
 )
 
 const batches, batchSize = 500, 1 << 14
@@ -46,13 +49,28 @@ func merge(dst, left, right []uint32) {
 	}
 }
 
+// sortInRuns sorts s, whose length is a power of two.
+func sortInRuns(s, scratch []uint32) {
+	const run = 4096
+	par.For(len(s)/run, func(i int) {
+		mergeSort(s[i*run:][:run], scratch[i*run:][:run], run)
+	}, par.Workers(runtime.GOMAXPROCS(0))) // a few long items: start at once
+	for width := 2 * run; width <= len(s); width *= 2 {
+		copy(scratch, s)
+		for lo := 0; lo < len(s); lo += width {
+			merge(s[lo:][:width], scratch[lo:][:width/2], scratch[lo+width/2:][:width/2])
+		}
+	}
+}
+
 func main() {
-	fixed := flag.Bool("fixed", false, "sort small slices without forking")
+	fixed := flag.Bool("fixed", false, "sort long runs with par.For")
 	flag.Parse()
 
 	cutoff := 8
+	sort := func(s, scratch []uint32) { mergeSort(s, scratch, cutoff) }
 	if *fixed {
-		cutoff = 4096
+		sort = sortInRuns
 	}
 
 	start := time.Now()
@@ -63,7 +81,7 @@ func main() {
 		for i := range readings {
 			readings[i] = rng.Uint32()
 		}
-		mergeSort(readings, scratch, cutoff)
+		sort(readings, scratch)
 		checksum = checksum*31 + readings[batchSize/2]
 	}
 	fmt.Printf("checksum=%x wall=%dms\n", checksum, time.Since(start).Milliseconds())
