@@ -18,7 +18,7 @@ var ioWait = &rule{
 		Signs: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
 			"The cost is the share of the run spent so.",
 		LeftAlone: "A server that waits for its clients, a client with many requests in flight, and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
-		Repair:    "Make fewer trips by batching or pipelining, or overlap them. More CPU won't help.",
+		Repair:    "Make fewer trips by batching or pipelining, or overlap them, as `par.MapContext` from kit does with `par.Workers`. More CPU won't help.",
 		Before:    "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
 		After:     "users = db.Users(ids)",
 	},
@@ -69,7 +69,7 @@ func findIOWait(s *study) []*finding {
 	if loop.File == "" {
 		loop = at
 	}
-	f.Fix = fmt.Sprintf("Send the requests from %s as a batch or a pipeline, or keep several in flight if they don't depend on each other. More CPU won't help.", position(loop))
+	f.Fix = fmt.Sprintf("Send the requests from %s as a batch or a pipeline, or keep several in flight if they don't depend on each other (kit's par.MapContext, with par.Workers). More CPU won't help.", position(loop))
 	return []*finding{f}
 }
 

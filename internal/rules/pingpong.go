@@ -18,7 +18,7 @@ var pingPong = &rule{
 		Signs: "Goroutines that wake each other switch at least 10,000 times a second, and run for microseconds each turn. " +
 			"The cost is the share of the CPU in the scheduler and in their channel operations.",
 		LeftAlone: "A server that switches as often while it keeps its Ps busy with real work, and a pipeline whose items take long enough to pay for their hand-over.",
-		Repair: "Hand over many items at once, or call the other side directly. If the goroutines never run at the same time, " +
+		Repair: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, `chans.Queue` from kit makes the batches for it. If the goroutines never run at the same time, " +
 			"GOMAXPROCS=1 saves waking a second P for each item, and caps the process at one core.",
 		Before: "for _, row := range rows {\n\tout <- row\n}",
 		After:  "for batch := range slices.Chunk(rows, 256) {\n\tout <- batch\n}",
@@ -89,7 +89,7 @@ func (s *study) judgeRing(ring sites) *finding {
 	f.relate("blocks in", caller(start.Stack))
 
 	at := s.lineOf(start)
-	f.Fix = fmt.Sprintf("Hand over a batch of items at %s instead of one, or do both sides' work in one goroutine.", position(at))
+	f.Fix = fmt.Sprintf("Hand over a batch of items at %s instead of one, or do both sides' work in one goroutine. If the sender needn't wait for each answer, kit's chans.Queue makes the batches.", position(at))
 	if callee := s.callee(start.Stack); callee != "" && caller(start.Stack) != at {
 		f.Fix = fmt.Sprintf("The hand-over is inside %s. Give it more work with each call from %s, if it has a way to take a batch.", callee, position(at))
 	}

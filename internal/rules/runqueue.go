@@ -18,7 +18,7 @@ var runQueue = &rule{
 		Signs: "Goroutines that wake on the network or a quick timer, and run only briefly, wait for a P while others use up whole time slices. " +
 			"The cost is the p99 of that wait. The finding points at the CPU-bound goroutines, and lists the victims as related.",
 		LeftAlone: "A batch job with a long run queue in which nobody is in a hurry, even if it has a progress ticker.",
-		Repair:    "Run fewer CPU-bound goroutines than there are Ps, or have them yield every millisecond or so.",
+		Repair:    "Run fewer CPU-bound goroutines than there are Ps, as `par.For` from kit does with `par.Workers`, or have them yield every millisecond or so.",
 		Before:    "for _, shard := range shards {\n\tg.Go(shard.compress)\n}",
 		After:     "g.SetLimit(max(runtime.GOMAXPROCS(0)-1, 1))\nfor _, shard := range shards {\n\tg.Go(shard.compress)\n}",
 	},
@@ -64,7 +64,7 @@ func findRunQueue(s *study) []*finding {
 	for _, v := range victims {
 		f.relate("victim", v.at)
 	}
-	f.Fix = fmt.Sprintf("Leave a P free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once. "+
+	f.Fix = fmt.Sprintf("Leave a P free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once (kit's par.For, with par.Workers). "+
 		"If the work must have every core, have it call runtime.Gosched about every millisecond.", position(at))
 	return []*finding{f}
 }

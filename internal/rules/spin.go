@@ -19,7 +19,7 @@ var spin = &rule{
 			"a call of `runtime.Gosched`, the load of a flag. Or they fall in a receive that nobody sends to, because its channel is closed. The cost is their share of the CPU. " +
 			"Without the source, only a function that is nearly all polling is found.",
 		LeftAlone: "A loop that works on each pass and also checks `ctx.Done()`, and a spin that is bounded by a count.",
-		Repair:    "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`.",
+		Repair:    "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`. To wait with a time limit, use `chans.Receiver` from kit.",
 		Before:    "for {\n\tselect {\n\tcase job := <-jobs:\n\t\thandle(job)\n\tdefault:\n\t}\n}",
 		After:     "for job := range jobs {\n\thandle(job)\n}",
 	},
@@ -178,7 +178,7 @@ func (s *study) judgeSpin(loop *spinLoop) *finding {
 	f.relate("polls at", loop.callers.top())
 	f.Fix = fmt.Sprintf("Have the code that ends the wait signal it, on a channel or a sync.Cond, and block on that in %s.", name(loop.callers.top()))
 	if loop.selects {
-		f.Fix = fmt.Sprintf("Make the select in %s block: remove its default, and add a case for each thing that it must react to.", name(loop.callers.top()))
+		f.Fix = fmt.Sprintf("Make the select in %s block: remove its default, and add a case for each thing that it must react to. For one channel and a time limit, use kit's chans.Receiver.", name(loop.callers.top()))
 	}
 	if loop.yields > 0 {
 		f.observe("It calls runtime.Gosched %s times a second, which lets others run but saves no CPU.", figure.About(s.perSecond(loop.yields)))

@@ -18,7 +18,7 @@ var syscallThreads = &rule{
 		Signs: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
 			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000.",
 		LeftAlone: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
-		Repair:    "Bound the calls with a semaphore or a pool, or use a form of the call that the poller can wait for.",
+		Repair:    "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
 		Before:    "go lookUp(name)",
 		After:     "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
 	},
@@ -66,7 +66,7 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 		figure.Of(waits.Count, "call"), figure.Duration(waits.Quantile(0.5)), figure.Of(s.Run.Threads, "thread"), s.Run.Procs)
 	f.relate("blocks in", caller(site.Stack))
 	f.relate("started at", s.frameOf(site.Group.Creation))
-	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool.", position(at))
+	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool (kit's par.For, with par.Workers).", position(at))
 	if !isC {
 		f.Fix += " If it waits for a pipe, a socket or a child, wait on a non-blocking descriptor instead: the poller needs no thread."
 	}

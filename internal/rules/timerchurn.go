@@ -18,7 +18,7 @@ var timerChurn = &rule{
 		Signs: "CPU samples fall in making and stopping timers, by `time.After`, `context.WithTimeout` and the like; " +
 			"or a loop that only checks something and sleeps wakes 500 times a second or more. The cost is the share of the CPU.",
 		LeftAlone: "A timeout for each request that is small beside the request, a loop that works between its sleeps, and a slow poll.",
-		Repair:    "Make one timer and reset it, or set one deadline for a whole batch. In place of a poll, block until the other side signals.",
+		Repair:    "Make one timer and reset it, as `chans.Receiver` and `chans.ReplyPool` from kit do, or set one deadline for a whole batch. In place of a poll, block until the other side signals.",
 		Before:    "for {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\tcase <-time.After(idle):\n\t\treturn\n\t}\n}",
 		After:     "t := time.NewTimer(idle)\nfor {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\t\tt.Reset(idle)\n\tcase <-t.C:\n\t\treturn\n\t}\n}",
 	},
@@ -59,7 +59,7 @@ func findTimerMaking(s *study) []*finding {
 		f.Summary = fmt.Sprintf("%s makes a new timer on each pass, and making and stopping them takes %s.", name(at), f.Cost)
 		f.observe("Making them, in %s, is %s of the CPU by itself.", s.callee(line[0].Stack), figure.Percent(line.share()))
 		f.relate("makes it at", caller(line[0].Stack))
-		f.Fix = fmt.Sprintf("Make one timer before the loop around %s and Reset it, and only when the loop is about to block.", position(at))
+		f.Fix = fmt.Sprintf("Make one timer before the loop around %s and Reset it, and only when the loop is about to block. For a receive from one channel, kit's chans.Receiver does that.", position(at))
 		if line[0].Stack.Has("context.With") {
 			f.Fix = fmt.Sprintf("Set one deadline for a whole batch at %s, or make the context only for the calls that can block.", position(at))
 		}

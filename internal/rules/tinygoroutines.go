@@ -19,9 +19,9 @@ var tinyGoroutines = &rule{
 		Signs: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
 			"The cost is the share of the CPU spent starting, scheduling and ending them.",
 		LeftAlone: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
-		Repair:    "Give each goroutine a range of items, or do the work inline when there is little of it.",
+		Repair:    "Give each goroutine a range of items, or do the work inline when there is little of it. `par.For`, `par.Map` and `par.Chunks` from kit do both by themselves.",
 		Before:    "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
-		After:     "for part := range slices.Chunk(xs, 4096) {\n\twg.Go(func() { double(part) })\n}",
+		After:     "par.For(len(xs), func(i int) { xs[i] *= 2 })",
 	},
 	find:     findTinyGoroutines,
 	explains: []*rule{lockContention, serialStage, pingPong, runQueue, gcPressure},
@@ -93,6 +93,6 @@ func (s *study) judgeTiny(groups []*accounts.Group) *finding {
 		name(at), figure.About(s.perSecond(work.Count)), figure.Duration(work.Quantile(0.5)), figure.Percent(share))
 	f.observe("%s started and ended; 9 in 10 ran for under %s.", figure.Of(work.Count, "goroutine"), figure.Duration(work.Quantile(0.9)))
 	f.relate("go statement", caller(most.Creation))
-	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline.", position(at))
+	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. For a loop over items, kit's par.For sizes the ranges by itself.", position(at))
 	return f
 }
