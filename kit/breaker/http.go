@@ -1,0 +1,96 @@
+package breaker
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"strconv"
+)
+
+// Handler guards next. It answers a rejected request with 503 and Retry-After.
+//
+// A status of 500 or more is a failure, unless the request was cancelled. So is
+// a panic, which goes on up. Latency runs until next returns, flushes or
+// hijacks the connection, so a stream's length does not count.
+func (b *Breaker) Handler(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		call, err := b.Allow()
+		if open := (*OpenError)(nil); err != nil && errors.As(err, &open) {
+			w.Header().Set("Retry-After", strconv.FormatFloat(math.Ceil(open.RetryAfter.Seconds()), 'f', 0, 64))
+			http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
+			return
+		}
+		watched := &response{ResponseWriter: w, call: call}
+		returned := false
+		defer func() { watched.call.Done(outcomeOf(r, watched.status, returned)) }()
+		next.ServeHTTP(watched, r)
+		returned = true
+	})
+}
+
+func outcomeOf(r *http.Request, status int, returned bool) Outcome {
+	// httputil.ReverseProxy panics to abort a response that its client has left halfway.
+	if errors.Is(r.Context().Err(), context.Canceled) && (returned || status != 0) {
+		return Abandoned
+	}
+	if !returned || status >= http.StatusInternalServerError {
+		return Failure
+	}
+	return Success
+}
+
+// A response notes the status, and stops the call's clock when a stream begins.
+type response struct {
+	http.ResponseWriter
+	call   Call
+	status int
+}
+
+// Unwrap lets [http.ResponseController] reach deadlines and full duplex.
+func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+
+// note keeps the status that the client gets: the first that is not informational.
+func (r *response) note(status int) {
+	if r.status == 0 && status >= http.StatusOK {
+		r.status = status
+	}
+}
+
+func (r *response) WriteHeader(status int) {
+	r.note(status)
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *response) Write(p []byte) (int, error) {
+	r.note(http.StatusOK)
+	return r.ResponseWriter.Write(p)
+}
+
+// ReadFrom keeps sendfile within reach of io.Copy.
+func (r *response) ReadFrom(src io.Reader) (int64, error) {
+	n, err := io.Copy(r.ResponseWriter, src)
+	if n > 0 {
+		r.note(http.StatusOK)
+	}
+	return n, err
+}
+
+func (r *response) Flush() { _ = r.FlushError() }
+
+func (r *response) FlushError() error {
+	r.note(http.StatusOK)
+	r.call.Answered()
+	return http.NewResponseController(r.ResponseWriter).Flush()
+}
+
+func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffered, err := http.NewResponseController(r.ResponseWriter).Hijack()
+	if err == nil {
+		r.call.Answered()
+	}
+	return conn, buffered, err
+}
