@@ -1,0 +1,5 @@
+//go:build !unix && !windows
+
+package watch
+
+func cpuSeconds() float64 { return unknown }
