@@ -262,3 +262,27 @@ func (m *mailbox) delivers() {
 		m.mu.Unlock()
 	}
 }
+
+func (m *mailbox) page() []*gate {
+	if len(m.letters) == 0 {
+		return nil
+	}
+	m.take()
+	return m.letters
+}
+
+func (m *mailbox) forwardsPages(done chan struct{}, out chan *gate) {
+	for {
+		page := m.page()
+		for _, g := range page {
+			select {
+			case <-done:
+				return
+			default:
+			}
+			if g != nil {
+				out <- g
+			}
+		}
+	}
+}

@@ -4,6 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/schedscope/schedscope/vet/internal/code"
 )
@@ -105,7 +108,14 @@ func (w *walker) examinesResult(cond ast.Expr) bool {
 	if comparison, ok := cond.(*ast.BinaryExpr); ok {
 		cond = comparison.X
 	}
-	return w.Var(cond) != nil || w.CallTo(cond, "errors.Is", "os.IsNotExist") != nil
+	if call := w.CallTo(cond, "errors.Is", "os.IsNotExist"); call != nil {
+		cond = call.Args[0]
+	}
+	v := w.Var(cond)
+	return v != nil && slices.ContainsFunc(w.uses(v), func(use inspector.Cursor) bool {
+		stmt, assigned := use.Parent().Node().(*ast.AssignStmt)
+		return assigned && code.Changes(use) && code.Has(code.Own(stmt), code.Any[*ast.CallExpr])
+	})
 }
 
 func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
