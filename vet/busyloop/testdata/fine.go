@@ -286,3 +286,17 @@ func (m *mailbox) forwardsPages(done chan struct{}, out chan *gate) {
 		}
 	}
 }
+
+func searchesWhatIsWaiting(jobs chan int) {
+	for {
+		j, ok := tryReceive(jobs)
+		if !ok {
+			return
+		}
+		if _, found := lookUp[j]; found || j > 0 {
+			return
+		}
+	}
+}
+
+var lookUp map[int]string

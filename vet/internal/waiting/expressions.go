@@ -72,7 +72,7 @@ func (w *walker) branch(cond ast.Expr, in ways) (yes, no ways) {
 }
 
 // test follows a simple condition. False, nil and an error all say that the
-// call before it came to nothing. Any other result may be work that was done.
+// call before it came to nothing, and true that it did not.
 func (w *walker) test(cond ast.Expr, in ways) (yes, no ways) {
 	if !w.examinesResult(cond) {
 		in = in.without(unanswered)
@@ -86,7 +86,7 @@ func (w *walker) test(cond ast.Expr, in ways) (yes, no ways) {
 		if w.CallTo(cond, "errors.Is", "os.IsNotExist") != nil {
 			return in.settled(unanswered, Fails), in
 		}
-		return in, in.settled(unanswered, 0)
+		return in.without(unanswered), in.settled(unanswered, 0)
 	}
 	equal, unequal := in, in
 	switch isNil := w.TypesInfo.Types[comparison.Y].IsNil(); {
