@@ -1,0 +1,18 @@
+module github.com/schedscope/schedscope/kit/grpcbreaker
+
+go 1.26.0
+
+require (
+	github.com/schedscope/schedscope/kit v0.0.0
+	google.golang.org/genproto/googleapis/rpc v0.0.0-20261208174415-ec42e8b014cb
+	google.golang.org/grpc v1.86.0
+	google.golang.org/protobuf v1.36.12
+)
+
+require (
+	golang.org/x/net v0.60.0 // indirect
+	golang.org/x/sys v0.48.0 // indirect
+	golang.org/x/text v0.42.0 // indirect
+)
+
+replace github.com/schedscope/schedscope/kit => ../
