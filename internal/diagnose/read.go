@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/ledger"
-	"github.com/schedscope/schedscope/internal/progress"
 )
 
 // readSaved reads a recording that the user already has.
@@ -35,7 +33,7 @@ func readTrace(ctx context.Context, name string, options Options) (*evidence, er
 		return nil, err
 	}
 	options.Progress.Step("Reading " + figure.Bytes(float64(info.Size())) + " of trace")
-	result, err := ledger.Read(ctx, &meter{reader: file, size: info.Size(), line: options.Progress})
+	result, err := ledger.Read(ctx, file, func(done int64) { options.Progress.Share(float64(done) / float64(max(info.Size(), 1))) })
 	if err != nil {
 		return nil, err
 	}
@@ -44,19 +42,4 @@ func readTrace(ctx context.Context, name string, options Options) (*evidence, er
 		seen.notes = []string{fmt.Sprintf("The trace was cut short or is damaged. Its first %s could be read.", figure.Duration(result.Duration))}
 	}
 	return seen, nil
-}
-
-// meter shows how much of a file has been read.
-type meter struct {
-	reader     io.Reader
-	read, size int64
-	line       *progress.Line
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.reader.Read(p)
-	if m.read += int64(n); m.size > 0 {
-		m.line.Share(float64(m.read) / float64(m.size))
-	}
-	return n, err
 }

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -18,10 +19,10 @@ type book struct {
 	origin  trace.Time
 	now     time.Duration
 
-	stacks     stackTable
-	goroutines map[trace.GoID]*goroutine
-	procs      map[trace.ProcID]*proc
-	threads    map[trace.ThreadID]struct{}
+	stacks     []*stack // of the chunk that is being booked
+	goroutines roster
+	procs      []*proc // by ID, from trace.NoProc up
+	threads    map[threadID]struct{}
 	groups     map[groupKey]*accounts.Group
 	sites      map[siteKey]*site
 	samples    sampleTable
@@ -34,46 +35,46 @@ type book struct {
 
 func newBook() *book {
 	return &book{
-		stacks:     stackTable{generation: map[trace.Stack]*stack{}, byPCs: map[string]*stack{}},
-		goroutines: map[trace.GoID]*goroutine{},
-		procs:      map[trace.ProcID]*proc{},
-		threads:    map[trace.ThreadID]struct{}{},
+		goroutines: roster{all: map[trace.GoID]*goroutine{}},
+		threads:    map[threadID]struct{}{},
 		groups:     map[groupKey]*accounts.Group{},
 		sites:      map[siteKey]*site{},
 	}
 }
 
-func (b *book) record(event *trace.Event) {
-	kind := event.Kind()
-	switch kind {
-	case trace.EventSync:
-		clear(b.stacks.generation)
-		return
-	case trace.EventStackSample:
-		b.samples.add(b.groupOf(event.Goroutine()), b.stacks.intern(event.Stack()))
-		return
-	}
-	b.advance(event.Time())
-	switch kind {
-	case trace.EventStateTransition:
-		change := event.StateTransition()
-		switch change.Resource.Kind {
-		case trace.ResourceGoroutine:
-			b.moveGoroutine(event, &change)
-		case trace.ResourceProc:
-			b.moveProc(event, &change)
+func (b *book) record(c chunk) {
+	b.stacks = c.stacks
+	for i := range c.steps {
+		s := &c.steps[i]
+		switch s.kind {
+		case boundary:
+			continue
+		case cpuSample:
+			b.samples.add(b.groupOf(s.actor), b.stacks[s.stack])
+			continue
 		}
-	case trace.EventMetric:
-		b.measure(event.Metric())
-	case trace.EventLabel:
-		b.labelWorker(event.Label())
-	case trace.EventRangeBegin:
-		b.beginRange(event)
-	case trace.EventRangeEnd:
-		b.endRange(event)
+		b.advance(s.at)
+		switch s.kind {
+		case tick:
+		case goroutineMoves, goroutineRestated:
+			b.moveGoroutine(s)
+		case procStarts, procStops, procRestated:
+			b.moveProc(s)
+		case procsMetric:
+			b.run.Procs = max(b.run.Procs, int(min(s.subject, math.MaxInt16)))
+		case heapMetric:
+			b.growHeap(s.subject)
+		case busyWorkerLabel:
+			b.labelWorker(trace.GoID(s.subject), busyWorker)
+		case idleWorkerLabel:
+			b.labelWorker(trace.GoID(s.subject), idleWorker)
+		default:
+			b.collect(s)
+		}
 	}
 }
 
+// advance never goes back, though generations overlap a little.
 func (b *book) advance(to trace.Time) {
 	if !b.started {
 		b.started, b.origin = true, to
@@ -83,22 +84,16 @@ func (b *book) advance(to trace.Time) {
 	b.now = now
 }
 
-func (b *book) measure(metric trace.Metric) {
-	switch metric.Name {
-	case "/sched/gomaxprocs:threads":
-		b.run.Procs = max(b.run.Procs, int(metric.Value.Uint64()))
-	case "/memory/classes/heap/objects:bytes":
-		b.growHeap(metric.Value.Uint64())
-	}
-}
+// procCount falls back on the Ps seen so far, since an old trace may give GOMAXPROCS only at its first collection.
+func (b *book) procCount() int { return cmp.Or(b.run.Procs, max(len(b.procs)-1, 1)) }
 
 // close counts every open interval up to the last event.
 func (b *book) close() *accounts.Run {
 	b.run.Duration = b.now
 	b.run.Threads = len(b.threads)
-	b.run.Procs = cmp.Or(b.run.Procs, len(b.procs), 1)
-	for _, id := range slices.Sorted(maps.Keys(b.goroutines)) {
-		g := b.goroutines[id]
+	b.run.Procs = b.procCount()
+	for _, id := range slices.Sorted(maps.Keys(b.goroutines.all)) {
+		g := b.goroutines.all[id]
 		b.strand(g)
 		b.spend(g)
 		b.retire(g)

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"strings"
 	"time"
 
 	"golang.org/x/exp/trace"
@@ -16,14 +15,6 @@ const (
 	idleWorker // on a P that had nothing else to do, and so costing the program nothing
 )
 
-// The trace's names for the collector's ranges.
-const (
-	markRange   = "GC concurrent mark phase"
-	assistRange = "GC mark assist"
-	sweepRange  = "GC incremental sweep"
-	pausePrefix = "stop-the-world (GC"
-)
-
 // collector holds the open ranges. A start of zero means that the range began before the trace.
 type collector struct {
 	markSince, pauseSince time.Duration
@@ -31,51 +22,41 @@ type collector struct {
 	triggers              sampleTable
 }
 
-func (b *book) labelWorker(label trace.Label) {
-	if label.Resource.Kind != trace.ResourceGoroutine || !strings.HasPrefix(label.Label, "GC") {
-		return
-	}
-	g := b.goroutines[label.Resource.Goroutine()]
+func (b *book) labelWorker(id trace.GoID, mode workerMode) {
+	g := b.goroutines.get(id)
 	if g == nil || g.state != trace.GoRunning || g.worker != noWorker {
 		return
 	}
-	g.worker = busyWorker
-	if strings.Contains(label.Label, "idle") {
-		g.worker = idleWorker
+	if g.worker = mode; mode == idleWorker {
 		b.running--
 	}
 }
 
-func (b *book) beginRange(event *trace.Event) {
-	switch name := event.Range().Name; {
-	case name == markRange:
+func (b *book) collect(s *step) {
+	switch s.kind {
+	case markBegins:
 		b.run.GC.Cycles++
 		b.collector.markSince = b.now
-		b.collector.triggers.add(b.groupOf(event.Goroutine()), b.stacks.intern(event.Stack()))
-	case name == assistRange:
-		if g := b.goroutines[event.Goroutine()]; g != nil {
-			g.assistSince, g.assistFrom = b.now, g.running+b.now-g.since
-			b.collector.triggers.add(g.group, b.stacks.intern(event.Stack()))
-		}
-	case name == sweepRange:
-		b.proc(event.Proc()).sweepSince = b.now
-	case strings.HasPrefix(name, pausePrefix):
-		b.collector.pauseSince = b.now
-	}
-}
-
-func (b *book) endRange(event *trace.Event) {
-	switch name := event.Range().Name; {
-	case name == markRange:
+		b.collector.triggers.add(b.groupOf(s.actor), b.stacks[s.stack])
+	case markEnds:
 		b.run.GC.Marking += b.finish(&b.collector.markSince)
-	case name == assistRange:
-		if g := b.goroutines[event.Goroutine()]; g != nil && g.group != nil && g.assistSince != 0 {
+	case assistBegins:
+		if g := b.goroutines.get(s.actor); g != nil {
+			g.assistSince, g.assistFrom = b.now, g.running+b.now-g.since
+			b.collector.triggers.add(g.group, b.stacks[s.stack])
+		}
+	case assistEnds:
+		if g := b.goroutines.get(s.actor); g != nil && g.group != nil && g.assistSince != 0 {
 			g.group.Assists.Add(b.finish(&g.assistSince))
 			b.run.GC.Working += g.running + b.now - g.since - g.assistFrom
 		}
-	case name == sweepRange:
-		b.run.GC.Working += b.finish(&b.proc(event.Proc()).sweepSince)
-	case strings.HasPrefix(name, pausePrefix):
+	case sweepBegins:
+		b.proc(s.proc).sweepSince = b.now
+	case sweepEnds:
+		b.run.GC.Working += b.finish(&b.proc(s.proc).sweepSince)
+	case pauseBegins:
+		b.collector.pauseSince = b.now
+	case pauseEnds:
 		b.run.GC.Paused += b.finish(&b.collector.pauseSince)
 	}
 }

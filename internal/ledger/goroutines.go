@@ -19,6 +19,7 @@ const (
 )
 
 type goroutine struct {
+	id    trace.GoID
 	group *accounts.Group
 	born  time.Duration
 	state trace.GoState
@@ -35,7 +36,7 @@ type goroutine struct {
 	woken      bool // it is runnable because it was started or woken
 	slicesSeen int  // book.fullSlices when it became runnable
 
-	thread   trace.ThreadID
+	thread   threadID
 	handoffs int // runs in a row for which a P was handed to its thread
 
 	worker      workerMode
@@ -43,56 +44,64 @@ type goroutine struct {
 	assistFrom  time.Duration // its running time when the assist began
 }
 
-func (b *book) moveGoroutine(event *trace.Event, change *trace.StateTransition) {
-	id := change.Resource.Goroutine()
-	from, to := change.Goroutine()
-	g := b.goroutines[id]
+func (b *book) moveGoroutine(s *step) {
+	id := trace.GoID(s.subject)
+	g := b.goroutines.get(id)
 	if g == nil {
-		g = &goroutine{born: unborn, since: b.now, thread: trace.NoThread}
-		b.goroutines[id] = g
+		g = b.goroutines.add(goroutine{id: id, born: unborn, since: b.now, thread: noThread})
 		if id == mainGoroutine {
 			g.group = b.mainGroup()
 		}
 	}
-	if from == to || from == trace.GoUndetermined {
-		b.restate(g, to, b.stacks.intern(change.Stack))
+	if s.kind == goroutineRestated {
+		b.restate(g, s.to, b.stacks[s.stack])
 		return
 	}
 
 	b.spend(g)
+	from := g.state
 	switch from {
-	case trace.GoNotExist:
-		g.born = b.now
-		b.enrol(g, event, b.stacks.intern(change.Stack))
+	case trace.GoUndetermined, trace.GoNotExist:
+		from, g.born = trace.GoNotExist, b.now
+		b.enrol(g, s)
 	case trace.GoRunning:
-		b.stop(g, event, change)
+		b.stop(g, s)
 	case trace.GoWaiting:
-		b.wake(g, event)
+		b.wake(g, s)
 	case trace.GoSyscall:
 		b.leave(g)
 		g.site = nil
 	case trace.GoRunnable:
-		if to == trace.GoRunning {
-			b.start(g, event)
+		if s.to == trace.GoRunning {
+			b.start(g, s)
 		}
 	}
-	b.setState(g, to)
-	if to == trace.GoRunnable {
+	b.setState(g, s.to)
+	if s.to == trace.GoRunnable {
 		g.woken, g.slicesSeen = from == trace.GoNotExist || from == trace.GoWaiting, b.fullSlices
 	}
-	if to == trace.GoNotExist {
-		b.end(id, g)
+	if s.to == trace.GoNotExist {
+		b.end(g)
 	}
 }
 
 // restate handles the status that each generation gives of each goroutine.
 func (b *book) restate(g *goroutine, state trace.GoState, at *stack) {
 	b.identify(g, at)
-	if g.state == trace.GoUndetermined {
+	switch g.state {
+	case state:
+	case trace.GoUndetermined:
 		// A status can come late in the first generation, but holds from its start.
 		if state != trace.GoRunning {
 			g.since = 0
 		}
+		b.setState(g, state)
+	default: // only if events were lost; the status is what the next ones build on
+		b.spend(g)
+		if g.state != trace.GoRunnable {
+			b.leave(g)
+		}
+		g.site, g.since = nil, b.now
 		b.setState(g, state)
 	}
 	if g.site != nil || len(at.frames) == 0 {
@@ -147,46 +156,45 @@ func (b *book) spend(g *goroutine) {
 	}
 }
 
-func (b *book) start(g *goroutine, event *trace.Event) {
+func (b *book) start(g *goroutine, s *step) {
 	b.run.Switches++
-	b.occupyProc(g, event)
+	b.occupyProc(g, s)
 	g.since, g.slice, g.site = b.now, 0, nil
 }
 
-func (b *book) stop(g *goroutine, event *trace.Event, change *trace.StateTransition) {
-	_, to := change.Goroutine()
-	if to == trace.GoNotExist {
-		b.vacateProc(g, event, 0)
+func (b *book) stop(g *goroutine, s *step) {
+	if s.to == trace.GoNotExist {
+		b.vacateProc(g, s, 0)
 		return
 	}
-	at := b.stacks.intern(change.Stack)
+	at := b.stacks[s.stack]
 	b.identify(g, at)
 	switch {
-	case to == trace.GoSyscall:
+	case s.to == trace.GoSyscall:
 		b.enter(g, at, accounts.Syscall)
 		if at.writesSocket {
 			g.request = at
 		}
 		return
-	case to == trace.GoWaiting:
-		b.block(g, at, at.reason(change.Reason))
-	case change.Reason == "runtime.Gosched":
+	case s.to == trace.GoWaiting:
+		b.block(g, at, s.reason())
+	case s.reason() == accounts.Yielded:
 		b.site(g, at, accounts.Yielded).Ran.Add(g.turn)
 		g.turn = 0
 	case g.slice >= fullSlice:
 		b.site(g, at, accounts.Preempted).Ran.Add(g.slice)
 		b.fullSlices++
-		b.vacateProc(g, event, g.slice)
+		b.vacateProc(g, s, g.slice)
 		return
 	}
-	b.vacateProc(g, event, 0)
+	b.vacateProc(g, s, 0)
 }
 
-func (b *book) end(id trace.GoID, g *goroutine) {
+func (b *book) end(g *goroutine) {
 	b.retire(g)
 	g.group.Ended++
 	if g.born != unborn {
 		g.group.Work.Add(g.running)
 	}
-	delete(b.goroutines, id)
+	b.goroutines.remove(g)
 }

@@ -14,12 +14,20 @@ type groupKey struct {
 	entry    string
 }
 
+// startedGroup is the group that a go statement gives to goroutines with this first stack.
+type startedGroup struct {
+	start *stack
+	group *accounts.Group
+}
+
 // enrol puts a new goroutine in the group of its go statement.
-func (b *book) enrol(g *goroutine, event *trace.Event, start *stack) {
-	creation := b.stacks.intern(event.Stack())
-	creator := b.goroutines[event.Goroutine()]
-	b.identify(creator, creation)
-	g.group = b.group(creation, start, b.groupOf(event.Goroutine()))
+func (b *book) enrol(g *goroutine, s *step) {
+	creation, start := b.stacks[s.stack], b.stacks[min(int(s.detail), len(b.stacks)-1)]
+	b.identify(b.goroutines.get(s.actor), creation)
+	if creation.lastStarted.start != start {
+		creation.lastStarted = startedGroup{start, b.group(creation, start, b.groupOf(s.actor))}
+	}
+	g.group = creation.lastStarted.group
 }
 
 // identify groups a goroutine that is older than the trace, at the first sight of its stack.
@@ -55,7 +63,7 @@ func (b *book) group(creation, at *stack, parent *accounts.Group) *accounts.Grou
 
 // groupOf returns nil if there is no such goroutine, or it has not shown a stack yet.
 func (b *book) groupOf(id trace.GoID) *accounts.Group {
-	if g := b.goroutines[id]; g != nil {
+	if g := b.goroutines.get(id); g != nil {
 		return g.group
 	}
 	return nil

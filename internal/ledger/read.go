@@ -8,115 +8,133 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"golang.org/x/exp/trace"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/figure"
 )
 
 // The header names the format, which changes less often than Go does.
 const (
-	headerSize   = 16
-	oldestFormat = 11
-	newestFormat = 26
+	headerSize       = 16
+	oldestFormat     = 11
+	generationFormat = 22 // the first that is cut into generations
+	markedFormat     = 26 // the first that marks the end of each
+	newestFormat     = 26
 )
 
+// limits keep a trace from taking all of the machine's memory.
+type limits struct {
+	generation int64 // bytes
+	oldFormat  int64 // bytes of a trace that has to load whole
+	stacks     int
+	frames     int // in all distinct stacks
+}
+
+var defaultLimits = limits{generation: 500e6, oldFormat: 200e6, stacks: 500_000, frames: 20_000_000}
+
 // ErrEmpty means that the trace holds nothing that can be read.
-var ErrEmpty = errors.New("the trace has no complete part: the program probably ended without calling trace.Stop, or the file was cut short. Record it again")
+var ErrEmpty = errors.New("it is an execution trace, but has no complete part: the program probably ended without calling trace.Stop, or the file was cut short. Record it again")
 
 // Result is the accounts of a trace.
 type Result struct {
 	*accounts.Run
-	// Cut is set if the trace breaks off; the accounts are then of the part before the break.
-	Cut bool
+	// Cut is set if the trace breaks off. The accounts are then of its first Bytes.
+	Cut   bool
+	Bytes int64
 }
 
-// Read folds the trace that r holds.
-func Read(ctx context.Context, r io.Reader) (Result, error) {
-	source := &watchedReader{ctx: ctx, reader: r}
-	buffered := bufio.NewReaderSize(source, 1<<18)
-	header, _ := buffered.Peek(headerSize)
-	if source.failure != nil {
-		return Result{}, source.failure
+// Read folds the trace that r holds, and tells progress how many bytes of it are done.
+func Read(ctx context.Context, r io.Reader, progress func(bytes int64)) (Result, error) {
+	// Most of the heap is buffers with no pointers, so collecting often costs little, and saves a third of the memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(30))
+	return read(ctx, r, progress, min(runtime.GOMAXPROCS(0), mostDecoders), defaultLimits)
+}
+
+func read(ctx context.Context, r io.Reader, progress func(int64), decoders int, limit limits) (Result, error) {
+	input := bufio.NewReaderSize(&strictReader{reader: r}, 1<<18)
+	header := make([]byte, headerSize)
+	if _, err := io.ReadFull(input, header); err != nil {
+		return Result{}, causeOf(input, ErrEmpty)
 	}
-	if err := checkHeader(header); err != nil {
+	format, err := checkHeader(header)
+	if err != nil {
 		return Result{}, err
 	}
+	next := (&splitter{input: input, marked: format >= markedFormat, largest: limit.generation}).next
+	if format < generationFormat {
+		next = func() (piece, error) { return loadWhole(input, limit.oldFormat) }
+	}
 	book := newBook()
-	whole := decode(buffered, book.record)
-	if source.failure != nil {
-		return Result{}, source.failure
+	p := &pipeline{header: header, decoders: decoders, stacks: newStackTable(limit), spare: make(chan []step, mostChunks), progress: progress}
+	whole, err := p.fold(ctx, book, func() (piece, error) {
+		piece, err := next()
+		if errors.Is(err, errDamaged) {
+			err = causeOf(input, err)
+		}
+		return piece, err
+	})
+	if ctx.Err() != nil {
+		return Result{}, context.Cause(ctx)
+	}
+	if err != nil && !errors.Is(err, errDamaged) {
+		return Result{}, err
 	}
 	run := book.close()
-	if len(run.Groups) == 0 {
+	if whole == 0 || len(run.Groups) == 0 {
 		return Result{}, ErrEmpty
 	}
-	return Result{Run: run, Cut: !whole}, nil
+	return Result{Run: run, Cut: err != nil, Bytes: headerSize + whole}, nil
 }
 
-func checkHeader(header []byte) error {
-	if len(header) < headerSize {
-		return ErrEmpty
-	}
+func checkHeader(header []byte) (int, error) {
 	var format int
-	if _, err := fmt.Sscanf(string(header), "go 1.%d trace", &format); err != nil {
-		return errors.New("not a Go execution trace. Record one with runtime/trace or `go test -trace`, or name a package to build and run")
+	switch _, err := fmt.Sscanf(string(header), "go 1.%d trace", &format); {
+	case err != nil:
+		return 0, errors.New("it is not a Go execution trace")
+	case format < oldestFormat:
+		return 0, fmt.Errorf("it is an execution trace from Go 1.%d, which is too old to read. Record it again with Go 1.%d or later", format, oldestFormat)
+	case format > newestFormat:
+		return 0, fmt.Errorf("it is an execution trace in the format of Go 1.%d, which is too new for this schedscope. Upgrade schedscope", format)
+	default:
+		return format, nil
 	}
-	if format < oldestFormat {
-		return fmt.Errorf("the trace is from Go 1.%d, which is too old to read. Record it again with Go 1.%d or later", format, oldestFormat)
-	}
-	if format > newestFormat {
-		return fmt.Errorf("the trace has the format of Go 1.%d, which is too new for this schedscope. Upgrade schedscope", format)
-	}
-	return nil
 }
 
-// decode passes every event to record, and reports whether it reached a clean
-// end. The decoder's errors are dropped because they mislead: a cut shows as
-// an invalid stack ID.
-func decode(r io.Reader, record func(*trace.Event)) (whole bool) {
-	var decoder *trace.Reader
-	var event trace.Event
-	err := guard(func() (err error) {
-		decoder, err = trace.NewReader(r)
-		return err
-	})
-	next := func() (err error) {
-		event, err = decoder.ReadEvent()
-		return err
+// loadWhole takes all of a trace in an old format as one piece.
+func loadWhole(input io.Reader, limit int64) (piece, error) {
+	data, err := io.ReadAll(io.LimitReader(input, limit+1))
+	switch {
+	case err != nil:
+		return piece{}, errDamaged
+	case len(data) == 0:
+		return piece{}, io.EOF
+	case int64(len(data)) > limit:
+		return piece{}, fmt.Errorf("it is a trace from Go 1.21 or earlier, which has to load whole, and is over the limit of %s. "+
+			"Record a shorter one, or use Go 1.22 or later", figure.Bytes(float64(limit)))
 	}
-	for err == nil {
-		if err = guard(next); err == nil {
-			record(&event)
-		}
-	}
-	return decoder != nil && err == io.EOF //nolint:errorlint // a wrapped EOF is a cut
+	return piece{batches: [][]byte{data}, size: int64(len(data))}, nil
 }
 
-// guard turns a panic into an error, as the decoder panics on some damaged input.
-func guard(step func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("damaged trace: %v", cause)
-		}
-	}()
-	return step()
-}
-
-// watchedReader keeps a failure to read apart from a fault in what was read.
-type watchedReader struct {
-	ctx     context.Context
+// strictReader gives the same error on every read after the first that fails,
+// so that a failure to read can be told from a fault in what was read.
+type strictReader struct {
 	reader  io.Reader
 	failure error
 }
 
-func (w *watchedReader) Read(p []byte) (int, error) {
-	if w.failure = context.Cause(w.ctx); w.failure != nil {
-		return 0, w.failure
+func (s *strictReader) Read(p []byte) (n int, err error) {
+	if s.failure == nil {
+		n, s.failure = s.reader.Read(p)
 	}
-	n, err := w.reader.Read(p)
-	if !errors.Is(err, io.EOF) {
-		w.failure = err
+	return n, s.failure
+}
+
+// causeOf returns the input's own failure, if that is why it broke off.
+func causeOf(input *bufio.Reader, otherwise error) error {
+	if _, err := input.Peek(longestHeader); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return err
 	}
-	return n, err
+	return otherwise
 }

@@ -3,8 +3,6 @@ package ledger
 import (
 	"time"
 
-	"golang.org/x/exp/trace"
-
 	"github.com/schedscope/schedscope/internal/accounts"
 )
 
@@ -16,7 +14,9 @@ type siteKey struct {
 
 type site struct {
 	accounts.Site
-	wakes map[sampleKey]*edge
+	wakes    map[sampleKey]*edge
+	lastKey  sampleKey
+	lastEdge *edge
 
 	waiters int
 	// The queue's account is settled up to this time, and this much of the run's busy time.
@@ -29,6 +29,9 @@ type edge struct {
 }
 
 func (b *book) site(g *goroutine, at *stack, reason accounts.Reason) *site {
+	if last := at.lastSite; last != nil && last.Group == g.group && last.Reason == reason {
+		return last
+	}
 	key := siteKey{g.group, at, reason}
 	if key.group == nil {
 		key.group = b.group(nil, at, nil)
@@ -39,6 +42,7 @@ func (b *book) site(g *goroutine, at *stack, reason accounts.Reason) *site {
 		b.sites[key] = s
 		b.run.Sites = append(b.run.Sites, &s.Site)
 	}
+	at.lastSite = s
 	return s
 }
 
@@ -89,7 +93,7 @@ func (b *book) settle(s *site) {
 	if s.waiters > 0 {
 		elapsed, busy := b.now-s.settled, b.run.Busy-s.settledBusy
 		waiting := time.Duration(s.waiters) * elapsed
-		idle := max(time.Duration(b.run.Procs)*elapsed-busy, 0)
+		idle := max(time.Duration(b.procCount())*elapsed-busy, 0)
 		s.Queue.Total += waiting
 		s.Queue.Occupied += elapsed
 		s.Queue.Busy += busy
@@ -98,20 +102,20 @@ func (b *book) settle(s *site) {
 	s.settled, s.settledBusy = b.now, b.run.Busy
 }
 
-func (b *book) wake(g *goroutine, event *trace.Event) {
+func (b *book) wake(g *goroutine, by *step) {
 	wait, s := b.leave(g), g.site
 	if s == nil || !s.Reason.Blocks() {
 		return
 	}
-	waker := b.goroutines[event.Goroutine()]
+	waker := b.goroutines.get(by.actor)
 	// A timer or the poller can fire on a thread that has a goroutine, which is then no waker.
 	if waker == nil || s.Reason == accounts.Sleep || s.Reason == accounts.Network {
-		if p := b.procs[event.Proc()]; p != nil && p.usedUp > 0 {
+		if p := b.proc(by.proc); p.usedUp > 0 {
 			s.Held.Add(min(p.usedUp, wait))
 		}
 		return
 	}
-	at := b.stacks.intern(event.Stack())
+	at := b.stacks[by.stack]
 	b.identify(waker, at)
 	if waker.group == nil || waker.group.System {
 		return
@@ -119,21 +123,28 @@ func (b *book) wake(g *goroutine, event *trace.Event) {
 	if s.Reason.HandsOver() && s.Reason != accounts.Send {
 		waker.request = at
 	}
-	key := sampleKey{waker.group, at}
-	e := s.wakes[key]
-	if e == nil {
-		if s.wakes == nil {
-			s.wakes = map[sampleKey]*edge{}
-		}
-		e = &edge{Wake: accounts.Wake{Group: waker.group, Stack: at.frames}, lastTurn: -1}
-		s.wakes[key] = e
-		s.Wakes = append(s.Wakes, &e.Wake)
-	}
+	e := s.edge(sampleKey{waker.group, at})
 	if e.lastTurn != waker.since {
 		e.Turns, e.lastTurn = e.Turns+1, waker.since
 	}
 	e.Count++
 	e.Wait += wait
+}
+
+func (s *site) edge(key sampleKey) *edge {
+	if s.lastEdge != nil && s.lastKey == key {
+		return s.lastEdge
+	}
+	e := s.wakes[key]
+	if e == nil {
+		if s.wakes == nil {
+			s.wakes = map[sampleKey]*edge{}
+		}
+		e = &edge{Wake: accounts.Wake{Group: key.group, Stack: key.stack.frames}, lastTurn: -1}
+		s.wakes[key], s.Wakes = e, append(s.Wakes, &e.Wake)
+	}
+	s.lastKey, s.lastEdge = key, e
+	return e
 }
 
 // strand books a goroutine that has not run again by the end of the trace.

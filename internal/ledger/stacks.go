@@ -2,8 +2,10 @@ package ledger
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/exp/trace"
 
@@ -15,19 +17,37 @@ type stack struct {
 	frames       accounts.Stack
 	syncReason   accounts.Reason // what the trace's catch-all "sync" means here
 	writesSocket bool
+
+	// These remember the book's last look-ups, and only its goroutine touches them.
+	lastSite    *site
+	lastStarted startedGroup
 }
+
+var errTooManyStacks = errors.New("the trace has more distinct stacks than the limit of 500,000, or of 20 million frames. Record a shorter one")
 
 // stackTable gives equal stacks one pointer across generations, each of which numbers its own.
 type stackTable struct {
-	generation map[trace.Stack]*stack
+	mu         sync.Mutex
 	byPCs      map[string]*stack
 	key        []byte
+	stacksLeft int
+	framesLeft int
 }
 
-func (t *stackTable) intern(handle trace.Stack) *stack {
-	if known, ok := t.generation[handle]; ok {
-		return known
-	}
+func newStackTable(limit limits) *stackTable {
+	return &stackTable{byPCs: map[string]*stack{"": {}}, stacksLeft: limit.stacks, framesLeft: limit.frames}
+}
+
+// empty returns the stack of events that have none.
+func (t *stackTable) empty() *stack {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.byPCs[""]
+}
+
+func (t *stackTable) intern(handle trace.Stack) (*stack, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.key = t.key[:0]
 	for frame := range handle.Frames() {
 		t.key = binary.AppendUvarint(t.key, frame.PC)
@@ -36,10 +56,12 @@ func (t *stackTable) intern(handle trace.Stack) *stack {
 	known, ok := t.byPCs[string(t.key)]
 	if !ok {
 		known = newStack(handle)
+		if t.stacksLeft, t.framesLeft = t.stacksLeft-1, t.framesLeft-len(known.frames); t.stacksLeft < 0 || t.framesLeft < 0 {
+			return nil, errTooManyStacks
+		}
 		t.byPCs[string(t.key)] = known
 	}
-	t.generation[handle] = known
-	return known
+	return known, nil
 }
 
 func newStack(handle trace.Stack) *stack {
@@ -65,29 +87,6 @@ func newStack(handle trace.Stack) *stack {
 		return f.Is("net.") && strings.Contains(strings.ToLower(f.Function), "write")
 	})
 	return s
-}
-
-// reason translates the trace's word for why a goroutine blocked at s.
-func (s *stack) reason(label string) accounts.Reason {
-	switch label {
-	case "chan send":
-		return accounts.Send
-	case "chan receive":
-		return accounts.Receive
-	case "select":
-		return accounts.Select
-	case "sync.(*Cond).Wait":
-		return accounts.Cond
-	case "sync":
-		return s.syncReason
-	case "network":
-		return accounts.Network
-	case "sleep":
-		return accounts.Sleep
-	case "forever":
-		return accounts.Forever
-	}
-	return accounts.Internal
 }
 
 // parkedReason infers the reason for a wait that began before the trace did, which has no label.

@@ -34,6 +34,8 @@ type Diagnosis struct {
 	Totals   Totals    `json:"totals"`
 	CPU      *CPU      `json:"cpu,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Timeline has one series for each thing that was followed over the run.
+	Timeline []Series `json:"timeline,omitempty"`
 	// Groups are the busiest of the program's goroutines, by where they were started.
 	Groups []Group `json:"groups,omitempty"`
 	// Ignored holds the findings that the user set aside. They count for nothing.
@@ -43,6 +45,8 @@ type Diagnosis struct {
 	Fine      []string `json:"fine"`
 	Unchecked []string `json:"unchecked"`
 	Notes     []string `json:"notes"`
+	// Inputs is set if several recordings were diagnosed at once. Findings then has the worst of each ID.
+	Inputs []Input `json:"inputs,omitempty"`
 }
 
 // Reaches reports whether any finding is at least that severe.
@@ -59,6 +63,10 @@ type Totals struct {
 	// BusyProcs is the mean number of Ps that were running a goroutine.
 	BusyProcs *float64 `json:"busy_procs,omitempty"`
 	Threads   int      `json:"threads,omitempty"`
+	// Samples is the number of records read from a scheduler log. It is left out for a trace.
+	Samples int `json:"samples,omitempty"`
+	// CPULimit is the container's, in cores.
+	CPULimit float64 `json:"cpu_limit,omitempty"`
 }
 
 // CPU says where the samples fell. The tracer's own are left out.
@@ -108,3 +116,28 @@ type Delay struct {
 	P99Seconds float64 `json:"p99_seconds"`
 	MaxSeconds float64 `json:"max_seconds"`
 }
+
+// Input is one of several recordings.
+type Input struct {
+	Target  string  `json:"target"`
+	Verdict Verdict `json:"verdict"`
+	Totals  Totals  `json:"totals"`
+	// Findings are IDs, the worst first.
+	Findings []string `json:"findings"`
+}
+
+// Series is one quantity over time. Values[i] holds from Seconds[i] to the next point.
+type Series struct {
+	Name    string    `json:"name"`
+	Seconds []float64 `json:"seconds"`
+	Values  []float64 `json:"values"`
+}
+
+// The series of a scheduler log.
+const (
+	IdleProcsSeries   = "idle Ps"
+	GlobalQueueSeries = "global queue"
+	LocalQueuesSeries = "local queues"
+	ThreadsSeries     = "threads"
+	GoroutinesSeries  = "goroutines"
+)

@@ -31,6 +31,8 @@ type Finding struct {
 	// Chain says who waits for whom: each link waits for the next.
 	Chain []Link `json:"chain,omitempty"`
 	Fix   string `json:"fix"`
+	// SeenIn counts the inputs that have this finding, if there were several.
+	SeenIn int `json:"seen_in,omitempty"`
 	// Try is the environment of an experiment that needs no change to the code.
 	Try map[string]string `json:"try,omitempty"`
 	// Verified is what came of Try in untraced runs.

@@ -1,0 +1,194 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+)
+
+// errDamaged stands for all of the trace reader's errors, which mislead: a cut shows as an invalid stack ID.
+var errDamaged = errors.New("damaged trace")
+
+// decoder turns the events of one reader into steps.
+type decoder struct {
+	table   *stackTable
+	ids     map[trace.Stack]stackID
+	stacks  []*stack
+	failure error
+	// live counts the goroutines that the reader keeps a state for.
+	live int
+}
+
+func newDecoder(table *stackTable) *decoder {
+	return &decoder{table: table, ids: map[trace.Stack]stackID{trace.NoStack: 0}, stacks: []*stack{table.empty()}}
+}
+
+// run fills each buffer that emit returns, until the input ends or emit returns nil.
+func (d *decoder) run(input io.Reader, steps []step, emit func(chunk) []step) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // the reader panics on some damaged input
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
+		}
+		if len(steps) > 0 {
+			emit(chunk{steps, d.stacks})
+		}
+	}()
+	reader, err := trace.NewReader(input)
+	if err != nil {
+		return errDamaged
+	}
+	for d.failure == nil {
+		event, err := reader.ReadEvent()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut
+			return nil
+		}
+		if err != nil {
+			return errDamaged
+		}
+		steps = steps[:len(steps)+1]
+		d.convert(&steps[len(steps)-1], &event)
+		if len(steps) == cap(steps) {
+			if steps = emit(chunk{steps, d.stacks}); steps == nil {
+				break
+			}
+		}
+	}
+	return d.failure
+}
+
+func (d *decoder) convert(s *step, event *trace.Event) {
+	*s = step{at: event.Time(), actor: event.Goroutine(), thread: threadID(event.Thread()), proc: int16(event.Proc())}
+	switch event.Kind() {
+	case trace.EventSync:
+		s.kind = boundary
+	case trace.EventStateTransition:
+		if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+			d.convertMove(s, event, &change)
+		} else {
+			s.kind, s.subject = procKind(change.Proc()), uint64(change.Resource.Proc())
+		}
+	case trace.EventStackSample:
+		s.kind, s.stack = cpuSample, d.intern(event.Stack())
+	case trace.EventMetric:
+		if metric := event.Metric(); metric.Value.Kind() == trace.ValueUint64 {
+			s.kind, s.subject = metricKind(metric.Name), metric.Value.Uint64()
+		}
+	case trace.EventLabel:
+		if label := event.Label(); label.Resource.Kind == trace.ResourceGoroutine && strings.HasPrefix(label.Label, "GC") {
+			s.kind, s.subject = busyWorkerLabel, uint64(label.Resource.Goroutine())
+			if strings.Contains(label.Label, "idle") {
+				s.kind = idleWorkerLabel
+			}
+		}
+	case trace.EventRangeBegin:
+		if s.kind, _ = rangeKinds(event.Range().Name); s.kind == markBegins || s.kind == assistBegins {
+			s.stack = d.intern(event.Stack())
+		}
+	case trace.EventRangeEnd:
+		_, s.kind = rangeKinds(event.Range().Name)
+	}
+}
+
+func (d *decoder) convertMove(s *step, event *trace.Event, change *trace.StateTransition) {
+	from, to := change.Goroutine()
+	s.kind, s.subject, s.to = goroutineMoves, uint64(change.Resource.Goroutine()), to
+	switch {
+	case from == to || from == trace.GoUndetermined:
+		s.kind, s.stack = goroutineRestated, d.intern(change.Stack)
+		d.live++
+	case from == trace.GoNotExist:
+		s.stack, s.detail = d.intern(event.Stack()), uint32(d.intern(change.Stack))
+		d.live++
+	case to == trace.GoNotExist:
+		d.live--
+	case from == trace.GoWaiting:
+		s.stack = d.intern(event.Stack())
+	case from == trace.GoRunning:
+		s.stack = d.intern(change.Stack)
+		s.detail = uint32(stopReason(to, change.Reason, d.stacks[s.stack]))
+	}
+}
+
+func (d *decoder) intern(handle trace.Stack) stackID {
+	id, known := d.ids[handle]
+	if !known {
+		at, err := d.table.intern(handle)
+		if err != nil {
+			d.failure = err
+			return 0
+		}
+		id = stackID(len(d.stacks))
+		d.ids[handle], d.stacks = id, append(d.stacks, at)
+	}
+	return id
+}
+
+// stopReason translates the trace's word for why a goroutine stopped.
+func stopReason(to trace.GoState, label string, at *stack) accounts.Reason {
+	switch {
+	case to == trace.GoSyscall:
+		return accounts.Syscall
+	case to == trace.GoRunnable && label == "runtime.Gosched":
+		return accounts.Yielded
+	case to == trace.GoRunnable:
+		return accounts.Preempted
+	}
+	switch label {
+	case "chan send":
+		return accounts.Send
+	case "chan receive":
+		return accounts.Receive
+	case "select":
+		return accounts.Select
+	case "sync.(*Cond).Wait":
+		return accounts.Cond
+	case "sync":
+		return at.syncReason
+	case "network":
+		return accounts.Network
+	case "sleep":
+		return accounts.Sleep
+	case "forever":
+		return accounts.Forever
+	}
+	return accounts.Internal
+}
+
+func procKind(from, to trace.ProcState) stepKind {
+	switch {
+	case from == trace.ProcIdle && to == trace.ProcRunning:
+		return procStarts
+	case from == trace.ProcRunning && to == trace.ProcIdle:
+		return procStops
+	}
+	return procRestated
+}
+
+func metricKind(name string) stepKind {
+	switch name {
+	case "/sched/gomaxprocs:threads":
+		return procsMetric
+	case "/memory/classes/heap/objects:bytes":
+		return heapMetric
+	}
+	return tick
+}
+
+func rangeKinds(name string) (begins, ends stepKind) {
+	switch {
+	case name == "GC concurrent mark phase":
+		return markBegins, markEnds
+	case name == "GC mark assist":
+		return assistBegins, assistEnds
+	case name == "GC incremental sweep":
+		return sweepBegins, sweepEnds
+	case strings.HasPrefix(name, "stop-the-world (GC"):
+		return pauseBegins, pauseEnds
+	}
+	return tick, tick
+}
