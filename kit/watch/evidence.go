@@ -22,7 +22,7 @@ type Evidence struct {
 	// Give each service its own, since the caps cover all snapshots in it.
 	Dir string
 	// Length is how far back a snapshot should reach. A busy process may get less,
-	// since the recorder aims to hold at most a quarter of MaxBytes. The default is 5 s.
+	// since the recorder aims to hold at most a quarter of MaxBytes. The default is 10 s.
 	Length time.Duration
 	// MinGap is the least time from one snapshot to the next. The default is 5 minutes.
 	MinGap time.Duration
@@ -34,7 +34,7 @@ type Evidence struct {
 
 func (e *Evidence) complete(f *faults) {
 	f.check(e.Dir != "" || *e == Evidence{}, "Evidence.Dir", "empty", "set, or the other fields of Evidence have no effect")
-	e.Length = cmp.Or(e.Length, 5*time.Second)
+	e.Length = cmp.Or(e.Length, 10*time.Second)
 	e.MinGap = cmp.Or(e.MinGap, 5*time.Minute)
 	e.MaxFiles = cmp.Or(e.MaxFiles, 10)
 	e.MaxBytes = cmp.Or(e.MaxBytes, 256<<20)
