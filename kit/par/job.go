@@ -8,19 +8,10 @@ import (
 	"time"
 )
 
-const (
-	// A job leaves the caller's goroutine when the rest of it would take this
-	// long, which is about what it takes to wake a thread.
-	worthSharing = 50 * time.Microsecond
-	// Before this much has run, the clock's own cost would pass for the items'.
-	leastSample = 2 * time.Microsecond
-	// The caller can't read the clock in the middle of an item, so a timer
-	// starts the workers if the job is still running after this long. An idle
-	// runtime rounds shorter timers up to a millisecond anyway.
-	patience = 900 * time.Microsecond
-	// A batch this long makes its lock and its look at the clock cost under 1%.
-	batchTime = 10 * time.Microsecond
-)
+// The caller can't read the clock in the middle of an item, so a timer
+// starts the workers if the job is still running after this long. An idle
+// runtime rounds shorter timers up to a millisecond anyway.
+const patience = 900 * time.Microsecond
 
 // The bits of job.attention.
 const (
@@ -91,20 +82,14 @@ func (j *job) runWhileSmall() {
 		}
 	}()
 
-	start := time.Now()
-	for done, check := 0, 1; j.attention.Load()&stopped == 0; {
+	pace := gauge{start: time.Now(), due: 1}
+	for j.attention.Load()&stopped == 0 {
 		i := int(j.next.Add(1) - 1)
 		if i >= j.items {
 			break
 		}
 		j.item(i)
-		if done++; done < check {
-			continue
-		}
-		check *= 4
-		left := j.items - done
-		if spent := time.Since(start); left > 1 && spent >= leastSample &&
-			spent/time.Duration(done) >= worthSharing/time.Duration(left) && j.spreadRest(j.workers) {
+		if pace.deservesWorkers(i+1, j.items) && j.spreadRest(j.workers) {
 			return
 		}
 	}

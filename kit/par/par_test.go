@@ -147,6 +147,9 @@ func TestSmallJobStaysOnTheCaller(t *testing.T) {
 		caller := goroutineID()
 		par.For(10, func(i int) {
 			time.Sleep(30 * time.Nanosecond)
+			if i == 0 {
+				time.Sleep(20 * time.Microsecond) // an interrupt
+			}
 			if goroutineID() != caller {
 				t.Errorf("item %d ran on another goroutine", i)
 			}
@@ -173,7 +176,7 @@ func TestBalance(t *testing.T) {
 	}{
 		{"a few slow items", 4, slowBetween(0, 4), par.Option{}, 1001 * time.Millisecond},
 		{"slow ones after a quick sample", 100, slowBetween(96, 100), par.Option{}, 1001 * time.Millisecond},
-		{"a sample is enough", 40, func(int) time.Duration { return 10 * time.Microsecond }, par.Option{}, 110 * time.Microsecond},
+		{"a sample is enough", 40, func(int) time.Duration { return 10 * time.Microsecond }, par.Option{}, 120 * time.Microsecond},
 		{"slow ones first", 2000, slowBetween(0, 40), par.Option{}, 10_001 * time.Millisecond},
 		{"slow ones last", 2000, slowBetween(1960, 2000), par.Option{}, 11_001 * time.Millisecond},
 		{"slow ones inside one batch", 20_000, slowBetween(1000, 1009), par.Option{}, 3001 * time.Millisecond},

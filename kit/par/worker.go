@@ -2,6 +2,9 @@ package par
 
 import "time"
 
+// A batch this long makes its lock and its look at the clock cost under 1%.
+const batchTime = 10 * time.Microsecond
+
 // work runs worker w's span, then parts of the others', until all are empty.
 func (j *job) work(w int) {
 	start := time.Now()
