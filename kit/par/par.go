@@ -13,7 +13,8 @@
 //   - Calls may be nested. Each has its own workers.
 //
 // A call costs up to a microsecond and an item a few nanoseconds, so a loop
-// that takes under about 50 µs in all is better left as a plain loop.
+// that takes under about 50 µs in all is better left as a plain loop. A job of a
+// few long items may spend its first millisecond on one core; see [Workers].
 package par
 
 // An Option changes how one call runs. The zero Option changes nothing.
