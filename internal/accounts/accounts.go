@@ -23,6 +23,7 @@ type Run struct {
 	Sites   []*Site
 	Samples []Sample
 	GC      GC
+	Slots   []Slot
 }
 
 // Group is the goroutines that were started from one stack. Those that are
@@ -40,6 +41,12 @@ type Group struct {
 	Running   time.Duration
 	Runnable  time.Duration
 	InSyscall time.Duration
+
+	// Starts counts the go statements.
+	Starts Course
+	// Launches are the goroutines' first turns. Interruptions are the turns that follow no
+	// stop at a site, as when the runtime preempts early in a time slice.
+	Launches, Interruptions Resumes
 
 	// Work is the running time of each goroutine that both started and ended in the recording.
 	Work Histogram
@@ -67,6 +74,11 @@ type Site struct {
 	Wait  Histogram // each wait that ended
 	Queue Queue
 	Wakes []*Wake // who ended the waits; timers and the network are not here
+
+	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended.
+	Stops, Waiting Course
+	// Resumes are the turns that followed a stop here.
+	Resumes Resumes
 
 	// Held has, for each timer that could fire only once a time slice was used
 	// up, the most that it can have been late.
@@ -108,6 +120,8 @@ type Stuck struct {
 	// Born counts them by the part of the recording in which they were started.
 	// Those that are older than the recording are left out.
 	Born [Periods]int
+	// Waiting has the span of each one's wait.
+	Waiting Course
 }
 
 // Sample is the CPU profile's count for one stack in one group.
@@ -116,6 +130,7 @@ type Sample struct {
 	Stack    Stack
 	Activity Activity
 	Count    int
+	When     Course
 }
 
 // GC is what the collector did.

@@ -27,6 +27,7 @@ type book struct {
 	sites      map[siteKey]*site
 	samples    sampleTable
 	collector  collector
+	timeline   timeline
 
 	running    int // goroutines on a P, less the collector's idle workers
 	inSyscalls int // of the program's goroutines
@@ -39,6 +40,7 @@ func newBook() *book {
 		threads:    map[threadID]struct{}{},
 		groups:     map[groupKey]*accounts.Group{},
 		sites:      map[siteKey]*site{},
+		timeline:   timeline{step: finestSlot, next: finestSlot},
 	}
 }
 
@@ -50,7 +52,7 @@ func (b *book) record(c chunk) {
 		case boundary:
 			continue
 		case cpuSample:
-			b.samples.add(b.groupOf(s.actor), b.stacks[s.stack])
+			b.samples.add(b.groupOf(s.actor), b.stacks[s.stack], b.sampleTime(s))
 			continue
 		}
 		b.advance(s.at)
@@ -80,8 +82,23 @@ func (b *book) advance(to trace.Time) {
 		b.started, b.origin = true, to
 	}
 	now := max(to.Sub(b.origin), b.now)
+	if now >= b.timeline.next {
+		b.passSlots(now)
+	}
+	b.elapse(now)
+}
+
+func (b *book) elapse(now time.Duration) {
 	b.run.Busy += time.Duration(b.running) * (now - b.now)
 	b.now = now
+}
+
+// sampleTime places a CPU sample, which does not move the book's clock.
+func (b *book) sampleTime(s *step) time.Duration {
+	if !b.started {
+		return 0
+	}
+	return max(s.at.Sub(b.origin), 0)
 }
 
 // procCount falls back on the Ps seen so far, since an old trace may give GOMAXPROCS only at its first collection.
@@ -98,6 +115,7 @@ func (b *book) close() *accounts.Run {
 		b.spend(g)
 		b.retire(g)
 	}
+	b.run.Slots = b.slots()
 	b.run.Samples, b.run.GC.Triggers = b.samples.list, b.collector.triggers.list
 	return &b.run
 }
@@ -113,7 +131,7 @@ type sampleKey struct {
 	stack *stack
 }
 
-func (t *sampleTable) add(group *accounts.Group, at *stack) {
+func (t *sampleTable) add(group *accounts.Group, at *stack, when time.Duration) {
 	i, ok := t.index[sampleKey{group, at}]
 	if !ok {
 		if t.index == nil {
@@ -124,4 +142,5 @@ func (t *sampleTable) add(group *accounts.Group, at *stack) {
 		t.list = append(t.list, accounts.Sample{Group: group, Stack: at.frames, Activity: at.frames.Activity()})
 	}
 	t.list[i].Count++
+	t.list[i].When.Add(when, 1)
 }

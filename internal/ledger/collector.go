@@ -37,13 +37,15 @@ func (b *book) collect(s *step) {
 	case markBegins:
 		b.run.GC.Cycles++
 		b.collector.markSince = b.now
-		b.collector.triggers.add(b.groupOf(s.actor), b.stacks[s.stack])
+		b.collector.triggers.add(b.groupOf(s.actor), b.stacks[s.stack], b.now)
+		b.timeline.gauges[markingLevel].set(true, b.now)
 	case markEnds:
 		b.run.GC.Marking += b.finish(&b.collector.markSince)
+		b.timeline.gauges[markingLevel].set(false, b.now)
 	case assistBegins:
 		if g := b.goroutines.get(s.actor); g != nil {
 			g.assistSince, g.assistFrom = b.now, g.running+b.now-g.since
-			b.collector.triggers.add(g.group, b.stacks[s.stack])
+			b.collector.triggers.add(g.group, b.stacks[s.stack], b.now)
 		}
 	case assistEnds:
 		if g := b.goroutines.get(s.actor); g != nil && g.group != nil && g.assistSince != 0 {
@@ -56,8 +58,10 @@ func (b *book) collect(s *step) {
 		b.run.GC.Working += b.finish(&b.proc(s.proc).sweepSince)
 	case pauseBegins:
 		b.collector.pauseSince = b.now
+		b.timeline.gauges[pausedLevel].set(true, b.now)
 	case pauseEnds:
 		b.run.GC.Paused += b.finish(&b.collector.pauseSince)
+		b.timeline.gauges[pausedLevel].set(false, b.now)
 	}
 }
 

@@ -36,6 +36,10 @@ type goroutine struct {
 	woken      bool // it is runnable because it was started or woken
 	slicesSeen int  // book.fullSlices when it became runnable
 
+	resumes       *accounts.Resumes // the account of its next turn; nil for interruptions
+	interruptions accounts.Resumes
+	level         level
+
 	thread   threadID
 	handoffs int // runs in a row for which a P was handed to its thread
 
@@ -92,10 +96,11 @@ func (b *book) restate(g *goroutine, state trace.GoState, at *stack) {
 	case state:
 	case trace.GoUndetermined:
 		// A status can come late in the first generation, but holds from its start.
+		b.setState(g, state)
 		if state != trace.GoRunning {
 			g.since = 0
+			b.timeline.backdate(g, b.now)
 		}
-		b.setState(g, state)
 	default: // only if events were lost; the status is what the next ones build on
 		b.spend(g)
 		if g.state != trace.GoRunnable {
@@ -121,7 +126,9 @@ func (b *book) setState(g *goroutine, to trace.GoState) {
 	}
 	if to == trace.GoRunning {
 		b.running++
+		g.resumes = nil
 	}
+	b.timeline.move(g, to, b.now)
 	g.state, g.worker = to, noWorker
 }
 
@@ -144,6 +151,7 @@ func (b *book) spend(g *goroutine) {
 		b.run.Busy += busy
 	case trace.GoRunnable:
 		g.runnable += spent
+		g.nextTurn().Delay += spent
 		if g.woken && g.group != nil {
 			g.group.Delay.Add(spent)
 			if b.fullSlices > g.slicesSeen {
@@ -156,8 +164,16 @@ func (b *book) spend(g *goroutine) {
 	}
 }
 
+func (g *goroutine) nextTurn() *accounts.Resumes {
+	if g.resumes == nil {
+		return &g.interruptions
+	}
+	return g.resumes
+}
+
 func (b *book) start(g *goroutine, s *step) {
 	b.run.Switches++
+	g.nextTurn().Count++
 	b.occupyProc(g, s)
 	g.since, g.slice, g.site = b.now, 0, nil
 }
@@ -179,10 +195,10 @@ func (b *book) stop(g *goroutine, s *step) {
 	case s.to == trace.GoWaiting:
 		b.block(g, at, s.reason())
 	case s.reason() == accounts.Yielded:
-		b.site(g, at, accounts.Yielded).Ran.Add(g.turn)
+		b.endTurn(g, b.site(g, at, accounts.Yielded), g.turn)
 		g.turn = 0
 	case g.slice >= fullSlice:
-		b.site(g, at, accounts.Preempted).Ran.Add(g.slice)
+		b.endTurn(g, b.site(g, at, accounts.Preempted), g.slice)
 		b.fullSlices++
 		b.vacateProc(g, s, g.slice)
 		return

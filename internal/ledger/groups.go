@@ -28,6 +28,8 @@ func (b *book) enrol(g *goroutine, s *step) {
 		creation.lastStarted = startedGroup{start, b.group(creation, start, b.groupOf(s.actor))}
 	}
 	g.group = creation.lastStarted.group
+	g.group.Starts.Add(b.now, 1)
+	g.resumes = &g.group.Launches
 }
 
 // identify groups a goroutine that is older than the trace, at the first sight of its stack.
@@ -75,6 +77,8 @@ func (b *book) retire(g *goroutine) {
 		g.group = b.group(nil, &stack{}, nil)
 	}
 	g.group.Count++
+	g.group.Interruptions.Count += g.interruptions.Count
+	g.group.Interruptions.Delay += g.interruptions.Delay
 	g.group.Running += g.running
 	g.group.Runnable += g.runnable
 	g.group.InSyscall += g.inSyscall

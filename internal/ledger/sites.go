@@ -3,6 +3,8 @@ package ledger
 import (
 	"time"
 
+	"golang.org/x/exp/trace"
+
 	"github.com/schedscope/schedscope/internal/accounts"
 )
 
@@ -46,9 +48,15 @@ func (b *book) site(g *goroutine, at *stack, reason accounts.Reason) *site {
 	return s
 }
 
+func (b *book) endTurn(g *goroutine, s *site, ran time.Duration) {
+	s.Ran.Add(ran)
+	s.Stops.Add(b.now, 1)
+	g.resumes = &s.Resumes
+}
+
 func (b *book) block(g *goroutine, at *stack, reason accounts.Reason) {
 	b.enter(g, at, reason)
-	g.site.Ran.Add(g.turn)
+	b.endTurn(g, g.site, g.turn)
 	if !reason.Blocks() {
 		return
 	}
@@ -65,7 +73,7 @@ func (b *book) enter(g *goroutine, at *stack, reason accounts.Reason) {
 	b.settle(s)
 	s.waiters++
 	s.Queue.Peak = max(s.Queue.Peak, s.waiters)
-	g.site, g.stoppedAt = s, g.since
+	g.site, g.stoppedAt, g.resumes = s, g.since, &s.Resumes
 	if reason == accounts.Syscall && !s.Group.System {
 		b.inSyscalls++
 		b.run.PeakSyscalls = max(b.run.PeakSyscalls, b.inSyscalls)
@@ -82,6 +90,7 @@ func (b *book) leave(g *goroutine) time.Duration {
 	s.waiters--
 	wait := b.now - g.stoppedAt
 	s.Wait.Add(wait)
+	s.Waiting.AddSpan(g.stoppedAt, b.now)
 	if s.Reason == accounts.Syscall && !s.Group.System {
 		b.inSyscalls--
 	}
@@ -155,6 +164,10 @@ func (b *book) strand(g *goroutine) {
 	}
 	b.settle(s)
 	s.Stuck.For.Add(b.now - g.stoppedAt)
+	s.Stuck.Waiting.AddSpan(g.stoppedAt, b.now)
+	if g.state != trace.GoRunnable { // or leave has booked it
+		s.Waiting.AddSpan(g.stoppedAt, b.now)
+	}
 	if g.born != unborn {
 		s.Stuck.Born[min(int(float64(g.born)/float64(b.now+1)*accounts.Periods), accounts.Periods-1)]++
 	}

@@ -38,6 +38,8 @@ type Diagnosis struct {
 	Timeline []Series `json:"timeline,omitempty"`
 	// Groups are the busiest of the program's goroutines, by where they were started.
 	Groups []Group `json:"groups,omitempty"`
+	// GroupsDropped counts the less busy ones that are not listed.
+	GroupsDropped int `json:"groups_dropped,omitempty"`
 	// Ignored holds the findings that the user set aside. They count for nothing.
 	Ignored []Finding `json:"ignored,omitempty"`
 	// Fine lists the kinds that were looked for and not found, and Unchecked
@@ -47,6 +49,11 @@ type Diagnosis struct {
 	Notes     []string `json:"notes"`
 	// Inputs is set if several recordings were diagnosed at once. Findings then has the worst of each ID.
 	Inputs []Input `json:"inputs,omitempty"`
+	// Root is the repository that holds the user's code, or else its module.
+	Root string `json:"root,omitempty"`
+	// Profile has the heaviest stacks of a trace. WholeProfile has all, and is too large to save.
+	Profile      *Profile `json:"profile,omitempty"`
+	WholeProfile *Profile `json:"-"`
 }
 
 // Reaches reports whether any finding is at least that severe.

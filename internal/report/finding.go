@@ -30,7 +30,9 @@ type Finding struct {
 	Evidence []string  `json:"evidence"`
 	// Chain says who waits for whom: each link waits for the next.
 	Chain []Link `json:"chain,omitempty"`
-	Fix   string `json:"fix"`
+	// When follows what the finding is about over the run. Its name says what it counts.
+	When *Series `json:"when,omitempty"`
+	Fix  string  `json:"fix"`
 	// SeenIn counts the inputs that have this finding, if there were several.
 	SeenIn int `json:"seen_in,omitempty"`
 	// Try is the environment of an experiment that needs no change to the code.
@@ -61,4 +63,6 @@ type Link struct {
 	Location
 	// Does is what the goroutines do there, as in "16 wait for a lock".
 	Does string `json:"does"`
+	// BackTo closes a cycle: it is the earlier link, counted from 1, that the last one waits for.
+	BackTo int `json:"back_to,omitempty"`
 }

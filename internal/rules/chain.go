@@ -20,7 +20,11 @@ func (s *study) chain(site *accounts.Site) (links []report.Link) {
 	for len(links) < longestChain {
 		links, seen = append(links, s.link(site)), append(seen, site.Group)
 		wake := sites{site}.mainWake()
-		if wake == nil || site.Woken() < site.External() || slices.Contains(seen, wake.Group) {
+		if wake == nil || site.Woken() < site.External() {
+			break
+		}
+		if back := slices.Index(seen, wake.Group); back >= 0 {
+			links[len(links)-1].BackTo = back + 1
 			break
 		}
 		// The waker's own waits matter only if they are about as frequent as the ones that it ends.

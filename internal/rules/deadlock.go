@@ -55,6 +55,7 @@ func findDeadlock(s *study) []*finding {
 	at := s.lineOf(root)
 	f := s.newFinding(at, wallShare(1), stuck.groups())
 	f.Cost, f.certain = wallShare(s.ofRun(waits.Min)), s.Deadlocked
+	f.When = s.whenStuck(stuck)
 	f.Summary = fmt.Sprintf("Every goroutine is blocked, and none can wake another. Nothing ran for the last %s.", figure.Duration(waits.Min))
 	switch {
 	case s.Deadlocked:

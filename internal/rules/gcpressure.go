@@ -63,6 +63,7 @@ func findGCPressure(s *study) []*finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.rate("collections and assists", mergeCourses(gc.Triggers, func(trigger accounts.Sample) accounts.Course { return trigger.When }))
 	f.Summary = fmt.Sprintf("The program allocates %s a second, and allocating and collecting it takes %s.", figure.Bytes(rate), f.Cost)
 	if f.Cost.Metric == report.P99Seconds {
 		f.Summary = fmt.Sprintf("The program allocates %s a second, and goroutines that should answer quickly are made to help the collector for %s.", figure.Bytes(rate), f.Cost)

@@ -90,6 +90,7 @@ func (s *study) judgeLeak(place sites) *finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenStuck(place)
 	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", figure.Of(count, "goroutine"), site.Reason, name(s.frameOf(site.Stack)))
 	f.observe("That is %s more each second, and the oldest has waited %s. Each keeps its stack and all that it refers to.",
 		figure.About(s.perSecond(count)), figure.Duration(place.stuck().Max))

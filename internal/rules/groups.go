@@ -13,7 +13,7 @@ import (
 const mostGroups = 100
 
 // listGroups sums the program's goroutines by the line that started them, the busiest first.
-func (s *study) listGroups() (rows []report.Group) {
+func (s *study) listGroups() (rows []report.Group, dropped int) {
 	own := slices.DeleteFunc(slices.Clone(s.Run.Groups), func(g *accounts.Group) bool { return g.System })
 	for _, same := range partition(own, s.origin) {
 		row := report.Group{Location: s.locate(s.origin(same[0]))}
@@ -35,7 +35,7 @@ func (s *study) listGroups() (rows []report.Group) {
 		rows = append(rows, row)
 	}
 	slices.SortStableFunc(rows, func(a, b report.Group) int { return cmp.Compare(b.RunningSeconds, a.RunningSeconds) })
-	return rows[:min(len(rows), mostGroups)]
+	return rows[:min(len(rows), mostGroups)], max(len(rows)-mostGroups, 0)
 }
 
 // origin is a group's go statement, or else just its function, since the line that it was first seen at means nothing.

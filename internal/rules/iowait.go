@@ -59,6 +59,7 @@ func findIOWait(s *study) []*finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenWaiting(trips)
 	f.Summary = fmt.Sprintf("%s makes %s one after another, %s each, and the program idles through them for %s.",
 		name(at), figure.Of(count, "round trip"), figure.Duration(queue.Total/time.Duration(count)), f.Cost)
 	f.observe("%.1f requests are in flight on average, and %.1f of %d Ps are busy.", s.ofRun(queue.Total), s.busyProcs(), s.Run.Procs)

@@ -111,6 +111,9 @@ func (s *study) judgeMutex(m *mutex) *finding {
 		}
 	}
 	f := s.newFinding(at, cost, groups)
+	if f.When = s.whenWaiting(m.waits); cost.Metric == report.CPUShare {
+		f.When = s.whenSpent(m.spent)
+	}
 	f.Summary = fmt.Sprintf("Goroutines fight over a lock in %s, and spinning and queueing for it takes %s.", name(waiter), cost)
 	if cost.Metric != report.CPUShare {
 		f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while Ps idle, which costs %s.", name(waiter), cost)

@@ -67,6 +67,7 @@ func findLockedThread(s *study) []*finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenStopping("turns", s.sitesOf[group])
 	f.Summary = fmt.Sprintf("The goroutine in %s is locked to its thread and woken %s times a second. Each time changes OS threads, which takes %s.",
 		name(s.frameOf(site.Stack)), figure.About(s.perSecond(group.Delay.Count)), cost)
 	f.observe("It runs for %s each turn, after a wait of %s for its thread.", figure.Duration(site.Ran.Quantile(0.5)), figure.Duration(group.Delay.Quantile(0.5)))

@@ -79,6 +79,7 @@ func (s *study) judgeRing(ring sites) *finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenStopping("turns", ring)
 	f.Summary = fmt.Sprintf("%s take turns %s times a second, running %s each turn, and handing over takes %s of the CPU.",
 		figure.Of(max(ring.atOnce(), 2), "goroutine"), figure.About(s.perSecond(turns.Count)), figure.Duration(turns.Quantile(0.5)), figure.Percent(share))
 	f.observe("They make %s of all switches, with %.1f of %d Ps busy.", figure.Percent(s.ofSwitches(turns.Count)), s.busyProcs(), s.Run.Procs)

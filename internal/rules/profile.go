@@ -64,7 +64,7 @@ func estimate(run *accounts.Run) spending {
 	}
 	for _, site := range run.Sites {
 		if site.Reason == accounts.Preempted && !site.Group.System {
-			spent = append(spent, spend{accounts.Sample{Group: site.Group, Stack: site.Stack}, ratio(site.Ran.Sum, total)})
+			spent = append(spent, spend{accounts.Sample{Group: site.Group, Stack: site.Stack, When: site.Stops}, ratio(site.Ran.Sum, total)})
 		}
 	}
 	return spent

@@ -54,11 +54,14 @@ type Input struct {
 
 // Outcome is what the rules make of an Input.
 type Outcome struct {
-	Findings        []report.Finding // the worst first
-	Fine, Unchecked []string
-	Notes           []string
-	CPU             *report.CPU
-	Groups          []report.Group
+	Findings              []report.Finding // the worst first
+	Fine, Unchecked       []string
+	Notes                 []string
+	CPU                   *report.CPU
+	Groups                []report.Group
+	GroupsDropped         int
+	Timeline              []report.Series
+	Profile, WholeProfile *report.Profile
 	// Conclusive is set if the absence of a finding means that the program is healthy.
 	Conclusive bool
 }
@@ -75,7 +78,9 @@ func Kinds() (kinds []report.Kind) {
 // Apply runs every rule.
 func Apply(input Input) Outcome {
 	s := newStudy(input)
-	out := Outcome{CPU: s.breakDownCPU(), Groups: s.listGroups(), Conclusive: s.Run.Duration >= shortestRun}
+	out := Outcome{CPU: s.breakDownCPU(), Timeline: s.timeline(), WholeProfile: s.profileStacks(), Conclusive: s.Run.Duration >= shortestRun}
+	out.Groups, out.GroupsDropped = s.listGroups()
+	out.Profile = out.WholeProfile.Pruned(mostCalls)
 	blind := s.cpu.blind
 	var kept []*finding
 	for _, r := range all {

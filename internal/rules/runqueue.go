@@ -55,6 +55,7 @@ func findRunQueue(s *study) []*finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenStopping("time slices used up", hogs)
 	f.Summary = fmt.Sprintf("CPU-bound goroutines in %s fill the Ps, so %s waits %s for one at p99.",
 		name(s.frameOf(hogs.busiest().Stack)), name(victims[0].at), figure.Duration(delay.Quantile(0.99)))
 	f.observe("%s used up %s on %d Ps.", figure.Of(population(hogs.groups()), "goroutine"), figure.Of(hogs.turns().Count, "time slice"), s.Run.Procs)

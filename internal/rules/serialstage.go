@@ -106,6 +106,7 @@ func (s *study) judgeStage(queue sites) *finding {
 	case width > 1:
 		what = figure.Of(width, "goroutine") + " in " + name(s.frameOf(queue.mainWake().Stack))
 	}
+	f.When = s.whenWaiting(queue)
 	f.Summary = fmt.Sprintf("About %s goroutines wait for %s while Ps idle, which costs %s. Most often %s %s.",
 		figure.Count(int(math.Round(crowd))), what, f.Cost, who, s.describe(main))
 	f.observe("%s lasted %s at the median and %s at p99.", figure.Of(served, "wait"), figure.Duration(queue.waits().Quantile(0.5)), figure.Duration(queue.waits().Quantile(0.99)))

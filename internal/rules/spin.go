@@ -42,6 +42,7 @@ const (
 // spinLoop is the CPU spent in one loop, by the part that it plays.
 type spinLoop struct {
 	polls          tally[accounts.Frame]
+	polling        spending
 	serves, labour float64
 	yields         int
 	selects, blind bool
@@ -119,6 +120,7 @@ func (s *study) findClosedChannel() *finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenSpent(receives)
 	f.Summary = fmt.Sprintf("A loop in %s keeps receiving though next to nothing is sent, so a channel is closed or a context is done. That takes %s.", name(at), f.Cost)
 	f.observe("All other channel operations, timers and switches take %s of the CPU.", figure.Percent(senders))
 	f.Fix = fmt.Sprintf("When the receive at %s finds its channel closed, return, or set the channel to nil. A plain break leaves only the select.", position(at))
@@ -154,6 +156,7 @@ func (loop *spinLoop) add(s *study, one spend, from accounts.Stack, role source.
 		// from has the loop's first line; the sample has the line that polls.
 		at := one.Stack[len(one.Stack)-len(from):]
 		loop.polls.add(s.blame(one.Group, at), one.share)
+		loop.polling = append(loop.polling, one)
 		loop.callers.add(at[0], one.share)
 		loop.selects = loop.selects || one.Stack.Has("runtime.select")
 		if !slices.Contains(loop.groups, one.Group) {
@@ -173,6 +176,7 @@ func (s *study) judgeSpin(loop *spinLoop) *finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenSpent(loop.polling)
 	f.Summary = fmt.Sprintf("A loop in %s polls instead of blocking, which takes %s of the CPU.", name(loop.callers.top()), figure.Percent(polls))
 	f.observe("%s of the loop's time is on ways round it that do no work.", figure.Percent(polling))
 	f.relate("polls at", loop.callers.top())

@@ -61,6 +61,7 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 	}
 	waits := slow.waits()
 	waits.Merge(slow.stuck())
+	f.When = s.whenWaiting(slow)
 	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", figure.Of(threads, "goroutine"), call)
 	f.observe("%s took %s at the median. The run used %s for %d Ps.",
 		figure.Of(waits.Count, "call"), figure.Duration(waits.Quantile(0.5)), figure.Of(s.Run.Threads, "thread"), s.Run.Procs)

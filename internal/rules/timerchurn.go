@@ -56,6 +56,7 @@ func findTimerMaking(s *study) []*finding {
 		if f == nil {
 			return nil
 		}
+		f.When = s.whenSpent(line)
 		f.Summary = fmt.Sprintf("%s makes a new timer on each pass, and making and stopping them takes %s.", name(at), f.Cost)
 		f.observe("Making them, in %s, is %s of the CPU by itself.", s.callee(line[0].Stack), figure.Percent(line.share()))
 		f.relate("makes it at", caller(line[0].Stack))
@@ -86,6 +87,7 @@ func findSleepPolls(s *study) []*finding {
 		if s.ofRun(spent) < lightProcs {
 			f.atMost(report.Medium)
 		}
+		f.When = s.whenStopping("polls", line)
 		f.Summary = fmt.Sprintf("%s wakes %s times a second only to check and sleep again, which takes %s.", name(at), figure.About(s.perSecond(turns.Count)), f.Cost)
 		f.observe("That is %s of one P. Each sleep lasts %s, and what it waits for can be noticed that much late.",
 			figure.Percent(s.ofRun(spent)), figure.Duration(line.waits().Quantile(0.5)))

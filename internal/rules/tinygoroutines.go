@@ -89,6 +89,7 @@ func (s *study) judgeTiny(groups []*accounts.Group) *finding {
 	if f == nil {
 		return nil
 	}
+	f.When = s.whenStarting(groups)
 	f.Summary = fmt.Sprintf("%s starts %s goroutines a second that run for %s each, and starting and scheduling them takes %s of the CPU.",
 		name(at), figure.About(s.perSecond(work.Count)), figure.Duration(work.Quantile(0.5)), figure.Percent(share))
 	f.observe("%s started and ended; 9 in 10 ran for under %s.", figure.Of(work.Count, "goroutine"), figure.Duration(work.Quantile(0.9)))

@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+)
+
+func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
+	for _, name := range []string{"brief", "go1.21", "long"} {
+		run := mustFold(t, recorded(t, name))
+		var slots accounts.Slot
+		for _, slot := range run.Slots {
+			slots.Length += slot.Length
+			slots.Busy += slot.Busy
+			slots.Runnable += slot.Runnable
+			slots.Marking += slot.Marking
+		}
+		var runnable time.Duration
+		var resumes accounts.Resumes
+		count := func(r accounts.Resumes) { resumes.Count, resumes.Delay = resumes.Count+r.Count, resumes.Delay+r.Delay }
+		for _, group := range run.Groups {
+			runnable += group.Runnable
+			count(group.Launches)
+			count(group.Interruptions)
+		}
+		for _, site := range run.Sites {
+			count(site.Resumes)
+		}
+		if slots.Length != run.Duration || slots.Busy != run.Busy || slots.Runnable != runnable || slots.Marking != run.GC.Marking {
+			t.Errorf("%s: slots sum to %+v, want %v long, %v busy, %v runnable, %v marking", name, slots, run.Duration, run.Busy, runnable, run.GC.Marking)
+		}
+		if resumes.Count != run.Switches || resumes.Delay != runnable {
+			t.Errorf("%s: turns sum to %+v, want %d and %v", name, resumes, run.Switches, runnable)
+		}
+	}
+}
+
+func TestALateStatusCountsFromTheStart(t *testing.T) {
+	b := newBook()
+	b.record(chunk{stacks: []*stack{{}}, steps: []step{
+		{kind: tick},
+		{kind: goroutineRestated, at: trace.Time(time.Second), subject: 7, to: trace.GoWaiting},
+		{kind: goroutineMoves, at: trace.Time(2048 * time.Millisecond), subject: 7, to: trace.GoRunnable, actor: trace.NoGoroutine},
+		{kind: tick, at: trace.Time(3 * time.Second)},
+	}})
+	for _, slot := range b.close().Slots {
+		want := accounts.Slot{Start: slot.Start, Length: slot.Length, Blocked: slot.Length}
+		if slot.Start >= 2048*time.Millisecond {
+			want.Blocked, want.Runnable = 0, slot.Length
+		}
+		if slot != want {
+			t.Fatalf("got %+v, want %+v", slot, want)
+		}
+	}
+}
+
+func TestSlotsAreBounded(t *testing.T) {
+	for _, length := range []time.Duration{time.Second, 1000 * time.Hour, math.MaxInt64} {
+		b := newBook()
+		b.record(chunk{steps: []step{{kind: tick}, {kind: tick, at: trace.Time(length)}}})
+		if n := len(b.close().Slots); n < mostSlots/2 || n > mostSlots {
+			t.Errorf("%v has %d slots", length, n)
+		}
+	}
+}
