@@ -49,7 +49,10 @@ func serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func requestsASecond(length time.Duration) float64 {
-	server := httptest.NewServer(http.HandlerFunc(serve))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(serve))
+	// As in production. Without a timeout, the watcher's ticker would be the process's only timer.
+	server.Config.ReadTimeout = time.Minute
+	server.Start()
 	defer server.Close()
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}}
 	var answered atomic.Int64

@@ -39,7 +39,9 @@ func TestWithPrometheus(t *testing.T) {
 	_, err := fetch(http.MethodPost, service+"/reindex?for=3m", http.StatusAccepted)
 	must(t, err)
 	eventually(t, func() error { return hasData(api, `ALERTS{alertname="SchedscopeRuleFiring",alertstate="firing"}`) })
-	eventually(t, func() error { return hasData(api, `last_over_time(ALERTS{alertname="SchedscopeLimitApproaching"}[5m])`) })
+	eventually(t, func() error {
+		return hasData(api, `last_over_time(ALERTS{alertname="SchedscopeLimitApproaching"}[5m])`)
+	})
 
 	// An alert on a misspelt metric would pass promtool, and never fire.
 	rules, err := os.ReadFile(shipped + "alerts.yml")

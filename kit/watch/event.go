@@ -71,7 +71,7 @@ const (
 // The log and the callback have a queue each, so that neither holds the other up.
 type journal struct {
 	mu       sync.Mutex
-	queues   []chan Event
+	queues   []chan *Event
 	finished bool
 	recent   []Event
 	counts   map[Kind]int64
@@ -84,12 +84,12 @@ func newJournal(logger *slog.Logger, callback func(Event), guests *crew) *journa
 		j.counts[kind] = 0
 	}
 	deliver := func(to func(Event)) {
-		queue := make(chan Event, backlog)
+		queue := make(chan *Event, backlog)
 		j.queues = append(j.queues, queue)
 		guests.start(func() {
 			for e := range queue {
 				// What panics here is the log, so there is nowhere to report it.
-				guard(func() { to(e) })
+				guard(func() { to(*e) })
 			}
 		})
 	}
@@ -114,7 +114,7 @@ func (j *journal) add(e Event) {
 	j.recent = append(j.recent[max(len(j.recent)+1-keptEvents, 0):], e)
 	for _, queue := range j.queues {
 		select {
-		case queue <- e:
+		case queue <- &e:
 		default:
 			j.dropped++
 		}
