@@ -29,8 +29,8 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		switch {
 		case way.Has(waiting.Naps | waiting.Bounded | waiting.Timed | waiting.Fails):
 			continue
-		case way.Has(waiting.Counts|waiting.Asks) && !way.Has(waiting.Yields):
-			continue // counting may be the point, and what is asked may block
+		case way.Has(waiting.Counts|waiting.Asks|waiting.Unlisted) && !way.Has(waiting.Yields):
+			continue // counting may be the point, what is asked may block, and the list may be complete
 		case way.Has(waiting.Selects):
 			if makesItsOwnWay(pkg, loop, way.Select) {
 				continue

@@ -150,6 +150,19 @@ func (l loop) slows(step ast.Node) bool {
 	return false
 }
 
+// timesInnerLoop reports whether a loop inside this one uses the timer, which
+// then serves a whole batch or job.
+func (l loop) timesInnerLoop(timer inspector.Cursor) bool {
+	stmt, ok := timer.Parent().Node().(*ast.AssignStmt)
+	if !ok || l.Var(stmt.Lhs[0]) == nil {
+		return false
+	}
+	return slices.ContainsFunc(l.Mentions(l.Var(stmt.Lhs[0])), func(use inspector.Cursor) bool {
+		inner, ok := code.LoopAround(use)
+		return ok && inner != l.at && l.at.Contains(inner)
+	})
+}
+
 // stopsEachPass reports whether the loop stops a timer or ticker, other than by a defer.
 func (l loop) stopsEachPass() bool {
 	return code.Has(code.Own(l.at.Node()), func(call *ast.CallExpr) bool {

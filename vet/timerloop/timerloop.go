@@ -38,7 +38,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	}
 	l := loop{pkg, around}
 	stream, steps := l.stream(call)
-	if stream == nil || slices.ContainsFunc(steps, l.slows) {
+	if stream == nil || l.timesInnerLoop(c) || slices.ContainsFunc(steps, l.slows) {
 		return nil
 	}
 

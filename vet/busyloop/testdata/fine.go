@@ -300,3 +300,29 @@ func searchesWhatIsWaiting(jobs chan int) {
 }
 
 var lookUp map[int]string
+
+func dispatches(done chan struct{}, state *atomic.Int32) {
+	for {
+		select {
+		case <-done:
+			return
+		default:
+		}
+		switch state.Load() {
+		case 0:
+			work(0)
+		case 1:
+			work(1)
+		}
+	}
+}
+
+func dispatchesByIf(state *atomic.Int32) {
+	for {
+		if s := state.Load(); s == 0 {
+			work(0)
+		} else if s == 1 {
+			work(1)
+		}
+	}
+}

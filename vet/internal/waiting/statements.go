@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/schedscope/schedscope/vet/internal/code"
@@ -74,6 +75,9 @@ func (w *walker) statement(stmt ast.Stmt, in ways) ways {
 		return w.jump(stmt, in)
 	case *ast.IfStmt:
 		yes, no := w.branch(stmt.Cond, w.statement(stmt.Init, in))
+		if kind, _ := w.Cursor(stmt).ParentEdge(); kind == edge.IfStmt_Else && stmt.Else == nil {
+			no = no.with(Unlisted)
+		}
 		return w.statement(stmt.Body, yes).or(w.statement(stmt.Else, no))
 	case *ast.SwitchStmt:
 		return w.choose(stmt, w.statement(stmt.Init, in))
@@ -130,6 +134,9 @@ func (w *walker) choose(stmt *ast.SwitchStmt, in ways) (out ways) {
 			chosen = chosen.or(yes)
 		}
 		out = out.or(w.statements(clause.Body, chosen))
+	}
+	if len(stmt.Body.List) > 1 && !slices.ContainsFunc(stmt.Body.List, func(c ast.Stmt) bool { return c.(*ast.CaseClause).List == nil }) {
+		in = in.with(Unlisted)
 	}
 	return out.or(w.statements(fallback, in)).or(w.breaks[stmt])
 }

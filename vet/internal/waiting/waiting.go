@@ -30,6 +30,7 @@ const (
 	Timed                         // reads the clock
 	Counts                        // adds to a counter that the loop never looks at
 	Bounded                       // adds to a counter that decides when to stop
+	Unlisted                      // matches none of several alternatives, which may well be all there are
 
 	// unanswered marks a call whose result has not yet shown it to have come to nothing.
 	unanswered

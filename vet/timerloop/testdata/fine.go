@@ -138,3 +138,18 @@ func deadlineForEachJob(jobs chan func() int) {
 		}
 	}
 }
+
+func timerForEachBatch(events chan int) {
+	for first := range events {
+		handle(first)
+		full := time.After(time.Second)
+		for open := true; open; {
+			select {
+			case e := <-events:
+				handle(e)
+			case <-full:
+				open = false
+			}
+		}
+	}
+}
