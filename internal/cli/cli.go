@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/interrupt"
+	"github.com/schedscope/schedscope/internal/lab"
 	"github.com/schedscope/schedscope/internal/vet"
 )
 
@@ -19,6 +20,7 @@ var commands = []func() *cobra.Command{
 	diagnoseCommand,
 	tuneCommand,
 	compareCommand,
+	labCommand,
 	vetCommand,
 	explainCommand,
 	versionCommand,
@@ -38,6 +40,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if vet.CalledByGoVet(args) {
 		vet.ServeGoVet()
 	}
+	if lab.IsChild() {
+		return exitStatus(lab.ServeChild(stdin, stdout), stderr)
+	}
 	root := &cobra.Command{
 		Use:           "schedscope",
 		Short:         "Find what a Go program loses to the scheduler, and at which line",
@@ -56,7 +61,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 	ctx, stop := interrupt.Watch(context.Background())
 	defer stop()
-	err := root.ExecuteContext(ctx)
+	return exitStatus(root.ExecuteContext(ctx), stderr)
+}
+
+func exitStatus(err error, stderr io.Writer) int {
 	switch {
 	case err == nil:
 		return exitDone

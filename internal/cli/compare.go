@@ -20,9 +20,9 @@ func compareCommand() *cobra.Command {
 		Short: "Say whether a change made a program or its benchmarks better or worse",
 		Long: `Say whether a change made a program or its benchmarks better or worse.
 
-OLD and NEW are two files of go test -bench output, two saved diagnoses, or two
-programs, which are run in turn. With --base, name one target: it is compared
-with itself at that git revision, and the repository is not touched.`,
+OLD and NEW are two files of go test -bench output, two saved diagnoses or lab
+documents, or two programs, which are run in turn. With --base, name one target:
+it is compared with itself at that git revision, and the repository is not touched.`,
 		Example: `  schedscope compare old.txt new.txt
   schedscope compare --base main --bench . --fail-on worse ./codec
   schedscope compare ./job-v1 ./job-v2 -- -n 30000

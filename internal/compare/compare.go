@@ -1,5 +1,5 @@
 // Package compare says how a new version differs from an old one: from saved
-// benchmarks, from saved diagnoses, or by running the two against each other.
+// benchmarks, diagnoses or lab documents, or by running the two against each other.
 package compare
 
 import (
@@ -54,8 +54,10 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 	case before.diagnosis != nil && after.diagnosis != nil:
 		compareDiagnoses(document, before.diagnosis, after.diagnosis)
 		return document, nil
+	case before.lab != nil && after.lab != nil:
+		return document, compareLabs(document, before.lab, after.lab, options.Plan.Rules)
 	}
-	return nil, fmt.Errorf("one of %s and %s is a diagnosis, and the other benchmark output. Name two of one kind", document.Old, document.New)
+	return nil, fmt.Errorf("%s is %s, and %s is %s. Name two of one kind", document.Old, before.kind(), document.New, after.kind())
 }
 
 // dataExtensions mark a missing name as a file of results, and not a package for the go command to look for.

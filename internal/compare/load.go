@@ -26,6 +26,17 @@ const largestFile = 256 << 20
 type saved struct {
 	benchmarks *benchfile.File
 	diagnosis  *report.Diagnosis
+	lab        *report.Lab
+}
+
+func (s saved) kind() string {
+	switch {
+	case s.diagnosis != nil:
+		return "a diagnosis"
+	case s.lab != nil:
+		return "a lab document"
+	}
+	return "benchmark output"
 }
 
 var (
@@ -62,8 +73,15 @@ func loadDocument(name, text string, header report.Header) (saved, error) {
 	if header.Schema > report.Schema {
 		return saved{}, fmt.Errorf("%s has schema %d, and this schedscope reads up to %d. Use a later release", name, header.Schema, report.Schema)
 	}
+	if header.Document == report.LabDocument {
+		var lab report.Lab
+		if err := json.Unmarshal([]byte(text), &lab); err != nil {
+			return saved{}, fmt.Errorf("%s is a damaged document (%w). Save it again", name, err)
+		}
+		return saved{lab: &lab}, nil
+	}
 	if header.Document != "" && header.Document != report.DiagnosisDocument {
-		return saved{}, fmt.Errorf("%s is a %q document, which can't be compared. Name two diagnoses, or two files of benchmark output", name, header.Document)
+		return saved{}, fmt.Errorf("%s is a %q document, which can't be compared. Name two diagnoses, two lab documents, or two files of benchmark output", name, header.Document)
 	}
 	var diagnosis report.Diagnosis
 	if err := json.Unmarshal([]byte(text), &diagnosis); err != nil {

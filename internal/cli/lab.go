@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedscope/schedscope/internal/lab"
+	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/render/bench"
+	"github.com/schedscope/schedscope/internal/render/markdown"
+	"github.com/schedscope/schedscope/internal/render/text"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/verdict"
+)
+
+const brokerPasswordVariable = "SCHEDSCOPE_BROKER_PASSWORD"
+
+func labCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "lab [flags] [EXPERIMENT...]",
+		Short: "Measure what scheduling costs on this machine, and test common claims about it",
+		Long: `Measure what scheduling costs on this machine, and test common claims about it.
+
+With no names it runs every experiment, which takes a few minutes. Stop other
+work first. Ctrl-C reports what is finished. The runtime that is measured is
+the one that schedscope was built with.`,
+		Example: `  schedscope lab --quick
+  schedscope lab switch timer
+  schedscope lab mqtt --broker mqtt://user:password@localhost:1883
+  schedscope lab --json > before.json`,
+		ValidArgs: lab.Names(),
+	}
+	var options lab.Options
+	flags := command.Flags()
+	list := flags.Bool("list", false, "list the experiments and their claims, and run none")
+	flags.BoolVar(&options.Quick, "quick", false, "take about a minute, with fewer and shorter runs")
+	flags.IntVar(&options.Runs, "runs", 0, "run this `number` of rounds of each experiment")
+	flags.StringVar(&options.Broker, "broker", "", "the `URL` of an MQTT broker for mqtt; the password may be in $"+brokerPasswordVariable)
+	out := addOutputFlags(command, renderers[report.Lab]{"text": text.Lab, "markdown": markdown.Lab, "bench": bench.Lab})
+
+	command.RunE = func(command *cobra.Command, names []string) error {
+		if flags.Changed("runs") && (options.Runs < 1 || options.Runs > verdict.MaxRuns) {
+			return fmt.Errorf("--runs must be from 1 to %d", verdict.MaxRuns)
+		}
+		if *list {
+			document, err := lab.List(names)
+			if err != nil {
+				return err
+			}
+			out.renderers["text"] = text.LabList
+			return out.write(command, document)
+		}
+		options.Names, options.Password, options.Progress = names, os.Getenv(brokerPasswordVariable), progress.New(command.ErrOrStderr())
+		document, err := lab.Run(command.Context(), options)
+		if document == nil {
+			return err
+		}
+		return errors.Join(out.write(command, document), err)
+	}
+	return command
+}
