@@ -1,5 +1,5 @@
-// Package capture records a program without changing its source: it builds
-// the program with a probe added, runs it, and says how the run ended.
+// Package capture gets a recording without changing the user's source: from a program built
+// with a probe, from tests, from a binary's scheduler log, or from a server's pprof handlers.
 package capture
 
 import (

@@ -1,12 +1,12 @@
 package capture
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
+
+	"github.com/schedscope/schedscope/internal/accounts"
 )
 
 // Stop says whether schedscope ended the run, and why.
@@ -16,6 +16,7 @@ const (
 	NotStopped Stop = iota
 	AtLimit
 	OnRequest
+	AfterLoad
 )
 
 // Ending is how a run ended.
@@ -23,13 +24,14 @@ type Ending struct {
 	Stopped Stop
 	Elapsed time.Duration
 	State   *os.ProcessState
-	Flushed bool // the probe closed the trace
+	Flushed bool // the recording was closed
+
+	UnderLoad   bool
+	LoadFailure error
+	Limit       *accounts.Limit // nil unless a container limits the CPU
 
 	signs signs
 }
-
-// signs are the messages of the runtime that were seen in the program's output.
-type signs struct{ deadlock, panicked, ownTrace, ownProfile bool }
 
 // Deadlocked reports whether the runtime itself found that no goroutine could run again.
 func (e Ending) Deadlocked() bool { return e.signs.deadlock && e.State.ExitCode() == 2 }
@@ -37,6 +39,11 @@ func (e Ending) Deadlocked() bool { return e.signs.deadlock && e.State.ExitCode(
 // Notes says what a reader of the report should know about the run.
 func (e Ending) Notes() (notes []string) {
 	switch elapsed := e.Elapsed.Round(100 * time.Millisecond); {
+	case e.LoadFailure != nil:
+		notes = append(notes, fmt.Sprintf("The load %v, so the program may not have been doing what you meant to judge.", e.LoadFailure))
+	case e.Stopped == AfterLoad:
+	case e.Stopped == AtLimit && e.UnderLoad:
+		notes = append(notes, fmt.Sprintf("The load had not ended after %v, so it was stopped. --duration changes the limit.", elapsed))
 	case e.Stopped == AtLimit:
 		notes = append(notes, fmt.Sprintf("The program had not ended after %v, so it was stopped. --duration changes the limit.", elapsed))
 	case e.Stopped == OnRequest:
@@ -47,8 +54,14 @@ func (e Ending) Notes() (notes []string) {
 		notes = append(notes, "The program panicked (exit status 2). The report covers the run up to the panic.")
 	case !e.State.Success():
 		notes = append(notes, fmt.Sprintf("The program failed (%v). The report covers the run up to then.", e.State))
+	case e.UnderLoad:
+		notes = append(notes, "The program ended before its load did.")
 	}
-	if !e.Flushed && !e.signs.panicked {
+	switch {
+	case e.Flushed, e.signs.panicked:
+	case e.Stopped != NotStopped:
+		notes = append(notes, "It was stopped before it had closed the trace, so up to its last second is missing.")
+	default:
 		notes = append(notes, "The program ended before the trace was closed, so up to its last second is missing. A signal, a fatal error, syscall.Exit or an exit from C does that.")
 	}
 	if e.signs.ownTrace {
@@ -58,31 +71,4 @@ func (e Ending) Notes() (notes []string) {
 		notes = append(notes, "The program started a CPU profile of its own, which shares schedscope's samples and ends them when it stops. Turn it off for this run.")
 	}
 	return notes
-}
-
-// outputWatcher passes a program's output on, and looks in it for signs.
-type outputWatcher struct {
-	to     io.Writer
-	seen   signs
-	recent []byte
-}
-
-// overlap is longer than any sign, so that one split between two writes is found.
-const overlap = 64
-
-func (w *outputWatcher) Write(p []byte) (int, error) {
-	if w.recent == nil {
-		w.recent = []byte{'\n'}
-	}
-	w.recent = append(w.recent, p...)
-	look := func(seen *bool, message string) { *seen = *seen || bytes.Contains(w.recent, []byte(message)) }
-	look(&w.seen.deadlock, "fatal error: all goroutines are asleep")
-	look(&w.seen.panicked, "\npanic: ")
-	look(&w.seen.ownTrace, "tracing is already enabled")
-	look(&w.seen.ownTrace, "execution tracer already enabled")
-	look(&w.seen.ownProfile, "runtime: cannot set cpu profile rate")
-	w.recent = w.recent[:copy(w.recent, w.recent[max(len(w.recent)-overlap, 0):])]
-	// The program must not die of a closed pipe because nobody reads its output.
-	_, _ = w.to.Write(p)
-	return len(p), nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,18 +23,19 @@ func addVerifyFlags(command *cobra.Command) *verifyFlags {
 		flag := command.Flags().Lookup(name)
 		flag.Usage = "with --verify: " + flag.Usage
 	}
+	command.Flags().Lookup("timeout").Usage += "; also the wait for --ready"
 	return f
 }
 
 // resolve returns nil without --verify.
-func (f *verifyFlags) resolve(args []string) (*verify.Options, error) {
-	command := f.trials.command
+func (f *verifyFlags) resolve(run workload.Options) (*verify.Options, error) {
 	if !f.on {
-		if flag := firstGiven(command, trialFlagNames...); flag != "" {
+		onlyForTrials := slices.DeleteFunc(slices.Clone(trialFlagNames), func(name string) bool { return name == "timeout" && run.Load != nil })
+		if flag := firstGiven(f.trials.command, onlyForTrials...); flag != "" {
 			return nil, fmt.Errorf("%s applies only with --verify. To limit the traced run, use --duration", flag)
 		}
 		return nil, nil
 	}
 	plan, err := f.trials.resolve()
-	return &verify.Options{Plan: plan, Workload: workload.Options{Args: args, Timeout: f.trials.timeout, Stdin: command.InOrStdin()}}, err
+	return &verify.Options{Plan: plan, Workload: run}, err
 }

@@ -3,25 +3,37 @@ package diagnose
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/capture"
 	"github.com/schedscope/schedscope/internal/outfile"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/serve"
 	"github.com/schedscope/schedscope/internal/target"
 	"github.com/schedscope/schedscope/internal/verify"
 )
 
 // Options are the diagnose command's flags and operands.
 type Options struct {
-	Target   string
-	Args     []string
-	Duration time.Duration
-	Tags     string
+	Targets []string
+	Line    string // a command in place of a target
+	Args    []string
+	Tests   capture.Selection
+	Tags    string
+	Headers []string
+
+	Duration  time.Duration
+	Load      *serve.Load
+	ReadyTime time.Duration
+
 	Source   string
+	CPULimit float64 // zero if none was given
 	Save     string
 	Ignore   []string
 	Verify   *verify.Options // nil unless the findings are to be measured
@@ -36,35 +48,63 @@ func Run(ctx context.Context, options Options) (*report.Diagnosis, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	named, err := target.Resolve(ctx, options.Target, options.Tags)
-	if err != nil {
-		return nil, err
+	if len(options.Targets) > 1 {
+		return several(ctx, options)
 	}
-	var seen *evidence
-	if named.Program != nil {
-		seen, err = record(ctx, named.Program, options)
-	} else {
-		seen, err = readSaved(ctx, named.File, options)
-	}
+	seen, err := gather(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	diagnosis, err := seen.judge(options)
+	if err != nil {
+		return nil, err
+	}
+	diagnosis.Notes = append(diagnosis.Notes, unmatched(options.Ignore, diagnosis.Ignored)...)
 	switch {
-	case err != nil || options.Verify == nil:
-	case named.Program == nil:
-		verify.Skip(diagnosis, "a saved trace can't be run again. Name the program's package instead")
+	case options.Verify == nil:
 	case seen.unrepeatable != "":
 		verify.Skip(diagnosis, seen.unrepeatable)
 	default:
-		err = verify.Findings(ctx, named.Program, diagnosis, *options.Verify, options.Progress)
+		err = verify.Findings(ctx, seen.target, seen.program, diagnosis, *options.Verify, options.Progress)
 	}
 	return diagnosis, err
 }
 
+// gather picks the way to get a recording of the one target.
+func gather(ctx context.Context, options Options) (*evidence, error) {
+	if options.Line != "" {
+		return recordLine(ctx, options)
+	}
+	name := options.Targets[0]
+	if options.Tests.Any() {
+		return recordTests(ctx, name, options)
+	}
+	named, err := target.Resolve(ctx, name, options.Tags)
+	switch {
+	case err != nil:
+		return nil, err
+	case named.URL != "":
+		return recordServer(ctx, named.URL, options)
+	case len(options.Headers) > 0:
+		return nil, errors.New("--header is for a server's URL. Leave it out")
+	case named.Program != nil:
+		return recordProgram(ctx, named.Program, options)
+	case target.IsExecutable(named.File):
+		return recordBinary(ctx, named.File, options)
+	}
+	return readSaved(ctx, named.File, options)
+}
+
 func (o Options) check() error {
-	if o.Duration <= 0 {
-		return fmt.Errorf("--duration must be above zero, as in --duration 30s")
+	switch {
+	case len(o.Targets) == 0 && o.Line == "":
+		return errors.New("diagnose needs a target, as in `schedscope diagnose ./cmd/server` or `schedscope diagnose run.trace`")
+	case o.Line != "" && (len(o.Targets) > 0 || o.Tests.Any() || len(o.Headers) > 0):
+		return errors.New("--cmd takes the place of a target, and goes with none of --test, --bench and --header. Put the whole command in its quotes")
+	case o.Duration <= 0:
+		return errors.New("--duration must be above zero, as in --duration 30s")
+	case o.CPULimit < 0 || math.IsNaN(o.CPULimit) || o.CPULimit > math.MaxInt16:
+		return errors.New("--cpu-limit takes a number of cores, as in --cpu-limit 1.5")
 	}
 	if o.Source != "" {
 		if info, err := os.Stat(o.Source); err != nil || !info.IsDir() {

@@ -10,40 +10,62 @@ import (
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/rules"
 	"github.com/schedscope/schedscope/internal/source"
+	"github.com/schedscope/schedscope/internal/target"
 )
 
 // evidence is all that was learned of a run, however it was recorded.
 type evidence struct {
-	run        *accounts.Run // nil if nothing was recorded
-	dir        string        // the program's package; "" if it was not built here
+	target string // as the report names it
+	// Both are nil if nothing was recorded.
+	run *accounts.Run
+	log *accounts.Log
+
+	limit      *accounts.Limit
 	deadlocked bool
+	doubtful   bool // the run may not show what the user meant it to, so it can't be called healthy
 	notes      []string
-	// unrepeatable says why the run can't be timed again, reading on from "because". It is empty if it can.
+
+	dir     string          // the package's; "" if it was not built here
+	program *target.Program // nil unless it was a main package
+	// unrepeatable says why the run can't be measured again, reading on from "because".
 	unrepeatable string
 }
 
-func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
-	d := &report.Diagnosis{
+func newDiagnosis(name string) *report.Diagnosis {
+	return &report.Diagnosis{
 		Header: report.Header{Schema: report.Schema, Document: report.DiagnosisDocument},
-		Target: options.Target, Verdict: report.Inconclusive,
-		Findings: []report.Finding{}, Fine: []string{}, Unchecked: []string{}, Notes: append([]string{}, e.notes...),
+		Target: name, Findings: []report.Finding{}, Fine: []string{}, Unchecked: []string{}, Notes: []string{},
 	}
-	if e.run == nil {
-		return d, nil
-	}
-	root, err := filepath.Abs(cmp.Or(options.Source, e.dir, "."))
-	if err != nil {
-		return nil, err
-	}
-	if options.Source == "" {
-		root = source.Root(root)
-	}
-	tree := source.New(e.run, root, options.Source != "")
-	outcome := rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked})
+}
 
-	d.Totals, d.CPU, d.Groups = totals(e.run), outcome.CPU, outcome.Groups
+func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
+	d, limit := newDiagnosis(e.target), e.limit
+	if options.CPULimit > 0 && (limit == nil || limit.Cores != options.CPULimit) {
+		limit = &accounts.Limit{Cores: options.CPULimit}
+	}
+	var outcome rules.Outcome
+	switch {
+	case e.run != nil:
+		root, err := filepath.Abs(cmp.Or(options.Source, e.dir, "."))
+		if err != nil {
+			return nil, err
+		}
+		if options.Source == "" {
+			root = source.Root(root)
+		}
+		tree := source.New(e.run, root, options.Source != "")
+		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit})
+		d.Totals, outcome.Notes = totals(e.run), append(outcome.Notes, tree.Notes()...)
+	case e.log != nil:
+		outcome = rules.ApplyToLog(*e.log, limit)
+		d.Totals = report.Totals{Seconds: e.log.Duration().Seconds(), GOMAXPROCS: e.log.Procs(), Samples: e.log.Read}
+	}
+	if limit != nil {
+		d.Totals.CPULimit = limit.Cores
+	}
+	d.CPU, d.Groups, d.Timeline = outcome.CPU, outcome.Groups, outcome.Timeline
 	d.Fine, d.Unchecked = append(d.Fine, outcome.Fine...), append(d.Unchecked, outcome.Unchecked...)
-	d.Notes = slices.Concat(d.Notes, outcome.Notes, tree.Notes(), unmatched(options.Ignore, outcome.Findings))
+	d.Notes = append(append(d.Notes, e.notes...), outcome.Notes...)
 	for _, finding := range outcome.Findings {
 		if slices.ContainsFunc(options.Ignore, finding.Matches) {
 			d.Ignored = append(d.Ignored, finding)
@@ -51,16 +73,18 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 			d.Findings = append(d.Findings, finding)
 		}
 	}
-	if d.Notes == nil {
-		d.Notes = []string{}
-	}
+	d.Verdict = verdict(d, outcome.Conclusive && !e.doubtful)
+	return d, nil
+}
+
+func verdict(d *report.Diagnosis, conclusive bool) report.Verdict {
 	switch {
 	case d.Reaches(report.Medium):
-		d.Verdict = report.HasFindings
-	case outcome.Conclusive:
-		d.Verdict = report.Healthy
+		return report.HasFindings
+	case conclusive:
+		return report.Healthy
 	}
-	return d, nil
+	return report.Inconclusive
 }
 
 func totals(run *accounts.Run) report.Totals {

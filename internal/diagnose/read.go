@@ -4,42 +4,102 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/ledger"
+	"github.com/schedscope/schedscope/internal/schedlog"
+	"github.com/schedscope/schedscope/internal/sniff"
+	"github.com/schedscope/schedscope/internal/target"
 )
 
 // readSaved reads a recording that the user already has.
-func readSaved(ctx context.Context, name string, options Options) (*evidence, error) {
-	if len(options.Args) > 0 || options.Save != "" {
-		return nil, errors.New("--save and arguments after -- are for a program, and " + name + " is a recording. Leave them out")
+func readSaved(ctx context.Context, name string, options Options) (seen *evidence, err error) {
+	if len(options.Args) > 0 || options.Save != "" || options.Load != nil {
+		return nil, errors.New("--save, --load and arguments after -- are for a program, and " + name + " is a recording. Leave them out")
 	}
-	seen, err := readTrace(ctx, name, options)
+	if name == target.Stdin {
+		name = "standard input"
+		seen, err = readStream(ctx, options.Stdin, options)
+	} else {
+		seen, err = readFile(ctx, name, options)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	seen.target, seen.unrepeatable = name, "a saved trace can't be run again. Name the program's package instead"
 	return seen, nil
 }
 
-func readTrace(ctx context.Context, name string, options Options) (*evidence, error) {
+func readFile(ctx context.Context, name string, options Options) (*evidence, error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, errors.Unwrap(err)
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return read(ctx, file, info.Size(), options)
+	}
+	return readStream(ctx, file, options)
+}
+
+// readStream goes through a pipe of its own, since nothing else ends a read that waits for a writer.
+func readStream(ctx context.Context, stream io.Reader, options Options) (*evidence, error) {
+	reader, writer := io.Pipe()
+	defer func() { _ = reader.Close() }()
+	defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
+	go func() {
+		_, err := io.Copy(writer, stream)
+		writer.CloseWithError(err)
+	}()
+	return read(ctx, reader, 0, options)
+}
+
+// read takes the input's size in bytes, or zero if that is not known.
+func read(ctx context.Context, r io.Reader, size int64, options Options) (*evidence, error) {
+	input, err := sniff.Open(r)
 	if err != nil {
 		return nil, err
 	}
-	options.Progress.Step("Reading " + figure.Bytes(float64(info.Size())) + " of trace")
-	result, err := ledger.Read(ctx, file, func(done int64) { options.Progress.Share(float64(done) / float64(max(info.Size(), 1))) })
+	if !input.IsTrace {
+		return readLog(ctx, input, options)
+	}
+	if !input.Verbatim {
+		size = 0
+	}
+	show := func(done int64) { options.Progress.Detail(figure.Bytes(float64(done))) }
+	step, ofSize := "Reading the trace", ""
+	if size > 0 {
+		show = func(done int64) { options.Progress.Share(float64(done) / float64(size)) }
+		step, ofSize = "Reading "+figure.Bytes(float64(size))+" of trace", " of "+figure.Bytes(float64(size))
+	}
+	options.Progress.Step(step)
+	show(0)
+	result, err := ledger.Read(ctx, input, show)
 	if err != nil {
 		return nil, err
 	}
 	seen := &evidence{run: result.Run}
 	if result.Cut {
-		seen.notes = []string{fmt.Sprintf("The trace was cut short or is damaged. Its first %s could be read.", figure.Duration(result.Duration))}
+		seen.notes = []string{fmt.Sprintf("The trace was cut short, or is damaged. The report is on the first %s%s that could be read, which cover %s.",
+			figure.Bytes(float64(result.Bytes)), ofSize, figure.Duration(result.Duration))}
+	}
+	return seen, nil
+}
+
+func readLog(ctx context.Context, input *sniff.Input, options Options) (*evidence, error) {
+	options.Progress.Step("Looking for scheduler records")
+	result, err := schedlog.Read(ctx, input)
+	if errors.Is(err, schedlog.ErrNoRecords) {
+		return nil, input.NoLog()
+	}
+	if err != nil {
+		return nil, err
+	}
+	seen := &evidence{log: &result.Log}
+	if result.Cut {
+		seen.notes = []string{fmt.Sprintf("The log was cut short, or is damaged. The report is on the first %s.", figure.Of(result.Read, "record"))}
 	}
 	return seen, nil
 }

@@ -134,6 +134,7 @@ type Input struct {
 }
 
 // Series is one quantity over time. Values[i] holds from Seconds[i] to the next point.
+// Seconds is empty for a log whose records were trimmed of their times.
 type Series struct {
 	Name    string    `json:"name"`
 	Seconds []float64 `json:"seconds"`

@@ -114,7 +114,7 @@ func (s *study) guilt(site *accounts.Site) int {
 	if s.holdsLock(site) {
 		guilt += len(suspicion)
 	}
-	if s.hasUserFrame(site) {
+	if s.hasUserFrame(site) && !caller(site.Stack).Is("testing.") {
 		guilt += 2 * len(suspicion)
 	}
 	return guilt

@@ -22,17 +22,24 @@ type finding struct {
 
 // newFinding returns nil if the cost is not worth a mention.
 func (s *study) newFinding(at accounts.Frame, cost report.Cost, groups []*accounts.Group) *finding {
-	level := severity(cost)
-	if level == "" {
+	f := ofProcess(cost)
+	if f == nil {
 		return nil
 	}
-	f := &finding{study: s, groups: groups, Finding: report.Finding{
-		Severity: level, Cost: cost, Location: s.locate(at), Related: []report.Related{}, Evidence: []string{},
-	}}
+	f.study, f.groups, f.Location = s, groups, s.locate(at)
 	if cost.Metric == report.CPUShare && !s.cpu.sampled {
 		f.atMost(report.Medium)
 	}
 	return f
+}
+
+// ofProcess is newFinding for a fault that is at no line.
+func ofProcess(cost report.Cost) *finding {
+	level := severity(cost)
+	if level == "" {
+		return nil
+	}
+	return &finding{Finding: report.Finding{Severity: level, Cost: cost, Related: []report.Related{}, Evidence: []string{}}}
 }
 
 // listed drops the findings that were not worth a mention.

@@ -13,7 +13,7 @@ var gcPressure = &rule{
 	Kind: report.Kind{
 		Name:  "gc-pressure",
 		Fault: "Allocation, collection and assists cost throughput or tail latency.",
-		Signs: "The collector takes a quarter of the CPU, or half together with allocation; or it runs 50 times a second on 400 MB a second for each busy P; " +
+		Signs: "The collector takes a quarter of the CPU, or half together with allocation; or it runs 50 times a second on a sixth of the CPU, or on 400 MB a second for each busy P; " +
 			"or goroutines that answer the outside world are stalled to assist it. " +
 			"The cost is the share of the CPU in allocating and collecting, or the p99 of the assists. The finding points at the line that allocates most.",
 		LeftAlone: "The ordinary allocation of a busy program, and collection on Ps that had nothing else to do.",
@@ -25,8 +25,9 @@ var gcPressure = &rule{
 }
 
 const (
-	// A busy program's ordinary garbage takes up to a fifth of its CPU.
-	heavyCollecting = 0.25
+	// A busy program's ordinary garbage takes up to about a sixth of its CPU.
+	ordinaryCollecting = 0.17
+	heavyCollecting    = 0.25
 	// Half of the CPU in allocating and collecting together is worth a look, however it is divided.
 	heavyTogether = 0.5
 	// At this many cycles a second, and this many bytes for each busy P, a program is slowed by more than the samples show.
@@ -45,7 +46,7 @@ func findGCPressure(s *study) []*finding {
 	}
 	collecting, allocating := s.cpu.spent.on(accounts.Collecting).share(), s.cpu.spent.on(accounts.Allocating).share()
 	rate := float64(gc.Allocated) / s.Run.Duration.Seconds()
-	frantic := s.perSecond(gc.Cycles) >= franticCycles && rate >= franticBytes*s.busyProcs()
+	frantic := s.perSecond(gc.Cycles) >= franticCycles && (rate >= franticBytes*s.busyProcs() || collecting >= ordinaryCollecting)
 	var assists accounts.Histogram
 	for group := range s.inAHurry() {
 		assists.Merge(group.Assists)

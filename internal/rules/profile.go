@@ -10,7 +10,7 @@ const (
 	// With fewer samples, a share is off by more than a medium finding's worth.
 	fewestSamples = 40
 	// A program that keeps less of a P busy has no CPU worth winning back, whatever the shares.
-	idleProcs = 0.05
+	idleBusy = 0.05
 	// A fault that takes less of a P than this is not urgent, and explains a lack of samples.
 	lightProcs = 0.25
 )
@@ -46,7 +46,7 @@ func newProfile(run *accounts.Run) profile {
 	for i := range p.spent {
 		p.spent[i].share = ratio(p.spent[i].Count, p.samples)
 	}
-	p.idle = ratio(run.Busy, run.Duration) < idleProcs
+	p.idle = ratio(run.Busy, run.Duration) < idleBusy
 	if p.sampled = p.samples >= fewestSamples; !p.sampled {
 		p.spent = estimate(run)
 		p.blind = !p.idle && (len(run.Samples) == 0 || ratio(run.Busy, run.Duration) >= lightProcs)

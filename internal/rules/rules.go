@@ -18,6 +18,7 @@ import (
 // all lists causes before their effects.
 var all = []*rule{
 	deadlock,
+	cpuQuota,
 	spin,
 	lockedThread,
 	tinyGoroutines,
@@ -30,6 +31,7 @@ var all = []*rule{
 	ioWait,
 	runQueue,
 	gcPressure,
+	idleProcs,
 }
 
 // shortestRun is ten time slices. Less shows only how a program starts.
@@ -37,7 +39,11 @@ const shortestRun = 100 * time.Millisecond
 
 type rule struct {
 	report.Kind
-	find func(*study) []*finding
+	// Each is nil if the kind can't be told from that input.
+	find      func(*study) []*finding
+	findInLog func(*logStudy) []*finding
+	// needsLimit is set if there is nothing to check without a container's CPU limit.
+	needsLimit bool
 	// explains lists the rules whose findings on the same goroutines are effects of this one's.
 	explains []*rule
 	// needsSamples is set if a busy program can hide the fault from a trace that has no CPU samples.
@@ -50,6 +56,7 @@ type Input struct {
 	Source *source.Tree
 	// Deadlocked is set if the runtime itself found that no goroutine could run again.
 	Deadlocked bool
+	Limit      *accounts.Limit // nil if none is known
 }
 
 // Outcome is what the rules make of an Input.
@@ -58,9 +65,9 @@ type Outcome struct {
 	Fine, Unchecked       []string
 	Notes                 []string
 	CPU                   *report.CPU
+	Timeline              []report.Series
 	Groups                []report.Group
 	GroupsDropped         int
-	Timeline              []report.Series
 	Profile, WholeProfile *report.Profile
 	// Conclusive is set if the absence of a finding means that the program is healthy.
 	Conclusive bool
@@ -84,6 +91,9 @@ func Apply(input Input) Outcome {
 	blind := s.cpu.blind
 	var kept []*finding
 	for _, r := range all {
+		if r.find == nil || r.needsLimit && input.Limit == nil {
+			continue
+		}
 		found := r.find(s)
 		for _, f := range found {
 			f.rule = r
@@ -126,7 +136,7 @@ func rank(findings []*finding) (ranked []report.Finding) {
 	})
 	for _, f := range findings {
 		f.Kind = f.rule.Name
-		f.ID = f.Kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(f.Location.Function, "unknown"), "")
+		f.ID = f.Kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(f.Location.Function, "process"), "")
 		if i := slices.IndexFunc(ranked, func(r report.Finding) bool { return r.ID == f.ID }); i >= 0 {
 			ranked[i].Related = append(ranked[i].Related, report.Related{Role: "also at", Location: f.Location})
 			ranked[i].Evidence = append(ranked[i].Evidence, fmt.Sprintf("At line %d too: %s", f.Location.Line, f.Summary))

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,14 +17,16 @@ var syscallThreads = &rule{
 		Name:  "syscall-threads",
 		Fault: "Blocking syscalls or cgo calls each hold an OS thread.",
 		Signs: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
-			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000.",
+			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000. " +
+			"A scheduler log shows only that many threads are neither idle nor running Go code.",
 		LeftAlone: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
 		Repair:    "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
 		Before:    "go lookUp(name)",
 		After:     "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
 	},
-	find:     findSyscallThreads,
-	explains: []*rule{runQueue, serialStage},
+	find:      findSyscallThreads,
+	findInLog: findThreadsInLog,
+	explains:  []*rule{runQueue, serialStage},
 }
 
 const (
@@ -72,4 +75,19 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 		f.Fix += " If it waits for a pipe, a socket or a child, wait on a non-blocking descriptor instead: the poller needs no thread."
 	}
 	return f
+}
+
+func findThreadsInLog(s *logStudy) []*finding {
+	held := s.values(func(r accounts.Record) int { return difference(difference(r.Threads, r.IdleThreads), r.Procs) })
+	if len(held) == 0 || slices.Max(held) <= threadsPerProc*s.procs {
+		return nil
+	}
+	f := ofProcess(report.Cost{Metric: report.Threads, Value: float64(slices.Max(held))})
+	if f == nil {
+		return nil
+	}
+	f.atMost(report.Medium)
+	f.Summary = fmt.Sprintf("Up to %s were neither idle nor running Go code. Blocking syscalls, cgo calls or LockOSThread hold them.", f.Cost)
+	f.Fix = "Bound the calls that block. A log can't say which they are: " + getATrace
+	return []*finding{f}
 }

@@ -85,7 +85,7 @@ func (t *Tree) OnlyPeersWake(frame accounts.Frame) bool {
 	f := t.source(frame)
 	body := f.scopeOf(frame).body
 	if body == nil {
-		return false
+		return frame.Is("testing.") // it waits for the test that it started
 	}
 	timed := false
 	// The channel may be in a variable, so a clock anywhere in the function counts.

@@ -28,6 +28,7 @@ type Tree struct {
 	root     string // the user's code on this machine; "" if unknown
 	explicit bool   // the user named root, so code outside it is not theirs
 	goroot   string // the standard library's prefix where the program was built; "" under -trimpath
+	tested   string // the directory of a package whose tests were run; it is the user's wherever it is
 	mainFile string // any file of the main package
 
 	frames map[string]map[accounts.Frame]bool // by file, as recorded
@@ -81,6 +82,9 @@ func (t *Tree) learn(stack accounts.Stack) {
 			}
 		}
 		known[frame] = true
+		if t.tested == "" && strings.HasSuffix(frame.File, "_test.go") {
+			t.tested = path.Dir(frame.File)
+		}
 		// A closure from elsewhere takes the name of the function that it is inlined into.
 		if t.mainFile == "" && frame.Is("main.") && !strings.Contains(frame.Function, ".func") && !isGlue(frame.File) {
 			t.mainFile = frame.File
@@ -100,6 +104,8 @@ func (t *Tree) Owner(frame accounts.Frame) Owner {
 
 func (t *Tree) ownerOf(name string) Owner {
 	switch {
+	case path.Dir(name) == t.tested:
+		return User
 	case isGlue(name), t.isStandard(name):
 		return Standard
 	case moduleVersion(name) != moduleVersion(t.mainFile) && moduleVersion(name) != "", strings.Contains(name, "/vendor/"):

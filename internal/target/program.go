@@ -112,7 +112,7 @@ func onlyMain(pattern string, packages []listed) (listed, error) {
 	}
 	return found, &notProgramError{
 		problem: packages[0].ImportPath + " is a library, not a program. ",
-		advice:  "Name a main package, or record its tests with `go test -trace run.trace -cpuprofile cpu.prof` and name run.trace",
+		advice:  "Name a main package, or trace its benchmarks or tests with --bench or --test",
 	}
 }
 

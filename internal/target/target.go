@@ -6,16 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
 )
 
-// Target is a recording or a program. Exactly one field is set.
+// Stdin is the File that stands for standard input.
+const Stdin = "-"
+
+// Target is a file, a server or a program. Exactly one field is set.
 type Target struct {
 	File    string
+	URL     string
 	Program *Program
 }
 
@@ -24,6 +27,10 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 	info, err := os.Stat(name)
 	var program *Program
 	switch {
+	case name == Stdin:
+		return Target{File: name}, nil
+	case isURL(name):
+		return Target{URL: name}, nil
 	case err == nil && info.IsDir():
 		program, err = inDirectory(ctx, name, tags)
 	case err == nil && filepath.Ext(name) == ".go":
@@ -31,7 +38,7 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 	case err == nil:
 		return Target{File: name}, nil
 	case isAddress(name):
-		err = fmt.Errorf("%s is a server, which diagnose can't reach by itself. Save a trace with `curl -o run.trace 'http://HOST:PORT/debug/pprof/trace?seconds=5'` and name that file", name)
+		err = errors.New("that looks like a server's address. Write it as a URL, as in http://localhost:6060")
 	case errors.Is(err, fs.ErrPermission):
 	case isPath(name):
 		err = fmt.Errorf("there is no file or directory %s. Name a main package, a .go file or a trace", name)
@@ -42,9 +49,13 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 }
 
 func isAddress(name string) bool {
-	_, port, _ := net.SplitHostPort(name)
-	_, err := strconv.ParseUint(port, 10, 16)
-	return err == nil || strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
+	return isURL(name) || hostAndPort.MatchString(name)
+}
+
+var hostAndPort = regexp.MustCompile(`^[^/]*:\d{1,5}([/?]|$)`)
+
+func isURL(name string) bool {
+	return strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
 }
 
 // isPath tells a mistyped path from a package pattern, for which the go command has the better error.

@@ -34,9 +34,10 @@ func Skip(diagnosis *report.Diagnosis, reason string) {
 	diagnosis.Notes = append(diagnosis.Notes, "The findings can't be verified, because "+reason+".")
 }
 
-// Findings sets Verified in each finding that has something to try. A run
+// Findings sets Verified in each finding that has something to try. Program is
+// what name resolved to, or nil if its tests were diagnosed. A run
 // that fails becomes a note, since the diagnosis stands without it.
-func Findings(ctx context.Context, program *target.Program, diagnosis *report.Diagnosis, options Options, line *progress.Line) error {
+func Findings(ctx context.Context, name string, program *target.Program, diagnosis *report.Diagnosis, options Options, line *progress.Line) error {
 	var settings []report.Setting
 	index := func(try map[string]string) int {
 		return slices.IndexFunc(settings, func(s report.Setting) bool { return maps.Equal(s, try) })
@@ -51,7 +52,7 @@ func Findings(ctx context.Context, program *target.Program, diagnosis *report.Di
 		return nil
 	}
 
-	experiments, notes, err := measure(ctx, program, settings, diagnosis.Totals.GOMAXPROCS, options, line)
+	experiments, notes, err := measure(ctx, name, program, settings, diagnosis.Totals.GOMAXPROCS, options, line)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -76,14 +77,21 @@ func Findings(ctx context.Context, program *target.Program, diagnosis *report.Di
 	return nil
 }
 
-func measure(ctx context.Context, program *target.Program, settings []report.Setting, procs int, options Options, line *progress.Line) (experiments []report.Experiment, notes []string, err error) {
+func measure(ctx context.Context, name string, program *target.Program, settings []report.Setting, procs int, options Options, line *progress.Line) (experiments []report.Experiment, notes []string, err error) {
 	scratch, err := os.MkdirTemp("", "schedscope")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	line.Step("Building " + program.Name + " without tracing")
-	work, err := workload.OfProgram(ctx, program, options.Workload, scratch)
+	line.Step("Building " + name + " without tracing")
+	var work *workload.Workload
+	ownCall := ""
+	if program != nil {
+		ownCall = program.ProcsCall()
+		work, err = workload.OfProgram(ctx, program, options.Workload, scratch)
+	} else {
+		work, err = workload.Prepare(ctx, workload.Subject{Target: name}, options.Workload, scratch)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -98,8 +106,8 @@ func measure(ctx context.Context, program *target.Program, settings []report.Set
 		notes = append(notes, shortfall)
 	}
 	for _, tried := range experiments {
-		if call := program.ProcsCall(); call != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
-			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", call, tried.Setting))
+		if ownCall != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
+			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", ownCall, tried.Setting))
 		}
 	}
 	return experiments, notes, nil

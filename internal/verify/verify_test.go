@@ -46,7 +46,7 @@ func TestFindings(t *testing.T) {
 		for _, try := range tries {
 			diagnosis.Findings = append(diagnosis.Findings, report.Finding{Try: try})
 		}
-		if err := Findings(t.Context(), named.Program, diagnosis, options, progress.New(io.Discard)); err != nil {
+		if err := Findings(t.Context(), "program", named.Program, diagnosis, options, progress.New(io.Discard)); err != nil {
 			t.Fatal(err)
 		}
 		return diagnosis

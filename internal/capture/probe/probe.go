@@ -24,49 +24,80 @@ type schedscope_hook struct {
 //go:linkname schedscope_addExitHook internal/runtime/exithook.Add
 func schedscope_addExitHook(schedscope_hook)
 
-// A variable's initialiser runs before every init function of the package.
-var _ = schedscope_start()
+// schedscope_probe records for as long as the file "lease" exists in dir.
+type schedscope_probe struct {
+	dir  string
+	mu   schedscope_sync.Mutex
+	file *schedscope_os.File // nil unless it is recording
+}
 
-// schedscope_start records for as long as the file "lease" exists in the directory that the environment names.
-func schedscope_start() (done struct{}) {
-	dir := schedscope_os.Getenv("SCHEDSCOPE_PROBE")
-	if dir == "" {
+// A variable's initialiser runs before every init function of the package.
+var _ = schedscope_install()
+
+func schedscope_install() (done struct{}) {
+	p := &schedscope_probe{dir: schedscope_os.Getenv("SCHEDSCOPE_PROBE")}
+	if p.dir == "" {
 		return
 	}
 	// A copy of the program that it starts itself must not record too.
 	_ = schedscope_os.Unsetenv("SCHEDSCOPE_PROBE")
+	schedscope_addExitHook(schedscope_hook{F: p.stop, RunOnFailure: true})
+	atOnce := p.leased()
+	if atOnce {
+		p.start()
+	}
+	go func() {
+		if !atOnce {
+			for !p.leased() {
+				schedscope_time.Sleep(10 * schedscope_time.Millisecond)
+			}
+			p.start()
+		}
+		for p.leased() {
+			schedscope_time.Sleep(50 * schedscope_time.Millisecond)
+		}
+		// With this goroutine and the tracer gone, the runtime can see a deadlock again.
+		p.stop()
+	}()
+	return
+}
 
-	file, err := schedscope_os.Create(dir + "/trace")
+func (p *schedscope_probe) leased() bool {
+	_, err := schedscope_os.Stat(p.dir + "/lease")
+	return !schedscope_os.IsNotExist(err)
+}
+
+func (p *schedscope_probe) start() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	file, err := schedscope_os.Create(p.dir + "/trace")
 	if err == nil {
 		err = schedscope_trace.Start(file)
 	}
 	if err != nil {
-		_ = schedscope_os.WriteFile(dir+"/failure", []byte(err.Error()), 0600)
+		p.say("failure", err.Error())
 		return
 	}
 	// Samples reach the trace without a profile being written. The usual 100
 	// a second would make the shares of a one-second run too noisy.
 	schedscope_runtime.SetCPUProfileRate(500)
+	p.file = file
+	p.say("started", "")
+}
 
-	var once schedscope_sync.Once
-	stop := func() {
-		once.Do(func() {
-			schedscope_trace.Stop()
-			schedscope_runtime.SetCPUProfileRate(0)
-			_ = file.Close()
-			_ = schedscope_os.WriteFile(dir+"/stopped", nil, 0600)
-		})
+func (p *schedscope_probe) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.file == nil {
+		return
 	}
-	schedscope_addExitHook(schedscope_hook{F: stop, RunOnFailure: true})
-	go func() {
-		for {
-			schedscope_time.Sleep(50 * schedscope_time.Millisecond)
-			if _, err := schedscope_os.Stat(dir + "/lease"); schedscope_os.IsNotExist(err) {
-				// With this goroutine and the tracer gone, the runtime can see a deadlock again.
-				stop()
-				return
-			}
-		}
-	}()
-	return
+	schedscope_trace.Stop()
+	schedscope_runtime.SetCPUProfileRate(0)
+	_ = p.file.Close()
+	p.file = nil
+	p.say("stopped", "")
+}
+
+func (p *schedscope_probe) say(name, text string) {
+	_ = schedscope_os.WriteFile(p.dir+"/"+name, []byte(text), 0600)
 }

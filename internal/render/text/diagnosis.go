@@ -13,14 +13,22 @@ import (
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	var p page
 	p.verdict(d)
-	for i, finding := range d.Findings {
-		p.line()
-		p.finding(i+1, finding)
+	if len(d.Inputs) > 0 {
+		p.several(d)
+	} else {
+		for i, finding := range d.Findings {
+			p.line()
+			p.finding(i+1, finding)
+		}
 	}
-	if d.CPU != nil {
+	switch {
+	case d.Totals.Samples > 0:
+		p.line()
+		p.sparklines(d)
+	case d.CPU != nil:
 		p.line()
 		p.cpu(d.CPU)
-	} else if len(d.Groups) > 0 {
+	case len(d.Groups) > 0:
 		p.line()
 		p.running(d.Groups)
 	}
@@ -51,9 +59,23 @@ func (p *page) verdict(d *report.Diagnosis) {
 		verdict = paint(strong, figure.Of(len(d.Findings), "finding")+".")
 	}
 	p.line(verdict)
-	if d.Totals.Seconds > 0 {
-		p.paragraph("", plain, "Traced "+figure.Seconds(d.Totals.Seconds)+": "+totals(d.Totals))
+	switch t := d.Totals; {
+	case t.Samples > 0:
+		p.paragraph("", plain, "Read "+logTotals(t))
+	case t.Seconds > 0:
+		p.paragraph("", plain, "Traced "+figure.Seconds(t.Seconds)+": "+totals(t))
 	}
+}
+
+func logTotals(t report.Totals) string {
+	text := figure.Of(t.Samples, "scheduler record")
+	if t.Seconds > 0 {
+		text += " over " + figure.Seconds(t.Seconds)
+	}
+	if t.GOMAXPROCS > 0 {
+		text += ", with " + figure.Of(t.GOMAXPROCS, "P")
+	}
+	return text
 }
 
 func totals(t report.Totals) string {
