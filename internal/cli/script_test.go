@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script. There $ROOT is the repository, and
-// `status N COMMAND...` is exec with an exact exit status.
+// `status N COMMAND...` is exec with an exact exit status. `freeport NAME` sets a variable.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	if err != nil {
@@ -33,7 +34,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus, "freeport": freePort},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			for name, value := range goSettings {
@@ -57,4 +58,11 @@ func execWithStatus(script *testscript.TestScript, negated bool, args []string) 
 	if strconv.Itoa(status) != args[0] {
 		script.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+func freePort(script *testscript.TestScript, _ bool, args []string) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	script.Check(err)
+	script.Setenv(args[0], strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	script.Check(listener.Close())
 }

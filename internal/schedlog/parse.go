@@ -27,7 +27,7 @@ var (
 	isWhole = regexp.MustCompile(`^(?:\s+(?:idleprocs=|(?:idle|spinning)?threads=|needspinning=|runqueue=|gcwaiting=|\[)|[ \t]*(?:\n|$|\\[rn]|"|\.\.\.|…))`)
 	queues  = regexp.MustCompile(`^\s*\[([\d\s]+)\]`)
 	headEnd = regexp.MustCompile(`runqueue=\d+\s*\[[\d\s]*\]|gcwaiting=`)
-	detail  = regexp.MustCompile(`\bP\d+: status=\d+ [^\n]*?runqsize=(\d{1,9}) |\bG\d+: status=(\d+)\(`)
+	detail  = regexp.MustCompile(`\bP\d+: status=\d+ [^\n]*?runqsize=(\d{1,9})(?:\s+gfreecnt=|\s*$)|\bG\d+: status=(\d+)\(`)
 )
 
 // goroutineDead is the status of a goroutine that is kept only for reuse.
