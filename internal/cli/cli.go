@@ -22,6 +22,7 @@ var commands = []func() *cobra.Command{
 	compareCommand,
 	labCommand,
 	vetCommand,
+	reportCommand,
 	explainCommand,
 	versionCommand,
 }

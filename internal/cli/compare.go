@@ -7,9 +7,6 @@ import (
 
 	"github.com/schedscope/schedscope/internal/compare"
 	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/render/bench"
-	"github.com/schedscope/schedscope/internal/render/markdown"
-	"github.com/schedscope/schedscope/internal/render/text"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/workload"
 )
@@ -38,7 +35,7 @@ it is compared with itself at that git revision, and the repository is not touch
 	flags.StringArrayVar(&env, "env", nil, "a `KEY=VALUE` for both sides; repeat it for other keys")
 	work, trials := addWorkloadFlags(command), addTrialFlags(command)
 	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 if any result has this verdict", string(report.Worse))
-	out := addOutputFlags(command, renderers[report.Comparison]{"text": text.Comparison, "markdown": markdown.Comparison, "bench": bench.Comparison})
+	out := addOutputFlags(command, compareFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operands, args := splitAtDash(command, args)

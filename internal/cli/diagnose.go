@@ -8,7 +8,6 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose"
 	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/render/text"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/serve"
 	"github.com/schedscope/schedscope/internal/workload"
@@ -51,7 +50,7 @@ TARGET is one of:
 	flags.StringArrayVar(&options.Ignore, "ignore", nil, "set aside the findings with this `id` or kind; repeatable")
 	verifying := addVerifyFlags(command)
 	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 on a finding this severe", string(report.Low), string(report.Medium), string(report.High))
-	out := addOutputFlags(command, renderers[report.Diagnosis]{"text": text.Diagnosis})
+	out := addOutputFlags(command, diagnosisFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Targets, options.Args = splitAtDash(command, args)

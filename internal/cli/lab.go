@@ -9,10 +9,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/lab"
 	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/render/bench"
-	"github.com/schedscope/schedscope/internal/render/markdown"
 	"github.com/schedscope/schedscope/internal/render/text"
-	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/verdict"
 )
 
@@ -39,7 +36,7 @@ the one that schedscope was built with.`,
 	flags.BoolVar(&options.Quick, "quick", false, "take about a minute, with fewer and shorter runs")
 	flags.IntVar(&options.Runs, "runs", 0, "run this `number` of rounds of each experiment")
 	flags.StringVar(&options.Broker, "broker", "", "the `URL` of an MQTT broker for mqtt; the password may be in $"+brokerPasswordVariable)
-	out := addOutputFlags(command, renderers[report.Lab]{"text": text.Lab, "markdown": markdown.Lab, "bench": bench.Lab})
+	out := addOutputFlags(command, labFormats)
 
 	command.RunE = func(command *cobra.Command, names []string) error {
 		if flags.Changed("runs") && (options.Runs < 1 || options.Runs > verdict.MaxRuns) {

@@ -1,48 +1,146 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/schedscope/schedscope/internal/outfile"
 )
 
 // renderers are the formats of one kind of document, by name. JSON is always there.
 type renderers[Document any] map[string]func(io.Writer, *Document) error
 
-// output is the flags that choose what goes to standard output.
+func (r renderers[Document]) names() []string {
+	return append(slices.Sorted(maps.Keys(r)), "json")
+}
+
+// fileFormats each have a flag that names a file. The others go to standard output.
+var fileFormats = map[string]string{
+	"html":  "also write a page that opens offline to this `file`",
+	"pprof": "also write CPU, delay, blocked time and switches to this `file`, for go tool pprof",
+}
+
+// outputFlags choose what goes to standard output, and to further files.
+type outputFlags struct {
+	format *choice
+	json   bool
+	files  map[string]*string // by format
+}
+
+// output writes one kind of document as the flags say.
 type output[Document any] struct {
+	*outputFlags
 	renderers renderers[Document]
-	format    *choice
-	json      bool
 }
 
 func addOutputFlags[Document any](command *cobra.Command, formats renderers[Document]) *output[Document] {
-	formats["json"] = writeJSON[Document]
-	o := &output[Document]{renderers: formats}
-	o.format = addChoiceFlag(command, "format", "text", "what goes to standard output", slices.Sorted(maps.Keys(formats))...)
+	return &output[Document]{addFormatFlags(command, formats.names()), maps.Clone(formats)}
+}
+
+func addFormatFlags(command *cobra.Command, formats []string) *outputFlags {
+	o := &outputFlags{files: map[string]*string{}}
+	var printed []string
+	for _, format := range slices.Compact(slices.Sorted(slices.Values(formats))) {
+		if usage, toFile := fileFormats[format]; toFile {
+			o.files[format] = command.Flags().String(format, "", usage)
+		} else {
+			printed = append(printed, format)
+		}
+	}
+	o.format = addChoiceFlag(command, "format", "text", "what goes to standard output", printed...)
 	command.Flags().BoolVar(&o.json, "json", false, "short for --format json")
 	command.MarkFlagsMutuallyExclusive("format", "json")
+	command.PreRunE = o.checkFiles
 	return o
 }
 
-func (o *output[Document]) write(command *cobra.Command, document *Document) error {
-	format := o.format.value
+// wanted lists the format for standard output, and then those for files.
+func (o *outputFlags) wanted() []string {
+	formats := []string{o.format.value}
 	if o.json {
-		format = "json"
+		formats[0] = "json"
 	}
-	return o.renderers[format](command.OutOrStdout(), document)
+	for _, format := range slices.Sorted(maps.Keys(o.files)) {
+		if *o.files[format] != "" {
+			formats = append(formats, format)
+		}
+	}
+	return formats
 }
 
+// checkFiles runs first, so that no long run is wasted and no input is overwritten.
+func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
+	taken := slices.Clone(args)
+	if save := command.Flags().Lookup("save"); save != nil {
+		taken = append(taken, save.Value.String())
+	}
+	for _, format := range o.wanted()[1:] {
+		name := *o.files[format]
+		if strings.HasPrefix(name, "-") {
+			return fmt.Errorf("--%s takes the name of a file, not %s", format, name)
+		}
+		if slices.ContainsFunc(taken, func(other string) bool { return sameFile(name, other) }) {
+			return fmt.Errorf("--%s would overwrite %s, which the command also uses. Name another file", format, name)
+		}
+		if err := outfile.Check(name); err != nil {
+			return err
+		}
+		taken = append(taken, name)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// write gives every output that it can, whichever of them fail.
+func (o *output[Document]) write(command *cobra.Command, document *Document) error {
+	wanted := o.wanted()
+	var failures []error
+	// Files come first, because a closed pipe on standard output ends the process.
+	for _, format := range wanted[1:] {
+		var content bytes.Buffer
+		if err := o.renderers[format](&content, document); err != nil {
+			failures = append(failures, fmt.Errorf("can't write %s: %w", *o.files[format], err))
+		} else {
+			failures = append(failures, outfile.Write(*o.files[format], &content))
+		}
+	}
+	render := o.renderers[wanted[0]]
+	if wanted[0] == "json" {
+		render = writeJSON[Document]
+	}
+	return errors.Join(append(failures, render(command.OutOrStdout(), document))...)
+}
+
+// numberList can't match inside a string, where a line break is escaped.
+var numberList = regexp.MustCompile(`\[\n[-+.,0-9e \n]+\]`)
+
+// writeJSON indents, but keeps each list of numbers on one line.
 func writeJSON[Document any](w io.Writer, document *Document) error {
-	encoder := json.NewEncoder(w)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(document)
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	_, err := w.Write(numberList.ReplaceAllFunc(text.Bytes(), func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) }))
+	return err
 }
 
 // choice is a flag that takes one of a few words.

@@ -7,10 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/render/bench"
-	"github.com/schedscope/schedscope/internal/render/markdown"
-	"github.com/schedscope/schedscope/internal/render/text"
-	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/tune"
 	"github.com/schedscope/schedscope/internal/workload"
 )
@@ -38,7 +34,7 @@ only if it also beats the default in fresh rounds. Ctrl-C reports the rounds so 
 	flags.BoolVar(&options.NUMA, "numa", false, "try the CPUs of each NUMA node (Linux)")
 	flags.StringArrayVar(&env, "env", nil, "a `KEY=VALUE` to try; repeatable")
 	work, trials := addWorkloadFlags(command), addTrialFlags(command)
-	out := addOutputFlags(command, renderers[report.Tune]{"text": text.Tune, "markdown": markdown.Tune, "bench": bench.Tune})
+	out := addOutputFlags(command, tuneFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		targets, args := splitAtDash(command, args)

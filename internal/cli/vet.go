@@ -6,8 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/render/text"
-	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/vet"
 )
 
@@ -36,7 +34,7 @@ Passes:` + passes,
 	flags.BoolVar(&options.Fix, "fix", false, "apply the fixes that are safe, and report what is left")
 	flags.BoolVar(&options.Tests, "tests", false, "check _test.go files too")
 	flags.StringVar(&options.Tags, "tags", "", "build `tags`, separated by commas")
-	out := addOutputFlags(command, renderers[report.Vet]{"text": text.Vet})
+	out := addOutputFlags(command, vetFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Patterns = args

@@ -53,6 +53,7 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 		if options.Source == "" {
 			root = source.Root(root)
 		}
+		d.Root = source.Repository(root)
 		tree := source.New(e.run, root, options.Source != "")
 		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit})
 		d.Totals, outcome.Notes = totals(e.run), append(outcome.Notes, tree.Notes()...)
@@ -64,6 +65,7 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 		d.Totals.CPULimit = limit.Cores
 	}
 	d.CPU, d.Groups, d.Timeline = outcome.CPU, outcome.Groups, outcome.Timeline
+	d.GroupsDropped, d.Profile, d.WholeProfile = outcome.GroupsDropped, outcome.Profile, outcome.WholeProfile
 	d.Fine, d.Unchecked = append(d.Fine, outcome.Fine...), append(d.Unchecked, outcome.Unchecked...)
 	d.Notes = append(append(d.Notes, e.notes...), outcome.Notes...)
 	for _, finding := range outcome.Findings {

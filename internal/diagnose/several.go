@@ -39,6 +39,7 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 		}
 		all.Inputs, conclusive = append(all.Inputs, input), conclusive && one.Verdict != report.Inconclusive
 		all.Findings, all.Ignored = mergeFindings(all.Findings, one.Findings), mergeFindings(all.Ignored, one.Ignored)
+		all.Root = cmp.Or(all.Root, one.Root)
 		if i == 0 {
 			all.Fine = one.Fine
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Profile is a tree of calls, in columns. Call i is Frames[Calls[i]], made by
@@ -47,6 +48,11 @@ type Frame struct {
 
 // SmallerCalls stands for the calls that Pruned dropped from one caller.
 const SmallerCalls = "[smaller calls]"
+
+// Remark returns the words of a frame that only says why its caller stopped.
+func (f Frame) Remark() (string, bool) {
+	return strings.Trim(f.Function, "[]"), f.File == "" && strings.HasPrefix(f.Function, "[") && f.Function != SmallerCalls
+}
 
 // Check says whether a profile from a file holds together.
 func (p *Profile) Check() error {
@@ -95,14 +101,22 @@ func (p *Profile) Pruned(most int) *Profile {
 	return pruned.Profile
 }
 
-// heaviest counts a call with all that it calls, so it never gives one without its caller.
-func (p *Profile) heaviest(measure ProfileMeasure, most int) (calls []int) {
+// Totals counts each call with all that it calls.
+func (p *Profile) Totals(measure ProfileMeasure) []int64 {
 	totals := slices.Clone(measure.Values)
 	for i, caller := range slices.Backward(p.Callers) {
 		if caller >= 0 {
 			totals[caller] += totals[i]
 		}
-		if totals[i] > 0 {
+	}
+	return totals
+}
+
+// heaviest never gives a call without its caller.
+func (p *Profile) heaviest(measure ProfileMeasure, most int) (calls []int) {
+	totals := p.Totals(measure)
+	for i, total := range totals {
+		if total > 0 {
 			calls = append(calls, i)
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Series) Add(seconds, value float64) {
 
 // Check says whether a series from a file holds together.
 func (s *Series) Check() error {
-	if len(s.Seconds) != len(s.Values) || !slices.IsSorted(s.Seconds) {
+	if len(s.Seconds) > 0 && len(s.Seconds) != len(s.Values) || !slices.IsSorted(s.Seconds) {
 		return fmt.Errorf("the times of its series %q don't fit the values", s.Name)
 	}
 	return nil

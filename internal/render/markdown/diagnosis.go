@@ -1,0 +1,81 @@
+package markdown
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/render/sheet"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
+func Diagnosis(w io.Writer, d *report.Diagnosis) error {
+	var p page
+	p.block("### " + escape(sheet.Verdict(d)+": "+d.Target))
+	var facts []string
+	for _, fact := range sheet.Facts(d.Totals) {
+		facts = append(facts, fact.Figure+" "+fact.Label)
+	}
+	p.sentence("", facts)
+	for i, f := range d.Findings {
+		p.block(fmt.Sprintf("#### %d. %s", i+1, escape(fmt.Sprintf("%s (%s): %s", f.Kind, f.Severity, f.Cost))))
+		p.finding(d, f)
+	}
+	p.tables(sheet.Inputs(d))
+	if d.CPU != nil {
+		p.tables(cpuTables(d.CPU))
+	}
+	var ignored []string
+	for _, f := range d.Ignored {
+		ignored = append(ignored, f.ID)
+	}
+	p.sentence("**Fine:** ", d.Fine)
+	p.sentence("**Not checked:** ", d.Unchecked)
+	p.sentence("**Ignored:** ", ignored)
+	p.notes(d.Notes)
+	return p.writeTo(w)
+}
+
+func (p *page) finding(d *report.Diagnosis, f report.Finding) {
+	p.fault(d.Root, f.Location, f.Summary)
+	var list bullets
+	list.add("Fix", f.Fix)
+	if f.Verified != nil {
+		list.add("Tried", strings.Join(append([]string{sheet.Experiment(f.Verified)}, f.Verified.Costs...), " "))
+	} else if len(f.Try) > 0 {
+		list.add("Try", report.Setting(f.Try).String())
+	}
+	var links []string
+	for _, link := range f.Chain {
+		links = append(links, sheet.Whereabouts(link.Location)+" "+link.Does)
+	}
+	list.add("Chain", strings.Join(links, " → "))
+	list.add("Seen", strings.Join(f.Evidence, " "))
+	list.related(sheet.OffChain(f))
+	if f.SeenIn > 0 {
+		list.add("In", figure.Count(f.SeenIn)+" of "+figure.Of(len(d.Inputs), "recording"))
+	}
+	list.code("ID", f.ID)
+	p.block(strings.Join(list, "\n"))
+}
+
+func cpuTables(cpu *report.CPU) []sheet.Table {
+	classes := sheet.Table{Title: "where the CPU went", Columns: []string{"share"}}
+	for _, class := range cpu.Classes {
+		classes.Rows = append(classes.Rows, sheet.Row{Name: class.Name, Figures: []string{figure.Percent(class.Share)}, Bar: class.Share})
+	}
+	if len(cpu.Packages) == 0 {
+		return []sheet.Table{classes}
+	}
+	packages := sheet.Table{Title: "by package", Columns: classes.Columns}
+	for _, pkg := range cpu.Packages {
+		name := pkg.Path
+		if origin := sheet.PackageOrigin(pkg); origin != "" {
+			name += " (" + origin + ")"
+		}
+		packages.Rows = append(packages.Rows, sheet.Row{Name: name, Figures: []string{figure.Percent(pkg.Share)}, Bar: pkg.Share})
+	}
+	return []sheet.Table{classes, packages}
+}
