@@ -16,7 +16,8 @@ var pingPong = &rule{
 		Name:  "ping-pong",
 		Fault: "Goroutines take turns one item at a time.",
 		Signs: "Goroutines that wake each other switch at least 10,000 times a second, and run for microseconds each turn. " +
-			"The cost is the share of the CPU in the scheduler and in their channel operations.",
+			"The cost is the share of the CPU in the scheduler and in their channel operations. " +
+			"`schedscope lab switch mqtt` measures a hand-off on your machine, alone and in a real client.",
 		LeftAlone: "A server that switches as often while it keeps its Ps busy with real work, and a pipeline whose items take long enough to pay for their hand-over.",
 		Repair: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, `chans.Queue` from kit makes the batches for it. If the goroutines never run at the same time, " +
 			"GOMAXPROCS=1 saves waking a second P for each item, and caps the process at one core.",

@@ -16,7 +16,8 @@ var runQueue = &rule{
 		Name:  "run-queue",
 		Fault: "Latency-sensitive goroutines starve behind CPU-bound ones.",
 		Signs: "Goroutines that wake on the network or a quick timer, and run only briefly, wait for a P while others use up whole time slices. " +
-			"The cost is the p99 of that wait. The finding points at the CPU-bound goroutines, and lists the victims as related.",
+			"The cost is the p99 of that wait. The finding points at the CPU-bound goroutines, and lists the victims as related. " +
+			"`schedscope lab preempt density` measures such waits on your machine.",
 		LeftAlone: "A batch job with a long run queue in which nobody is in a hurry, even if it has a progress ticker.",
 		Repair:    "Run fewer CPU-bound goroutines than there are Ps, as `par.For` from kit does with `par.Workers`, or have them yield every millisecond or so.",
 		Before:    "for _, shard := range shards {\n\tg.Go(shard.compress)\n}",

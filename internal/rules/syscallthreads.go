@@ -18,7 +18,8 @@ var syscallThreads = &rule{
 		Fault: "Blocking syscalls or cgo calls each hold an OS thread.",
 		Signs: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
 			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000. " +
-			"A scheduler log shows only that many threads are neither idle nor running Go code.",
+			"A scheduler log shows only that many threads are neither idle nor running Go code. " +
+			"`schedscope lab syscall` measures a blocking call, and the threads it takes, on your machine.",
 		LeftAlone: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
 		Repair:    "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
 		Before:    "go lookUp(name)",

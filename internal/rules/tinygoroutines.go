@@ -17,7 +17,8 @@ var tinyGoroutines = &rule{
 		Name:  "tiny-goroutines",
 		Fault: "Goroutines do too little to pay for their start.",
 		Signs: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
-			"The cost is the share of the CPU spent starting, scheduling and ending them.",
+			"The cost is the share of the CPU spent starting, scheduling and ending them. " +
+			"`schedscope lab granularity` finds the size from which a goroutine pays on your machine, and `spawn` and `stack` what one costs.",
 		LeftAlone: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
 		Repair:    "Give each goroutine a range of items, or do the work inline when there is little of it. `par.For`, `par.Map` and `par.Chunks` from kit do both by themselves.",
 		Before:    "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
