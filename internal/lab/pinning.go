@@ -90,15 +90,16 @@ func (w walk) run() (reads float64, err error) {
 	var group errgroup.Group
 	rates := make([]float64, w.workers)
 	for i := range rates {
-		work := func() error {
-			rates[i] = followCycle(w.length)
-			return nil
-		}
+		on := func(work func() error) error { return work() }
 		if len(w.pins) > 0 {
-			group.Go(func() error { return w.pins[i : i+1].Do(work) })
-		} else {
-			group.Go(work)
+			on = w.pins[i : i+1].Do
 		}
+		group.Go(func() error {
+			return on(func() error {
+				rates[i] = followCycle(w.length)
+				return nil
+			})
+		})
 	}
 	err = group.Wait()
 	for _, rate := range rates {

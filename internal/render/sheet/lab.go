@@ -47,8 +47,12 @@ func LabMethod(l *report.Lab) string {
 			confidence = fmt.Sprintf(" A claim is decided when the whole %.4g%% interval of its figure is on one side of its bound.", 100*e.Evidence.Confidence)
 		}
 	}
+	had := figure.Of(rounds, "interleaved round")
+	if l.Interrupted {
+		had = "up to " + had
+	}
 	return fmt.Sprintf("Medians of %s, each run in a new process; ± reaches the far end of the 95%% interval.%s It took %s.",
-		figure.Of(rounds, "interleaved round"), confidence, figure.Seconds(l.Seconds))
+		had, confidence, figure.Seconds(l.Seconds))
 }
 
 // Evidence words a claim's figure and interval: "412x (380x to 450x)".
