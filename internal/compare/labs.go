@@ -33,6 +33,9 @@ func compareLabs(document *report.Comparison, before, after *report.Lab, rules v
 	noteUnmatched(document, document.Old, rowNames(earlier), pairs)
 	noteUnmatched(document, document.New, rowNames(later), pairs)
 	document.Notes = append(document.Notes, labDifferences(document, before, after)...)
+	if document.Has(report.Worse) || document.Has(report.Better) {
+		document.Notes = append(document.Notes, "Two labs are not interleaved, so the machine's own drift can pass for a change. Run both again before you rely on a row.")
+	}
 	return nil
 }
 
