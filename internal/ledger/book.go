@@ -46,8 +46,8 @@ func newBook() *book {
 
 func (b *book) record(c chunk) {
 	b.stacks = c.stacks
-	for i := range c.steps {
-		s := &c.steps[i]
+	for s := new(step); len(c.packed) > 0; {
+		c.take(s)
 		switch s.kind {
 		case boundary:
 			continue

@@ -20,8 +20,16 @@ type decoder struct {
 	ids     map[trace.Stack]stackID
 	stacks  []*stack
 	failure error
+	// recent spares the map most look-ups, since a few stacks take nearly all events.
+	recent [8]internedStack
+	misses int
 	// live counts the goroutines that the reader keeps a state for.
 	live int
+}
+
+type internedStack struct {
+	handle trace.Stack
+	id     stackID
 }
 
 func newDecoder(table *stackTable) *decoder {
@@ -29,19 +37,24 @@ func newDecoder(table *stackTable) *decoder {
 }
 
 // run fills each buffer that emit returns, until the input ends or emit returns nil.
-func (d *decoder) run(input io.Reader, steps []step, emit func(chunk) []step) (err error) {
+func (d *decoder) run(input io.Reader, buffer []packedStep, emit func(chunk) []packedStep) (err error) {
+	c := chunk{packed: buffer}
 	defer func() {
 		if cause := recover(); cause != nil { // the reader panics on some damaged input
 			err = fmt.Errorf("%w: %v", errDamaged, cause)
 		}
-		if len(steps) > 0 {
-			emit(chunk{steps, d.stacks})
+		if len(c.packed) > 0 {
+			emit(c.sealed(d.stacks))
 		}
 	}()
 	reader, err := trace.NewReader(input)
 	if err != nil {
 		return errDamaged
 	}
+	return d.readAll(reader, &c, emit)
+}
+
+func (d *decoder) readAll(reader *trace.Reader, c *chunk, emit func(chunk) []packedStep) error {
 	for d.failure == nil {
 		event, err := reader.ReadEvent()
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut
@@ -50,10 +63,18 @@ func (d *decoder) run(input io.Reader, steps []step, emit func(chunk) []step) (e
 		if err != nil {
 			return errDamaged
 		}
-		steps = steps[:len(steps)+1]
-		d.convert(&steps[len(steps)-1], &event)
-		if len(steps) == cap(steps) {
-			if steps = emit(chunk{steps, d.stacks}); steps == nil {
+		// Each of an event's methods copies it, so none is called for a field that goes unused.
+		s := step{at: event.Time()}
+		if kind := event.Kind(); kind != trace.EventStateTransition {
+			d.convert(&s, kind, &event)
+		} else if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
+			d.convertMove(&s, &event, &change)
+		} else {
+			s.kind, s.subject = procKind(change.Proc()), uint64(change.Resource.Proc())
+			s.actor, s.thread = event.Goroutine(), threadID(event.Thread())
+		}
+		if c.put(&s); c.full() {
+			if *c = (chunk{packed: emit(c.sealed(d.stacks))}); c.packed == nil {
 				break
 			}
 		}
@@ -61,17 +82,11 @@ func (d *decoder) run(input io.Reader, steps []step, emit func(chunk) []step) (e
 	return d.failure
 }
 
-func (d *decoder) convert(s *step, event *trace.Event) {
-	*s = step{at: event.Time(), actor: event.Goroutine(), thread: threadID(event.Thread()), proc: int16(event.Proc())}
-	switch event.Kind() {
+func (d *decoder) convert(s *step, kind trace.EventKind, event *trace.Event) {
+	s.actor, s.proc = event.Goroutine(), int16(event.Proc())
+	switch kind {
 	case trace.EventSync:
 		s.kind = boundary
-	case trace.EventStateTransition:
-		if change := event.StateTransition(); change.Resource.Kind == trace.ResourceGoroutine {
-			d.convertMove(s, event, &change)
-		} else {
-			s.kind, s.subject = procKind(change.Proc()), uint64(change.Resource.Proc())
-		}
 	case trace.EventStackSample:
 		s.kind, s.stack = cpuSample, d.intern(event.Stack())
 	case trace.EventMetric:
@@ -102,19 +117,27 @@ func (d *decoder) convertMove(s *step, event *trace.Event, change *trace.StateTr
 		s.kind, s.stack = goroutineRestated, d.intern(change.Stack)
 		d.live++
 	case from == trace.GoNotExist:
-		s.stack, s.detail = d.intern(event.Stack()), uint32(d.intern(change.Stack))
+		s.actor, s.stack, s.detail = event.Goroutine(), d.intern(event.Stack()), uint32(d.intern(change.Stack))
 		d.live++
-	case to == trace.GoNotExist:
-		d.live--
+	case from == trace.GoRunnable:
+		s.thread, s.proc = threadID(event.Thread()), int16(event.Proc())
 	case from == trace.GoWaiting:
-		s.stack = d.intern(event.Stack())
+		s.actor, s.proc, s.stack = event.Goroutine(), int16(event.Proc()), d.intern(event.Stack())
+	case to == trace.GoNotExist:
+		s.proc = int16(event.Proc())
+		d.live--
 	case from == trace.GoRunning:
-		s.stack = d.intern(change.Stack)
+		s.proc, s.stack = int16(event.Proc()), d.intern(change.Stack)
 		s.detail = uint32(stopReason(to, change.Reason, d.stacks[s.stack]))
 	}
 }
 
 func (d *decoder) intern(handle trace.Stack) stackID {
+	for _, recent := range &d.recent {
+		if recent.handle == handle {
+			return recent.id
+		}
+	}
 	id, known := d.ids[handle]
 	if !known {
 		at, err := d.table.intern(handle)
@@ -125,6 +148,7 @@ func (d *decoder) intern(handle trace.Stack) stackID {
 		id = stackID(len(d.stacks))
 		d.ids[handle], d.stacks = id, append(d.stacks, at)
 	}
+	d.recent[d.misses%len(d.recent)], d.misses = internedStack{handle, id}, d.misses+1
 	return id
 }
 

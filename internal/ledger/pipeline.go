@@ -14,8 +14,7 @@ import (
 const (
 	// The one goroutine that books steps can't keep up with more decoders than this.
 	mostDecoders = 4
-	chunkSteps   = 1 << 12
-	// mostChunks bounds what a decoder that is ahead may hold: 8 million steps, or 330 MB.
+	// mostChunks bounds what a decoder that is ahead may hold: 8 million steps, in 170 MB.
 	mostChunks = 1 << 11
 	// Generations that add up to more than this are not held together.
 	mostPendingBytes = 256 << 20
@@ -35,7 +34,7 @@ type pipeline struct {
 	header   []byte
 	decoders int
 	stacks   *stackTable
-	spare    chan []step
+	spare    chan []packedStep
 	// progress is told how many bytes of the trace have been booked.
 	progress func(int64)
 }
@@ -76,7 +75,7 @@ func (p *pipeline) fold(ctx context.Context, b *book, next func() (piece, error)
 			for c := range j.chunks {
 				b.record(c)
 				select {
-				case p.spare <- c.steps[:0]:
+				case p.spare <- c.packed[:0]:
 				default:
 				}
 			}
@@ -96,7 +95,7 @@ func (p *pipeline) decode(ctx context.Context, j *job) {
 	input := append(net.Buffers{p.header}, j.batches...)
 	j.batches = nil
 	d := newDecoder(p.stacks)
-	j.err = d.run(&input, p.buffer(), func(c chunk) []step {
+	j.err = d.run(&input, p.buffer(), func(c chunk) []packedStep {
 		if d.live > crowd {
 			select {
 			case <-j.first:
@@ -114,11 +113,11 @@ func (p *pipeline) decode(ctx context.Context, j *job) {
 	})
 }
 
-func (p *pipeline) buffer() []step {
+func (p *pipeline) buffer() []packedStep {
 	select {
 	case spare := <-p.spare:
 		return spare
 	default:
-		return make([]step, 0, chunkSteps)
+		return make([]packedStep, 0, chunkSteps)
 	}
 }

@@ -49,7 +49,8 @@ type Result struct {
 func Read(ctx context.Context, r io.Reader, progress func(bytes int64)) (Result, error) {
 	// Most of the heap is buffers with no pointers, so collecting often costs little, and saves a third of the memory.
 	defer debug.SetGCPercent(debug.SetGCPercent(30))
-	return read(ctx, r, progress, min(runtime.GOMAXPROCS(0), mostDecoders), defaultLimits)
+	// One decoder more than there are Ps keeps them all busy when generations don't divide evenly.
+	return read(ctx, r, progress, min(runtime.GOMAXPROCS(0)+1, mostDecoders), defaultLimits)
 }
 
 func read(ctx context.Context, r io.Reader, progress func(int64), decoders int, limit limits) (Result, error) {
@@ -67,7 +68,7 @@ func read(ctx context.Context, r io.Reader, progress func(int64), decoders int, 
 		next = func() (piece, error) { return loadWhole(input, limit.oldFormat) }
 	}
 	book := newBook()
-	p := &pipeline{header: header, decoders: decoders, stacks: newStackTable(limit), spare: make(chan []step, mostChunks), progress: progress}
+	p := &pipeline{header: header, decoders: decoders, stacks: newStackTable(limit), spare: make(chan []packedStep, mostChunks), progress: progress}
 	whole, err := p.fold(ctx, book, func() (piece, error) {
 		piece, err := next()
 		if errors.Is(err, errDamaged) {

@@ -104,9 +104,9 @@ func TestAccountsOfKnownScenes(t *testing.T) {
 func TestPiecesAgreeWithOneReader(t *testing.T) {
 	data := recorded(t, "long")
 	book := newBook()
-	err := newDecoder(newStackTable(defaultLimits)).run(bytes.NewReader(data), make([]step, 0, 100), func(c chunk) []step {
+	err := newDecoder(newStackTable(defaultLimits)).run(bytes.NewReader(data), make([]packedStep, 0, chunkSteps), func(c chunk) []packedStep {
 		book.record(c)
-		return c.steps[:0]
+		return c.packed[:0]
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -6,8 +6,7 @@ import (
 	"github.com/schedscope/schedscope/internal/accounts"
 )
 
-// step is an event cut down to what the book needs. It is small and has no
-// pointers, because a generation's worth of them can wait for their turn.
+// step is an event cut down to what the book needs. Fields that its kind does not need mean nothing.
 type step struct {
 	at trace.Time
 	// subject is the goroutine or P that changes, or a metric's value.
@@ -54,11 +53,5 @@ const (
 	pauseBegins
 	pauseEnds
 )
-
-// chunk is a run of steps from one decoder.
-type chunk struct {
-	steps  []step
-	stacks []*stack
-}
 
 func (s *step) reason() accounts.Reason { return accounts.Reason(s.detail) }

@@ -42,12 +42,12 @@ func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
 
 func TestALateStatusCountsFromTheStart(t *testing.T) {
 	b := newBook()
-	b.record(chunk{stacks: []*stack{{}}, steps: []step{
+	b.record(chunkOf([]step{
 		{kind: tick},
 		{kind: goroutineRestated, at: trace.Time(time.Second), subject: 7, to: trace.GoWaiting},
 		{kind: goroutineMoves, at: trace.Time(2048 * time.Millisecond), subject: 7, to: trace.GoRunnable, actor: trace.NoGoroutine},
 		{kind: tick, at: trace.Time(3 * time.Second)},
-	}})
+	}))
 	for _, slot := range b.close().Slots {
 		want := accounts.Slot{Start: slot.Start, Length: slot.Length, Blocked: slot.Length}
 		if slot.Start >= 2048*time.Millisecond {
@@ -62,7 +62,7 @@ func TestALateStatusCountsFromTheStart(t *testing.T) {
 func TestSlotsAreBounded(t *testing.T) {
 	for _, length := range []time.Duration{time.Second, 1000 * time.Hour, math.MaxInt64} {
 		b := newBook()
-		b.record(chunk{steps: []step{{kind: tick}, {kind: tick, at: trace.Time(length)}}})
+		b.record(chunkOf([]step{{kind: tick}, {kind: tick, at: trace.Time(length)}}))
 		if n := len(b.close().Slots); n < mostSlots/2 || n > mostSlots {
 			t.Errorf("%v has %d slots", length, n)
 		}
