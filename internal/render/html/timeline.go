@@ -17,6 +17,8 @@ const (
 	markedShare = 0.25
 	// mostFindingLanes are always shown. The others appear when they are chosen.
 	mostFindingLanes = 3
+	// A scale that reached further above the peak for GOMAXPROCS would flatten the lane.
+	mostHeadroom = 4
 )
 
 // timeline has one lane for each series, so that none has to be told from another by colour.
@@ -140,15 +142,21 @@ func (t *timeline) lane(series report.Series, style laneStyle, procs int) lane {
 	if unit := math.Pow(10, math.Floor(math.Log10(peak))-1); unit > 1 {
 		top = math.Ceil(peak/unit) * unit
 	}
-	if peak < 1 {
+	if peak < 1 && style.share {
 		top = roundUp(peak)
 	}
-	if style.toProcs {
+	switch {
+	case style.toProcs && float64(procs) <= mostHeadroom*max(top, 1):
 		top = max(top, float64(procs))
+	case style.toProcs:
+		style.about = strings.TrimPrefix(style.about+", ", ", ") + "far below GOMAXPROCS " + figure.Count(procs)
 	}
 	word := func(value float64) string {
 		if value >= 100 {
 			return figure.Count(int64(math.Round(value)))
+		}
+		if value > 0 && value < 0.01 {
+			return "<0.01"
 		}
 		return figure.About(value)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/render/sheet"
@@ -15,7 +16,7 @@ import (
 
 // Tune draws the scaling curve, the runs of each setting, and the rounds that confirmed the best.
 func Tune(w io.Writer, t *report.Tune) error {
-	head := heading{Command: "tune", Target: t.Target, Verdict: "Keep the default", Lead: t.Summary}
+	head := heading{Command: "tune", Target: t.Target, Verdict: "Keep the default", Lead: strings.TrimPrefix(t.Summary, "Keep the default: ")}
 	if t.Recommended != nil {
 		head.Verdict, head.Tone = "Use "+t.Recommended.String(), "good"
 	}

@@ -27,13 +27,16 @@ for (const section of document.querySelectorAll("#flames")) {
 
   function zoom(root) {
     const pixels = graph.frame.clientWidth;
+    let height = 0;
     for (const box of graph.boxes) {
       const above = under(root, box), width = above ? 100 : 100 * box.width / (root.width || 1);
       box.element.style.display = above || under(box, root) ? "" : "none";
       box.element.setAttribute("x", (above ? 0 : 100 * (box.x - root.x) / (root.width || 1)) + "%");
       box.element.setAttribute("width", width + "%");
       box.element.querySelector("text").textContent = width * pixels / 100 > 28 ? box.lines[0] : "";
+      if (box.element.style.display === "" && width * pixels / 100 > 1) height = Math.max(height, box.element.y.baseVal.value + rowHeight);
     }
+    graph.frame.firstChild.setAttribute("height", height);
   }
 
   function find() {
