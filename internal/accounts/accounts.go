@@ -75,7 +75,7 @@ type Site struct {
 	Queue Queue
 	Wakes []*Wake // who ended the waits; timers and the network are not here
 
-	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended.
+	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended, but for brief syscalls.
 	Stops, Waiting Course
 	// Resumes are the turns that followed a stop here.
 	Resumes Resumes

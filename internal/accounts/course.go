@@ -26,8 +26,9 @@ func (c *Course) Add(at time.Duration, amount int64) {
 
 // AddSpan counts each nanosecond between two times.
 func (c *Course) AddSpan(from, to time.Duration) {
-	if (from^to)>>(finestPart+c.doublings) == 0 {
-		c.Add(to, int64(to-from))
+	shift := (finestPart + c.doublings) & 63
+	if part := uint64(to) >> shift; part == uint64(from)>>shift && part < courseParts && c.parts != nil {
+		c.parts[part] += int64(to - from)
 		return
 	}
 	c.reach(to)

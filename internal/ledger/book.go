@@ -55,7 +55,11 @@ func (b *book) record(c chunk) {
 			b.samples.add(b.groupOf(s.actor), b.stacks[s.stack], b.sampleTime(s))
 			continue
 		}
-		b.advance(s.at)
+		if now := time.Duration(s.at - b.origin); b.started && now >= b.now && now < b.timeline.next {
+			b.elapse(now) // the usual case, which is too hot for a call
+		} else {
+			b.advance(s.at)
+		}
 		switch s.kind {
 		case tick:
 		case goroutineMoves, goroutineRestated:

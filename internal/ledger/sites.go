@@ -90,7 +90,9 @@ func (b *book) leave(g *goroutine) time.Duration {
 	s.waiters--
 	wait := b.now - g.stoppedAt
 	s.Wait.Add(wait)
-	s.Waiting.AddSpan(g.stoppedAt, b.now)
+	if s.Reason != accounts.Syscall || wait > busySyscall {
+		s.Waiting.AddSpan(g.stoppedAt, b.now)
+	}
 	if s.Reason == accounts.Syscall && !s.Group.System {
 		b.inSyscalls--
 	}

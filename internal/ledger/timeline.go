@@ -78,9 +78,12 @@ func levelOf(g *goroutine, state trace.GoState) level {
 
 // move counts g in a new state.
 func (t *timeline) move(g *goroutine, to trace.GoState, now time.Duration) {
-	t.gauges[g.level].leave(now)
-	g.level = levelOf(g, to)
-	t.gauges[g.level].enter(now)
+	if g.level != uncounted {
+		t.gauges[g.level].leave(now)
+	}
+	if g.level = levelOf(g, to); g.level != uncounted {
+		t.gauges[g.level].enter(now)
+	}
 }
 
 // backdate has g, which was just moved, count from the start of the trace.

@@ -52,8 +52,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 	return write(w, head, "lab", struct {
 		Experiments []labExperiment
 		Notes       []string
-		Method      string
-	}{experiments, l.Notes, sheet.LabMethod(l)})
+	}{experiments, l.Notes})
 }
 
 func evidencePlot(e report.Evidence) *plot {
