@@ -14,8 +14,8 @@ import (
 const (
 	// The one goroutine that books steps can't keep up with more decoders than this.
 	mostDecoders = 4
-	// mostChunks bounds what a decoder that is ahead may hold: 8 million steps, in 170 MB.
-	mostChunks = 1 << 11
+	// mostChunks bounds what a decoder that is ahead may hold: 4 million steps, in 84 MB.
+	mostChunks = 1 << 10
 	// Generations that add up to more than this are not held together.
 	mostPendingBytes = 256 << 20
 	// A reader keeps a state for each goroutine, so past this many only one reader goes on.
