@@ -47,8 +47,11 @@ func (e *effects) works() bool {
 	return e.blocks || e.computes || overlap(e.counted, e.read) || overlap(e.assigned, e.passed)
 }
 
-// advances reports whether a pass counts towards the end of its loop.
+// advances reports whether a pass counts towards the end of its loop, or takes an iterator's next item.
 func (e *effects) advances(condition ast.Expr) bool {
+	if call, ok := condition.(*ast.CallExpr); ok && slices.Contains([]string{"Next", "Scan", "More", "Loop"}, calleeName(call)) {
+		return true
+	}
 	return condition != nil && overlap(e.counted, mentions(condition))
 }
 

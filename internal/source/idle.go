@@ -15,6 +15,8 @@ const mostPaths = 256
 type idlePaths struct {
 	spinning map[int]bool
 	napping  map[int]bool // the ways that check something and sleep
+	// deciding is the spinning lines whose result can end the wait. On any other, taking a lock is the loop's work.
+	deciding map[int]bool
 }
 
 // way is one path through some statements.
@@ -43,13 +45,16 @@ func (f *file) idlePaths(node ast.Node) *idlePaths {
 	if known := f.paths[node]; known != nil {
 		return known
 	}
-	paths := &idlePaths{spinning: map[int]bool{}, napping: map[int]bool{}}
+	paths := &idlePaths{spinning: map[int]bool{}, napping: map[int]bool{}, deciding: map[int]bool{}}
 	f.paths[node] = paths
 
 	var ways []way
 	loop, isLoop := node.(*ast.ForStmt)
+	var condition ast.Expr
 	if isLoop {
-		start := way{branches: loop.Cond != nil}.with(header{loop.For}, loop.Cond, loop.Post, header{loop.Body.Rbrace})
+		condition = loop.Cond
+		f.mark(paths.deciding, way{}.with(condition))
+		start := way{}.with(header{loop.For}, loop.Cond, loop.Post, header{loop.Body.Rbrace})
 		ways = slices.DeleteFunc(follow(loop.Body, start), func(w way) bool { return w.exit == breaks || w.exit == returns })
 	} else if body, ok := node.(*ast.BlockStmt); ok {
 		ways = follow(body, way{}.with(header{body.Lbrace}, header{body.Rbrace}))
@@ -57,13 +62,16 @@ func (f *file) idlePaths(node ast.Node) *idlePaths {
 	for _, w := range ways {
 		effects := effectsOf(w)
 		switch {
-		case effects.works(), isLoop && effects.advances(loop.Cond):
+		case effects.works(), effects.advances(condition):
 		case effects.sleeps:
-			if w.branches && !effects.commands {
+			if (w.branches || condition != nil) && !effects.commands {
 				f.mark(paths.napping, w)
 			}
-		case effects.waits(isLoop, w.branches):
+		case effects.waits(isLoop, w.branches || condition != nil):
 			f.mark(paths.spinning, w)
+			if w.branches || condition != nil && overlap(effects.assigned, mentions(condition)) {
+				f.mark(paths.deciding, w)
+			}
 		}
 	}
 	return paths

@@ -99,6 +99,20 @@ func TestWhichLoopsWait(t *testing.T) {
 	}
 }
 
+func TestALockIsAPollOnlyIfSomethingIsDecidedByIt(t *testing.T) {
+	for body, want := range map[string]bool{
+		"for !ok {\nmu.Lock() // here\nok = done\nmu.Unlock()\n}":                  true,
+		"for !mu.TryLock() { // here\n}":                                           true,
+		"for !stop.Load() {\nmu.RLock() // here\n_ = table[k]\nmu.RUnlock()\n}":    false,
+		"for pb.Next() {\nmu.Lock() // here\nmu.Unlock()\nif slow {\nwork()\n}\n}": false,
+	} {
+		tree, frame := inFunction(t, body)
+		if _, role := tree.Waiting(accounts.Stack{{Function: "sync.(*Mutex).Lock", File: "sync/mutex.go"}, frame}); (role == Polls) != want {
+			t.Errorf("role %d in\n%s", role, body)
+		}
+	}
+}
+
 func TestQueries(t *testing.T) {
 	type query func(*Tree, accounts.Frame) bool
 	for _, c := range []struct {

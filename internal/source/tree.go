@@ -28,7 +28,7 @@ type Tree struct {
 	root     string // the user's code on this machine; "" if unknown
 	explicit bool   // the user named root, so code outside it is not theirs
 	goroot   string // the standard library's prefix where the program was built; "" under -trimpath
-	tested   string // the directory of a package whose tests were run; it is the user's wherever it is
+	tested   string // the directory of a package whose tests were run; it is the user's even in the module cache
 	mainFile string // any file of the main package
 
 	frames map[string]map[accounts.Frame]bool // by file, as recorded
@@ -104,7 +104,7 @@ func (t *Tree) Owner(frame accounts.Frame) Owner {
 
 func (t *Tree) ownerOf(name string) Owner {
 	switch {
-	case path.Dir(name) == t.tested:
+	case path.Dir(name) == t.tested && (!t.isStandard(name) || strings.HasSuffix(name, "_test.go")):
 		return User
 	case isGlue(name), t.isStandard(name):
 		return Standard

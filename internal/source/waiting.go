@@ -46,7 +46,7 @@ func (t *Tree) Waiting(stack accounts.Stack) (loop accounts.Stack, role Role) {
 			switch {
 			case !paths.spinning[frame.Line]:
 				return loop, Serves
-			case polling:
+			case polling && (paths.deciding[frame.Line] || !stack[:first].Has(accounts.LockCalls...)):
 				return loop, Polls
 			}
 			return loop, Labours
