@@ -54,7 +54,7 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	}
 	var header report.Header
 	if err := json.Unmarshal([]byte(text), &header); header.Document != "" || err != nil && documentStart.MatchString(text) {
-		return loadDocument(name, text, header)
+		return loadDocument(name, []byte(text))
 	}
 	switch {
 	case strings.TrimSpace(text) == "":
@@ -69,28 +69,21 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	return saved{benchmarks: file}, nil
 }
 
-func loadDocument(name, text string, header report.Header) (saved, error) {
-	if header.Schema > report.Schema {
-		return saved{}, fmt.Errorf("%s has schema %d, and this schedscope reads up to %d. Use a later release", name, header.Schema, report.Schema)
+func loadDocument(name string, data []byte) (document saved, err error) {
+	header, err := report.ReadHeader(data)
+	switch {
+	case err != nil:
+	case header.Document == report.LabDocument:
+		document.lab, err = report.Decode[report.Lab](data)
+	case header.Document == report.DiagnosisDocument:
+		document.diagnosis, err = report.Decode[report.Diagnosis](data)
+	default:
+		err = fmt.Errorf("is a %q document, which can't be compared. Name two diagnoses, two lab documents, or two files of benchmark output", header.Document)
 	}
-	if header.Document == report.LabDocument {
-		var lab report.Lab
-		if err := json.Unmarshal([]byte(text), &lab); err != nil {
-			return saved{}, fmt.Errorf("%s is a damaged document (%w). Save it again", name, err)
-		}
-		return saved{lab: &lab}, nil
+	if err != nil {
+		return saved{}, fmt.Errorf("%s %w", name, err)
 	}
-	if header.Document != "" && header.Document != report.DiagnosisDocument {
-		return saved{}, fmt.Errorf("%s is a %q document, which can't be compared. Name two diagnoses, two lab documents, or two files of benchmark output", name, header.Document)
-	}
-	var diagnosis report.Diagnosis
-	if err := json.Unmarshal([]byte(text), &diagnosis); err != nil {
-		return saved{}, fmt.Errorf("%s is a damaged document (%w). Save it again", name, err)
-	}
-	if diagnosis.Verdict == "" {
-		return saved{}, fmt.Errorf("%s is a diagnosis with no verdict. Save it again", name)
-	}
-	return saved{diagnosis: &diagnosis}, nil
+	return document, nil
 }
 
 // readText gives way to Ctrl-C, since a pipe may never end.

@@ -82,7 +82,7 @@ func read(ctx context.Context, r io.Reader, size int64, options Options) (*evide
 	}
 	seen := &evidence{run: result.Run}
 	if result.Cut {
-		seen.notes = []string{fmt.Sprintf("The trace was cut short, or is damaged. The report is on the first %s%s that could be read, which cover %s.",
+		seen.notes = []string{fmt.Sprintf("The trace was cut short, or is damaged. The first %s%s could be read, and cover %s.",
 			figure.Bytes(float64(result.Bytes)), ofSize, figure.Duration(result.Duration))}
 	}
 	return seen, nil

@@ -20,7 +20,7 @@ type limits struct {
 	records int
 }
 
-var defaultLimits = limits{line: 16e6, silence: 1e9, records: 2_000_000}
+var defaultLimits = limits{line: 16e6, silence: 1e9, records: 500_000}
 
 // ErrNoRecords means that the text is no scheduler log.
 var ErrNoRecords = errors.New("no scheduler records")

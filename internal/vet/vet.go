@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/source"
 	passes "github.com/schedscope/schedscope/vet"
 )
 
@@ -154,12 +154,5 @@ func findRoot() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, mark := range []string{".git", "go.mod"} {
-		for dir, last := start, ""; dir != last; dir, last = filepath.Dir(dir), dir {
-			if _, err := os.Stat(filepath.Join(dir, mark)); err == nil {
-				return dir, nil
-			}
-		}
-	}
-	return start, nil
+	return source.Repository(source.Root(start)), nil
 }

@@ -2,9 +2,9 @@ package text
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -34,25 +34,10 @@ func (p *page) cpu(cpu *report.CPU) {
 	}
 	for _, pkg := range cpu.Packages {
 		row(pkg.Path, pkg.Share)
-		if origin := packageOrigin(pkg); origin != "" {
+		if origin := sheet.PackageOrigin(pkg); origin != "" {
 			p.paragraph(indent+"  ", faint, origin)
 		}
 	}
-}
-
-func packageOrigin(pkg report.CPUPackage) string {
-	var parts []string
-	switch {
-	case pkg.Caller == nil:
-	case pkg.Own:
-		parts = append(parts, "your code, most of all "+position(*pkg.Caller))
-	default:
-		parts = append(parts, "from "+position(*pkg.Caller))
-	}
-	if pkg.Through != "" {
-		parts = append(parts, "through "+pkg.Through)
-	}
-	return strings.Join(parts, ", ")
 }
 
 // running stands in for cpu when there are too few samples.
@@ -67,9 +52,9 @@ func (p *page) running(groups []report.Group) {
 		if group.RunningSeconds <= leastShare*total {
 			break
 		}
-		origin := "in " + whereabouts(group.Location)
+		origin := "in " + sheet.Whereabouts(group.Location)
 		if group.File != "" {
-			origin = "from " + whereabouts(group.Location)
+			origin = "from " + sheet.Whereabouts(group.Location)
 		}
 		p.paragraph(indent+paint(plain, fmt.Sprintf("%4s ", figure.Percent(group.RunningSeconds/total))), plain, figure.Of(group.Count, "goroutine")+" "+origin)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -55,7 +56,7 @@ func (p *page) vetFinding(f report.VetFinding) {
 	}
 	var related []string
 	for _, r := range f.Related {
-		related = append(related, r.Role+" at "+position(r.Location))
+		related = append(related, r.Role+" at "+sheet.Position(r.Location))
 	}
 	if len(related) > 0 {
 		p.paragraph(label("Lines"), plain, strings.Join(related, ", "))
