@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
@@ -60,6 +61,7 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 
 	loadCtx, stopLoad := context.WithCancel(ctx)
 	defer stopLoad()
+	var load sync.WaitGroup
 	var loaded chan error
 	if options.Load != nil {
 		if err := awaitServer(ctx, child, options); err != nil {
@@ -69,12 +71,11 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 			return ending, err
 		}
 		loaded = make(chan error, 1)
-		go func() {
-			defer close(loaded)
+		load.Go(func() {
 			outcome, err := options.Load.Run(loadCtx, math.MaxInt64)
 			_, _ = options.Output.Write(outcome.Output)
 			loaded <- loadFailure(outcome.State, err)
-		}()
+		})
 	}
 
 	throttling := watchThrottling()
@@ -94,9 +95,8 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 	if ending.Stopped != NotStopped {
 		r.end(child)
 	}
-	if stopLoad(); loaded != nil {
-		<-loaded
-	}
+	stopLoad()
+	load.Wait()
 	return ending, nil
 }
 

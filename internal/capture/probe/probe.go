@@ -15,33 +15,33 @@ import (
 	_ "unsafe" // for go:linkname
 )
 
-// schedscope_hook mirrors internal/runtime/exithook.Hook.
-type schedscope_hook struct {
+// schedscopeHook mirrors internal/runtime/exithook.Hook.
+type schedscopeHook struct {
 	F            func()
 	RunOnFailure bool
 }
 
-//go:linkname schedscope_addExitHook internal/runtime/exithook.Add
-func schedscope_addExitHook(schedscope_hook)
+//go:linkname schedscopeAddExitHook internal/runtime/exithook.Add
+func schedscopeAddExitHook(schedscopeHook)
 
-// schedscope_probe records for as long as the file "lease" exists in dir.
-type schedscope_probe struct {
+// schedscopeProbe records for as long as the file "lease" exists in dir.
+type schedscopeProbe struct {
 	dir  string
 	mu   schedscope_sync.Mutex
 	file *schedscope_os.File // nil unless it is recording
 }
 
 // A variable's initialiser runs before every init function of the package.
-var _ = schedscope_install()
+var _ = schedscopeInstall()
 
-func schedscope_install() (done struct{}) {
-	p := &schedscope_probe{dir: schedscope_os.Getenv("SCHEDSCOPE_PROBE")}
+func schedscopeInstall() (done struct{}) {
+	p := &schedscopeProbe{dir: schedscope_os.Getenv("SCHEDSCOPE_PROBE")}
 	if p.dir == "" {
 		return
 	}
 	// A copy of the program that it starts itself must not record too.
 	_ = schedscope_os.Unsetenv("SCHEDSCOPE_PROBE")
-	schedscope_addExitHook(schedscope_hook{F: p.stop, RunOnFailure: true})
+	schedscopeAddExitHook(schedscopeHook{F: p.stop, RunOnFailure: true})
 	atOnce := p.leased()
 	if atOnce {
 		p.start()
@@ -62,12 +62,12 @@ func schedscope_install() (done struct{}) {
 	return
 }
 
-func (p *schedscope_probe) leased() bool {
+func (p *schedscopeProbe) leased() bool {
 	_, err := schedscope_os.Stat(p.dir + "/lease")
 	return !schedscope_os.IsNotExist(err)
 }
 
-func (p *schedscope_probe) start() {
+func (p *schedscopeProbe) start() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	file, err := schedscope_os.Create(p.dir + "/trace")
@@ -85,7 +85,7 @@ func (p *schedscope_probe) start() {
 	p.say("started", "")
 }
 
-func (p *schedscope_probe) stop() {
+func (p *schedscopeProbe) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.file == nil {
@@ -98,6 +98,6 @@ func (p *schedscope_probe) stop() {
 	p.say("stopped", "")
 }
 
-func (p *schedscope_probe) say(name, text string) {
+func (p *schedscopeProbe) say(name, text string) {
 	_ = schedscope_os.WriteFile(p.dir+"/"+name, []byte(text), 0600)
 }
