@@ -34,10 +34,10 @@ type schedscopeProbe struct {
 // A variable's initialiser runs before every init function of the package.
 var _ = schedscopeInstall()
 
-func schedscopeInstall() (done struct{}) {
+func schedscopeInstall() *schedscopeProbe {
 	p := &schedscopeProbe{dir: schedscope_os.Getenv("SCHEDSCOPE_PROBE")}
 	if p.dir == "" {
-		return
+		return p
 	}
 	// A copy of the program that it starts itself must not record too.
 	_ = schedscope_os.Unsetenv("SCHEDSCOPE_PROBE")
@@ -59,7 +59,7 @@ func schedscopeInstall() (done struct{}) {
 		// With this goroutine and the tracer gone, the runtime can see a deadlock again.
 		p.stop()
 	}()
-	return
+	return p
 }
 
 func (p *schedscopeProbe) leased() bool {
