@@ -16,17 +16,6 @@ import (
 	"github.com/schedscope/schedscope/internal/vet"
 )
 
-var commands = []func() *cobra.Command{
-	diagnoseCommand,
-	tuneCommand,
-	compareCommand,
-	labCommand,
-	vetCommand,
-	reportCommand,
-	explainCommand,
-	versionCommand,
-}
-
 const (
 	exitDone    = 0
 	exitTripped = 1
@@ -44,21 +33,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if lab.IsChild() {
 		return exitStatus(lab.ServeChild(stdin, stdout), stderr)
 	}
-	root := &cobra.Command{
-		Use:           "schedscope",
-		Short:         "Find what a Go program loses to the scheduler, and at which line",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root := Root()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.SetFlagErrorFunc(explainFlagError)
 
 	ctx, stop := interrupt.Watch(context.Background())
 	defer stop()
@@ -76,14 +55,6 @@ func exitStatus(err error, stderr io.Writer) int {
 		fmt.Fprintln(stderr, figure.Printable(strings.TrimRight(line, "\r\n")))
 	}
 	return exitFailed
-}
-
-func explainFlagError(command *cobra.Command, err error) error {
-	hint := fmt.Sprintf("See `%s --help`.", command.CommandPath())
-	if strings.Contains(command.Use, "[-- ARGS]") && strings.HasPrefix(err.Error(), "unknown") {
-		hint = "The program's own arguments go after --. " + hint
-	}
-	return fmt.Errorf("%w\n%s", err, hint)
 }
 
 // splitAtDash separates a command's operands from the arguments of the program that it runs.
