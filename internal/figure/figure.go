@@ -4,6 +4,7 @@ package figure
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -60,9 +61,12 @@ func Bar(share float64, width int) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
+// majorVersion ends a module's path, and is not its package's name.
+var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)\.`)
+
 // Function shortens a linker's symbol to what a person would write: "store.(*DB).Put".
 func Function(symbol string) string {
-	symbol = strings.ReplaceAll(symbol, "[...]", "")
+	symbol = majorVersion.ReplaceAllString(strings.ReplaceAll(symbol, "[...]", ""), ".")
 	return strings.ReplaceAll(symbol[strings.LastIndexByte(symbol, '/')+1:], "%2e", ".")
 }
 

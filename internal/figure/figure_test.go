@@ -22,6 +22,7 @@ func TestWording(t *testing.T) {
 		{Seconds(0.0213), "21 ms"},
 		{Bar(0.57, 20), "███████████▍"},
 		{Function("gopkg.in/list%2ev2.(*List[...]).Push"), "list.v2.(*List).Push"},
+		{Function("example.com/pool/v2.(*Worker).run"), "pool.(*Worker).run"},
 		{Bar(7, 2), "██"},
 		{Printable("a\x1b[2Jb\tc\u202e\u009b\xff"), "a\ufffd[2Jb c\ufffd\ufffd\ufffd"},
 	} {

@@ -58,6 +58,9 @@ func (s *study) whileHolding(queue sites) (held []task) {
 func (s *study) acquiredBy(stack accounts.Stack, i int, acquires sites, release *accounts.Wake) bool {
 	depth := len(stack) - i
 	for _, acquire := range acquires {
+		if acquire.Reason == accounts.Lock && caller(acquire.Stack).Function == stack[i].Function && s.Source.ReleasedLock(stack[i]) {
+			continue // it is between two sections
+		}
 		// The two must pair up no further out than the stack parts from them, or they belong to different sections.
 		if j, _, ok := acquire.Stack.Fork(release.Stack); ok && len(acquire.Stack)-j <= depth && notAfter(acquire.Stack, stack) {
 			if k, _, _ := stack.Fork(acquire.Stack); len(stack)-k >= len(acquire.Stack)-j && s.sameSection(acquire.Stack[j:], release.Stack) {

@@ -17,7 +17,7 @@ var lockContention = &rule{
 		Signs: "Goroutines wait for a lock while Ps idle, spin for it, or are held up by it for 10 ms or more. The cost is the worst of the three: " +
 			"the share of the run that the idle Ps could have saved, the share of the CPU, or the p99 of the waits that blocked. " +
 			"The finding says what the holder was doing.",
-		LeftAlone: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`.",
+		LeftAlone: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`. A value that is made under a lock on first use is low at most.",
 		Repair:    "Move the slow part out of the locked section. If the section is already short, split the data, or have each goroutine keep its own and merge them.",
 		Before:    "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
 		After:     "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
@@ -134,6 +134,10 @@ func (s *study) judgeMutex(m *mutex) *finding {
 	}
 	if slow {
 		f.Fix = s.slowHolderFix(holder, m.waits.longest())
+	}
+	if slow && holder.entry.Function == waiter.Function && s.Source.FillsOnce(holder.entry) {
+		f.atMost(report.Low)
+		f.Fix = fmt.Sprintf("Those who wait need what %s makes on first use, so a shorter section won't help. Make that work faster, or start it earlier.", position(holder.entry))
 	}
 	return f
 }

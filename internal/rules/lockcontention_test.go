@@ -59,3 +59,55 @@ func TestSpinningForALock(t *testing.T) {
 	s.burns(s.main, "internal/sync.(*Mutex).lockSlow sync.(*Mutex).Lock @get", 25)
 	mentions(t, s.finds(report.High, "lock-contention", "@get").Summary, "55% of the CPU")
 }
+
+const logger = `
+func Lock() {
+	mu.Lock() // wrapped
+}
+func Unlock() {
+	mu.Unlock() // unwrapped
+}
+func log() {
+	w.Lock() // first
+	format := formatter
+	w.Unlock()
+	line := format(entry) // format
+	w.Lock() // second
+	out.Write(line) // write
+	w.Unlock() // done
+}`
+
+func TestAWrappedLockIsFoundWhereItIsWanted(t *testing.T) {
+	s := newScene(t, logger)
+	s.burns(s.main, "internal/sync.(*Mutex).lockSlow sync.(*Mutex).Lock @wrapped @second", 50)
+	s.burns(s.main, "@format", 50)
+	s.finds(report.High, "lock-contention", "@second")
+}
+
+func TestWorkBetweenTwoSectionsIsNotTheHolders(t *testing.T) {
+	s := newScene(t, logger)
+	peers := s.group(8)
+	s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @wrapped @first", 800, ms, 5*ms), peers, "sync.(*Mutex).Unlock @unwrapped @done")
+	s.burns(peers, "lib.Format @format", 70)
+	s.burns(peers, "lib.Write @write", 30)
+	s.relates(s.finds(report.Medium, "lock-contention", "@first"), "holder", "@write")
+}
+
+func TestAValueMadeOnFirstUseIsLow(t *testing.T) {
+	for body, want := range map[string]report.Severity{
+		"if p.info != nil {\nreturn\n}\np.info = load() // load":                               report.Low,
+		"if p.info == nil {\np.info = load() // load\n}":                                       report.Low,
+		"done := p.a != nil || p.b != nil\nif done {\nreturn\n}\nb := load() // load\np.b = b": report.Low,
+		"if p.byKey[k] == nil {\np.byKey[k] = load() // load\n}":                               report.High,
+		"e := p.byKey[k]\nif e.info != nil {\nreturn\n}\ne.info = load() // load":              report.High,
+		"if p.info != nil {\np.info.Close()\n}\np.info = load() // load":                       report.High,
+		"if p.batch == nil {\nreturn\n}\nsend(p.batch) // load\np.batch = nil":                 report.High,
+	} {
+		s := newScene(t, "func get() {\nmu.Lock() // lock\n"+body+"\nmu.Unlock() // unlock\n}")
+		s.Busy = 10 * ms
+		peers := s.group(8)
+		s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @lock", 80, 5*us, 90*ms), peers, "sync.(*Mutex).Unlock @unlock")
+		s.stops(peers, accounts.Network, "net.(*conn).Read lib.Get @load", 10, 50*us, 90*ms)
+		s.finds(want, "lock-contention", "@lock")
+	}
+}

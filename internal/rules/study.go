@@ -48,6 +48,7 @@ func ratio[N ~int | ~int64 | ~float64](part, whole N) float64 {
 
 // userFrame returns the innermost frame in the user's code.
 func (s *study) userFrame(stack accounts.Stack) (accounts.Frame, bool) {
+	stack = source.PastLock(stack)
 	i := slices.IndexFunc(stack, func(f accounts.Frame) bool { return s.Source.Owner(f) == source.User })
 	if i < 0 {
 		return accounts.Frame{}, false
@@ -84,6 +85,7 @@ func (s *study) blame(group *accounts.Group, stack accounts.Stack) accounts.Fram
 
 // caller returns the frame that asked for a wait or a wake-up, whoever owns it.
 func caller(stack accounts.Stack) accounts.Frame {
+	stack = source.PastLock(stack)
 	if i := slices.IndexFunc(stack, func(f accounts.Frame) bool { return !source.IsPlumbing(f) }); i >= 0 {
 		return stack[i]
 	}

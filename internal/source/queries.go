@@ -59,26 +59,6 @@ func (t *Tree) cases(frame accounts.Frame) (comms []ast.Stmt) {
 	return comms
 }
 
-// HoldsLock reports whether the frame's function has taken a lock before the frame's line, and not yet released it.
-func (t *Tree) HoldsLock(frame accounts.Frame) bool {
-	f := t.source(frame)
-	body := f.scopeOf(frame).body
-	if body == nil {
-		return false
-	}
-	held := 0
-	// Only the blocks around the line count: an Unlock in another branch is not on the way to it.
-	ast.Inspect(body, func(node ast.Node) bool {
-		if stmt, ok := node.(*ast.ExprStmt); ok && f.line(stmt.End()) < frame.Line {
-			if call, ok := stmt.X.(*ast.CallExpr); ok {
-				held += map[string]int{"Lock": 1, "RLock": 1, "Unlock": -1, "RUnlock": -1}[calleeName(call)]
-			}
-		}
-		return node != nil && f.spans(node, frame.Line)
-	})
-	return held > 0
-}
-
 // OnlyPeersWake reports whether the wait at the frame's line is known not to
 // be on a timer or a context, which a trace can't tell from any other channel.
 func (t *Tree) OnlyPeersWake(frame accounts.Frame) bool {

@@ -145,9 +145,10 @@ func moduleVersion(name string) string {
 // their innermost, else a dependency's, else the standard library's outside
 // the runtime. It returns -1 for an empty stack.
 func (t *Tree) Blame(stack accounts.Stack) int {
+	outer := PastLock(stack)
 	for _, owner := range []Owner{User, Dependency} {
-		if i := slices.IndexFunc(stack, func(f accounts.Frame) bool { return t.Owner(f) == owner }); i >= 0 {
-			return i
+		if i := slices.IndexFunc(outer, func(f accounts.Frame) bool { return t.Owner(f) == owner }); i >= 0 {
+			return len(stack) - len(outer) + i
 		}
 	}
 	if i := slices.IndexFunc(stack, func(f accounts.Frame) bool { return !IsPlumbing(f) }); i >= 0 {
