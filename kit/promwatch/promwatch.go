@@ -64,7 +64,7 @@ func (c *watchCollector) Collect(to chan<- prometheus.Metric) {
 		to <- c.limit.of(limit, string(signal))
 	}
 	for _, f := range s.Forecasts {
-		for estimate, at := range map[string]time.Time{"earliest": f.Earliest, "likely": f.At, "latest": f.Latest} {
+		for estimate, at := range map[string]time.Time{"earliest": f.Earliest, "likely": f.Likely, "latest": f.Latest} {
 			to <- c.forecast.of(max(at.Sub(s.Time), 0).Seconds(), string(f.Signal), estimate)
 		}
 	}
@@ -78,5 +78,5 @@ func (c *watchCollector) Collect(to chan<- prometheus.Metric) {
 	for kind, n := range s.EventCounts {
 		to <- c.events.of(float64(n), string(kind))
 	}
-	to <- c.dropped.of(float64(s.Dropped))
+	to <- c.dropped.of(float64(s.EventsDropped))
 }

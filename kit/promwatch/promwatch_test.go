@@ -43,11 +43,11 @@ func TestWatchMetrics(t *testing.T) {
 		Values: map[watch.Signal]float64{
 			watch.CPU: 0.9, watch.RunQueueP99: 0.02, watch.GCShare: 0.1, watch.Goroutines: 7, watch.Threads: 5, watch.GCPause: 0.001, `pool "a"`: 3,
 		},
-		Limits:      map[watch.Signal]float64{`pool "a"`: 50},
-		Rules:       []watch.RuleState{{Name: "cpu", Signal: watch.CPU, Threshold: &threshold, Firing: true, Fired: 2}, {Name: "warming", Signal: watch.Threads}},
-		Forecasts:   []watch.Forecast{{Signal: watch.Goroutines, Earliest: now.Add(-time.Second), At: now.Add(time.Minute), Latest: now.Add(time.Hour)}},
-		EventCounts: map[watch.Kind]int64{watch.Fired: 2},
-		Dropped:     4,
+		Limits:        map[watch.Signal]float64{`pool "a"`: 50},
+		Rules:         []watch.RuleState{{Name: "cpu", Signal: watch.CPU, Threshold: &threshold, Firing: true, Fired: 2}, {Name: "warming", Signal: watch.Threads}},
+		Forecasts:     []watch.Forecast{{Signal: watch.Goroutines, Earliest: now.Add(-time.Second), Likely: now.Add(time.Minute), Latest: now.Add(time.Hour)}},
+		EventCounts:   map[watch.Kind]int64{watch.Fired: 2},
+		EventsDropped: 4,
 	}
 	c := newWatchCollector(func() watch.State { return state })
 	wantSamples(t, c, "schedscope_watch_", `

@@ -11,7 +11,7 @@ import (
 type Forecast struct {
 	Signal Signal    `json:"signal"`
 	Limit  float64   `json:"limit"`
-	At     time.Time `json:"at"`
+	Likely time.Time `json:"likely"`
 	// Earliest and Latest are where the fastest and the slowest part of the rise
 	// lead. They are no confidence interval: the future need not be like the past.
 	Earliest time.Time `json:"earliest"`
@@ -103,7 +103,7 @@ func (t *trend) announce(now time.Time, r rise) (Event, bool) {
 		t.again = 0
 	}
 	return Event{
-		Time: now, Kind: Forecasted, Signal: t.signal, Value: r.level, Threshold: t.limit, Forecast: *t.forecast,
+		Time: now, Kind: Forecasted, Signal: t.signal, Value: r.level, Forecast: *t.forecast,
 		Message: fmt.Sprintf("%s is %s, and will reach its limit of %s in %s",
 			t.signal, t.signal.format(r.level), t.signal.format(t.limit), roughly(in, least, most)),
 	}, true

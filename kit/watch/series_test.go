@@ -200,7 +200,7 @@ func TestLeakIsForecast(t *testing.T) {
 			if f == nil {
 				t.Fatalf("%s, seed %d: no forecast", name, seed)
 			}
-			worst = max(worst, float64(f.At.Sub(truth).Abs())/float64(out))
+			worst = max(worst, float64(f.Likely.Sub(truth).Abs())/float64(out))
 			if !truth.Before(f.Earliest) && !truth.After(f.Latest) {
 				covered++
 			}
@@ -230,7 +230,7 @@ func TestForecastIsRepeatedAndEnded(t *testing.T) {
 func TestSmallPoolIsForecast(t *testing.T) {
 	forecast := trendTo(50)
 	series(func(at time.Duration) float64 { return float64(at / (3 * time.Minute)) }).play(105*time.Minute, forecast.observe)
-	if f := forecast.forecast; f == nil || f.At.Sub(epoch.Add(150*time.Minute)).Abs() > 9*time.Minute {
+	if f := forecast.forecast; f == nil || f.Likely.Sub(epoch.Add(150*time.Minute)).Abs() > 9*time.Minute {
 		t.Errorf("got %+v, want the limit at 2:30", f)
 	}
 }

@@ -20,9 +20,9 @@ type State struct {
 	Rules     []RuleState        `json:"rules"`
 	Forecasts []Forecast         `json:"forecasts"`
 
-	Events      []Event        `json:"events"`       // the last 32, oldest first
-	EventCounts map[Kind]int64 `json:"event_counts"` // since Start
-	Dropped     int64          `json:"dropped"`      // events that a slow callback or log missed
+	Events        []Event        `json:"events"`         // the last 32, oldest first
+	EventCounts   map[Kind]int64 `json:"event_counts"`   // since Start
+	EventsDropped int64          `json:"events_dropped"` // those that a slow callback or log missed
 }
 
 // A RuleState is the condition of one [Rule].

@@ -73,8 +73,8 @@ func TestStuckCallbackStallsNothing(t *testing.T) {
 		w := startOn(t, Config{Logger: slog.New(slog.NewTextHandler(&log, nil)), OnEvent: func(Event) { calls++; <-release }}, flapping)
 		time.Sleep(1500 * time.Second)
 		s := w.State()
-		if s.Rules[0].Fired != 150 || s.Dropped != 300-1-backlog || len(s.Events) != keptEvents {
-			t.Errorf("fired %d times, dropped %d events and kept %d", s.Rules[0].Fired, s.Dropped, len(s.Events))
+		if s.Rules[0].Fired != 150 || s.EventsDropped != 300-1-backlog || len(s.Events) != keptEvents {
+			t.Errorf("fired %d times, dropped %d events and kept %d", s.Rules[0].Fired, s.EventsDropped, len(s.Events))
 		}
 		w.Stop()
 		close(release)
@@ -126,7 +126,7 @@ func TestGauges(t *testing.T) {
 		if len(s.Values) != 2 || math.Round(s.Values["pool"]) != 160 || len(s.Limits) != 2 || !w.Firing("pool") || s.EventCounts[Problem] != 2 {
 			t.Errorf("got %+v", s)
 		}
-		if len(s.Forecasts) != 1 || time.Until(s.Forecasts[0].At).Round(time.Minute) != 45*time.Minute {
+		if len(s.Forecasts) != 1 || time.Until(s.Forecasts[0].Likely).Round(time.Minute) != 45*time.Minute {
 			t.Errorf("got %+v, want the pool full in 45 minutes", s.Forecasts)
 		}
 	})
@@ -144,7 +144,7 @@ func TestStateAsJSON(t *testing.T) {
 		}
 		want := `{"time":"` + time.Now().Format(time.RFC3339) + `","cpu_limit":2,"values":{"cpu":0},"limits":{"goroutines":100000,"threads":10000},` +
 			`"rules":[{"name":"cpu","signal":"cpu","threshold":0.85,"firing":false,"fired":0},{"name":"cpu_adaptive","signal":"cpu","firing":false,"fired":0}],` +
-			`"forecasts":[],"events":[],"event_counts":{"fired":0,"forecast":0,"forecast_ended":0,"problem":0,"recovered":0,"snapshot_saved":0,"snapshot_skipped":0},"dropped":0}`
+			`"forecasts":[],"events":[],"event_counts":{"fired":0,"forecast":0,"forecast_ended":0,"problem":0,"recovered":0,"snapshot_saved":0,"snapshot_skipped":0},"events_dropped":0}`
 		if got.String() != want || response.Header().Get("Content-Type") != "application/json" {
 			t.Errorf("got  %s\nwant %s", &got, want)
 		}
