@@ -53,9 +53,9 @@ type response struct {
 // Unwrap lets [http.ResponseController] reach deadlines and full duplex.
 func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
-// note keeps the status that the client gets: the first that is not informational.
+// note keeps the first final status, which is the one that the client gets. net/http takes 101 as final.
 func (r *response) note(status int) {
-	if r.status == 0 && status >= http.StatusOK {
+	if r.status == 0 && (status >= http.StatusOK || status == http.StatusSwitchingProtocols) {
 		r.status = status
 	}
 }
@@ -82,14 +82,19 @@ func (r *response) ReadFrom(src io.Reader) (int64, error) {
 func (r *response) Flush() { _ = r.FlushError() }
 
 func (r *response) FlushError() error {
-	r.note(http.StatusOK)
-	r.call.Answered()
-	return http.NewResponseController(r.ResponseWriter).Flush()
+	err := http.NewResponseController(r.ResponseWriter).Flush()
+	// Under http.TimeoutHandler, for one, nothing is sent and the status is still open.
+	if !errors.Is(err, http.ErrNotSupported) {
+		r.note(http.StatusOK)
+		r.call.Answered()
+	}
+	return err
 }
 
 func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffered, err := http.NewResponseController(r.ResponseWriter).Hijack()
 	if err == nil {
+		r.note(http.StatusSwitchingProtocols) // a later status reaches nobody
 		r.call.Answered()
 	}
 	return conn, buffered, err

@@ -41,6 +41,10 @@ func TestWhatHandlerCounts(t *testing.T) {
 			_, _ = io.CopyN(w, strings.NewReader("ok"), 2)
 			w.WriteHeader(http.StatusInternalServerError)
 		}, good},
+		"500 after an upgrade": {func(w http.ResponseWriter, _ func()) {
+			w.WriteHeader(http.StatusSwitchingProtocols)
+			w.WriteHeader(http.StatusInternalServerError)
+		}, good},
 		"panic":       {func(http.ResponseWriter, func()) { panic("boom") }, failed},
 		"client left": {func(w http.ResponseWriter, leave func()) { leave(); w.WriteHeader(http.StatusBadGateway) }, Counts{}},
 		"client left halfway": {func(w http.ResponseWriter, leave func()) {
@@ -65,6 +69,22 @@ func TestWhatHandlerCounts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFlushThatSendsNothingAnswersNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := mustNew(t, Config{})
+		h := b.Handler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.(http.Flusher).Flush()
+			time.Sleep(time.Second)
+			w.WriteHeader(http.StatusInternalServerError)
+		}))
+		w := httptest.NewRecorder()
+		http.TimeoutHandler(h, time.Minute, "").ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))
+		if got := b.Snapshot().Total; w.Code != http.StatusInternalServerError || got != (Counts{Calls: 1, Failed: 1, Slow: 1}) {
+			t.Errorf("the client got %d, and the breaker counted %+v", w.Code, got)
+		}
+	})
 }
 
 func TestStreamsOnARealServer(t *testing.T) {
