@@ -1,4 +1,5 @@
 // Package cgroup reads a container's CPU limit, and how often it was enforced, from cgroup v1 or v2.
+// kit/watch finds the limit in the same way, with code of its own, since neither module imports the other.
 package cgroup
 
 import (
@@ -28,10 +29,10 @@ type Throttling struct {
 }
 
 // Own returns the limit on this process and its children. There is none off Linux.
-func Own() (Quota, bool) { return Read(os.DirFS("/")) }
+func Own() (Quota, bool) { return read(os.DirFS("/")) }
 
-// Read is Own for the process whose /proc and /sys are in root.
-func Read(root fs.FS) (tightest Quota, found bool) {
+// read is Own for the process whose /proc and /sys are in root.
+func read(root fs.FS) (tightest Quota, found bool) {
 	mount, dir, ok := locate(root)
 	// A parent's limit binds too, as a pod's does its containers.
 	for ; ok; dir, ok = path.Dir(dir), dir != "/" {
@@ -65,8 +66,9 @@ func locate(root fs.FS) (mount, dir string, ok bool) {
 		if len(where) < 5 || len(what) < 3 || own[what[0]] == "" || what[0] == "cgroup" && !namesCPU(what[2]) {
 			continue
 		}
-		// In a container the mount's root is often the container's own cgroup.
-		if below, inside := strings.CutPrefix(own[what[0]]+"/", strings.TrimSuffix(unescape(where[3]), "/")+"/"); inside {
+		// A container's mount often starts at its own cgroup, and does not reach one outside its namespace.
+		below, inside := strings.CutPrefix(own[what[0]]+"/", strings.TrimSuffix(unescape(where[3]), "/")+"/")
+		if inside && !strings.HasPrefix(below, "../") {
 			return strings.TrimPrefix(unescape(where[4]), "/"), path.Clean("/" + below), true
 		}
 	}

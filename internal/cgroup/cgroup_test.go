@@ -31,6 +31,9 @@ func TestLimits(t *testing.T) {
 		"v2 with no limit": {map[string]string{
 			"proc/self/cgroup": "0::/", "proc/self/mountinfo": v2Mount, "sys/fs/cgroup/cpu.max": "max 100000",
 		}, 0, Throttling{}},
+		"v2, entered from outside the namespace": {map[string]string{
+			"proc/self/cgroup": "0::/../other", "proc/self/mountinfo": v2Mount, "sys/fs/cgroup/cpu.max": "50000 100000",
+		}, 0, Throttling{}},
 		"v1 in a container, beside v2": {map[string]string{
 			"proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n0::/",
 			"proc/self/mountinfo": v2Mount + "\n31 20 0:27 / /cg/cpuset rw - cgroup cgroup rw,cpuset" +
@@ -44,7 +47,7 @@ func TestLimits(t *testing.T) {
 		}, 0, Throttling{}},
 		"not Linux": {nil, 0, Throttling{}},
 	} {
-		quota, found := Read(tree(c.files))
+		quota, found := read(tree(c.files))
 		if quota.Cores != c.cores || found != (c.cores > 0) || found && quota.Throttling() != c.held {
 			t.Errorf("%s: %v cores, found %v", name, quota.Cores, found)
 		}

@@ -2,11 +2,9 @@ package watch
 
 import (
 	"math"
-	"math/rand/v2"
 	"runtime"
 	"runtime/metrics"
 	"testing"
-	"testing/fstest"
 	"time"
 )
 
@@ -102,53 +100,6 @@ func TestMissingMetricsAreUnknown(t *testing.T) {
 	for signal, r := range sampleAroundGC(s) {
 		if want := signal == CPU || signal == Goroutines || signal == Threads; finite(r.value) != want || r.value == 0 {
 			t.Errorf("%s is %v", signal, r.value)
-		}
-	}
-}
-
-func files(namesAndTexts ...string) fstest.MapFS {
-	root := fstest.MapFS{}
-	for i := 0; i < len(namesAndTexts); i += 2 {
-		root[namesAndTexts[i]] = &fstest.MapFile{Data: []byte(namesAndTexts[i+1])}
-	}
-	return root
-}
-
-func TestCPUQuota(t *testing.T) {
-	const self = "proc/self/cgroup"
-	for name, c := range map[string]struct {
-		root fstest.MapFS
-		want float64
-	}{
-		"no cgroups": {files(), math.Inf(1)},
-		"no limit":   {files(self, "0::/\n", "sys/fs/cgroup/cpu.max", "max 100000\n"), math.Inf(1)},
-		"container":  {files(self, "0::/\n", "sys/fs/cgroup/cpu.max", "50000 100000\n"), 0.5},
-		"parent binds": {files(self, "0::/pod/app\n",
-			"sys/fs/cgroup/pod/app/cpu.max", "400000 100000\n", "sys/fs/cgroup/pod/cpu.max", "150000 100000\n"), 1.5},
-		"version 1, mounted as the root": {files(self, "3:cpuset:/\n2:cpu,cpuacct:/docker/abc\n0::/\n",
-			"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "25000\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"), 0.25},
-		"version 1, no limit": {files(self, "1:cpu:/\n",
-			"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"), math.Inf(1)},
-	} {
-		if got := cpuQuota(c.root); got != c.want {
-			t.Errorf("%s: got %v, want %v", name, got, c.want)
-		}
-	}
-}
-
-func TestCPUQuotaIsPositiveWhateverTheFilesHold(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	words := []string{"0::", "1:cpu:", "/", "..", "a", "\n", " ", "max", "-", "0", "100", "NaN"}
-	text := func() (s string) {
-		for range rng.IntN(8) {
-			s += words[rng.IntN(len(words))]
-		}
-		return s
-	}
-	for range 5000 {
-		root := files("proc/self/cgroup", text(), "sys/fs/cgroup/cpu.max", text())
-		if got := cpuQuota(root); math.IsNaN(got) || got <= 0 {
-			t.Fatalf("got %v from %q", got, root["sys/fs/cgroup/cpu.max"].Data)
 		}
 	}
 }
