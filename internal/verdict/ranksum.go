@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"math"
 	"sort"
 	"sync"
@@ -23,7 +24,18 @@ func rankSum(before, after []float64, threshold float64) estimate {
 	return found
 }
 
+// rankSumP puts the lower sample first. The library always doubles the first's lower tail, as if the
+// two were alike, which with ties and unequal counts they are not: its p can then be ten times too small.
 func rankSumP(x, y []float64) float64 {
+	lead := 0
+	for _, a := range x {
+		for _, b := range y {
+			lead += cmp.Compare(a, b)
+		}
+	}
+	if lead > 0 {
+		x, y = y, x
+	}
 	return min(1, benchmath.AssumeNothing.Compare(sorted(x), sorted(y)).P)
 }
 

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"math/bits"
@@ -70,9 +71,7 @@ func everySplit(x, y []float64) float64 {
 	ranks := make([]int, len(all))
 	for i := range all {
 		for _, other := range all {
-			if other <= all[i] {
-				ranks[i]++
-			}
+			ranks[i] += 1 + cmp.Compare(all[i], other) // doubled, so that ties share a rank
 		}
 	}
 	return twoSided(ranks, 1<<len(x)-1, func(subset uint) bool { return bits.OnesCount(subset) == len(x) })
@@ -131,6 +130,26 @@ func TestIntervalsAgreeWithBruteForce(t *testing.T) {
 		}
 		if pWithout(*got.Change+step) != 1 || !near(*got.P, pWithout(0)) {
 			t.Errorf("case %d: change %g with p %g, but brute force gives p %g", i, *got.Change, *got.P, pWithout(0))
+		}
+	}
+}
+
+// Counts, such as allocations, are mostly ties. Where nothing is significant, the library's p may be too large.
+func TestTiesMakeNothingSignificant(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(levels int) (values []float64) {
+		for range 2 + random.IntN(6) {
+			values = append(values, float64(5+random.IntN(levels)*random.IntN(2)))
+		}
+		return values
+	}
+	for i := range 1000 {
+		x, y := draw(2+i%4), draw(2+i%4)
+		for j := range y {
+			y[j] += float64(i%3 - 1)
+		}
+		if got, want := rankSumP(x, y), everySplit(x, y); !near(got, want) && (got < want || want <= 0.05) {
+			t.Errorf("%v against %v: p = %.4f, want %.4f", x, y, got, want)
 		}
 	}
 }
