@@ -83,7 +83,7 @@ func TestDefaults(t *testing.T) {
 func TestBadSettingsAreNamed(t *testing.T) {
 	for field, config := range map[string]Config{
 		"Window": {Window: 60}, "MinCalls": {MinCalls: -1}, "MaxLatency": {MaxLatency: 300}, "Quantile": {Quantile: 95},
-		"ErrorRate": {ErrorRate: math.NaN()}, "OpenFor": {OpenFor: -time.Second}, "Probes": {Probes: -3},
+		"FailureRate": {FailureRate: math.NaN()}, "OpenFor": {OpenFor: -time.Second}, "Probes": {Probes: -3},
 	} {
 		if _, err := New(config); err == nil || !strings.Contains(err.Error(), "Config."+field) {
 			t.Errorf("%s: got %v", field, err)

@@ -21,8 +21,8 @@ type Config struct {
 	MaxLatency time.Duration
 	// Quantile is the share of calls that must stay within MaxLatency. The default is 0.95.
 	Quantile float64
-	// ErrorRate is the share of failed calls that opens the breaker. The default is 0.05.
-	ErrorRate float64
+	// FailureRate is the share of failed calls that opens the breaker. The default is 0.05.
+	FailureRate float64
 
 	// OpenFor is how long an open breaker rejects calls before it probes. The default is 30 s.
 	OpenFor time.Duration
@@ -47,7 +47,7 @@ func (c Config) complete() (Config, error) {
 	c.MinCalls = cmp.Or(c.MinCalls, 100)
 	c.MaxLatency = cmp.Or(c.MaxLatency, 300*time.Millisecond)
 	c.Quantile = cmp.Or(c.Quantile, 0.95)
-	c.ErrorRate = cmp.Or(c.ErrorRate, 0.05)
+	c.FailureRate = cmp.Or(c.FailureRate, 0.05)
 	c.OpenFor = cmp.Or(c.OpenFor, 30*time.Second)
 	c.Probes = cmp.Or(c.Probes, 3)
 
@@ -57,7 +57,7 @@ func (c Config) complete() (Config, error) {
 		check(c.MinCalls > 0, "MinCalls", c.MinCalls, "at least 1"),
 		check(c.MaxLatency >= 10*time.Microsecond, "MaxLatency", c.MaxLatency, "at least 10µs"),
 		check(c.Quantile > 0 && c.Quantile <= 1, "Quantile", c.Quantile, "a share up to 1, such as 0.95"),
-		check(c.ErrorRate > 0 && c.ErrorRate <= 1, "ErrorRate", c.ErrorRate, "a share up to 1, such as 0.05"),
+		check(c.FailureRate > 0 && c.FailureRate <= 1, "FailureRate", c.FailureRate, "a share up to 1, such as 0.05"),
 		check(c.OpenFor >= time.Millisecond, "OpenFor", c.OpenFor, "at least 1ms"),
 		check(c.Probes > 0, "Probes", c.Probes, "at least 1"),
 	)
@@ -75,7 +75,7 @@ func (c *Config) judge(n Counts) Reason {
 	switch calls := float64(n.Calls); {
 	case n.Calls < int64(c.MinCalls):
 		return ""
-	case float64(n.Failed)/calls >= c.ErrorRate:
+	case float64(n.Failed)/calls >= c.FailureRate:
 		return Failing
 	// The quantile is above the limit exactly when too few calls are within it.
 	case float64(n.Calls-n.Slow)/calls < c.Quantile:

@@ -93,7 +93,7 @@ func (m *model) judge() {
 		return
 	}
 	percent := func(share float64) int { return int(math.Round(100 * share)) }
-	if rank := (percent(m.Quantile)*n + 99) / 100; 100*failures >= percent(m.ErrorRate)*n {
+	if rank := (percent(m.Quantile)*n + 99) / 100; 100*failures >= percent(m.FailureRate)*n {
 		m.move(Open, Failing, m.now())
 	} else if latencies[rank-1] > m.MaxLatency {
 		m.move(Open, Slow, m.now())
@@ -173,15 +173,15 @@ func runBesideModel(t *testing.T, seed uint64) []Change {
 	var got []Change
 	overloaded := false
 	config := Config{
-		Window:     pick(rng, 600*time.Millisecond, 7*time.Second, time.Minute),
-		MinCalls:   pick(rng, 1, 5, 20, 100),
-		MaxLatency: pick(rng, 3*time.Millisecond, 50*time.Millisecond, 300*time.Millisecond),
-		Quantile:   pick(rng, 0.5, 0.9, 0.95, 1),
-		ErrorRate:  pick(rng, 0.05, 0.07, 0.3, 1),
-		OpenFor:    pick(rng, 20*time.Millisecond, time.Second),
-		Probes:     pick(rng, 1, 3, 5),
-		Overloaded: func() bool { return overloaded },
-		OnChange:   func(c Change) { got = append(got, c) },
+		Window:      pick(rng, 600*time.Millisecond, 7*time.Second, time.Minute),
+		MinCalls:    pick(rng, 1, 5, 20, 100),
+		MaxLatency:  pick(rng, 3*time.Millisecond, 50*time.Millisecond, 300*time.Millisecond),
+		Quantile:    pick(rng, 0.5, 0.9, 0.95, 1),
+		FailureRate: pick(rng, 0.05, 0.07, 0.3, 1),
+		OpenFor:     pick(rng, 20*time.Millisecond, time.Second),
+		Probes:      pick(rng, 1, 3, 5),
+		Overloaded:  func() bool { return overloaded },
+		OnChange:    func(c Change) { got = append(got, c) },
 	}
 	b := mustNew(t, config)
 	m := &model{Config: config, born: time.Now(), state: Closed}

@@ -21,9 +21,9 @@ type Evidence struct {
 	// Dir is where snapshots go, and turns evidence on. It is made if need be.
 	// Give each service its own, since the caps cover all snapshots in it.
 	Dir string
-	// Length is how far back a snapshot should reach. A busy process may get less,
+	// Window is how far back a snapshot should reach. A busy process may get less,
 	// since the recorder aims to hold at most a quarter of MaxBytes. The default is 10 s.
-	Length time.Duration
+	Window time.Duration
 	// MinGap is the least time from one snapshot to the next. The default is 5 minutes.
 	MinGap time.Duration
 	// MaxFiles and MaxBytes cap the snapshots in Dir. The oldest are removed once
@@ -34,11 +34,11 @@ type Evidence struct {
 
 func (e *Evidence) complete(f *faults) {
 	f.check(e.Dir != "" || *e == Evidence{}, "Evidence.Dir", "empty", "set, or the other fields of Evidence have no effect")
-	e.Length = cmp.Or(e.Length, 10*time.Second)
+	e.Window = cmp.Or(e.Window, 10*time.Second)
 	e.MinGap = cmp.Or(e.MinGap, 5*time.Minute)
 	e.MaxFiles = cmp.Or(e.MaxFiles, 10)
 	e.MaxBytes = cmp.Or(e.MaxBytes, 256<<20)
-	f.check(e.Length >= time.Millisecond, "Evidence.Length", e.Length, "at least 1ms")
+	f.check(e.Window >= time.Millisecond, "Evidence.Window", e.Window, "at least 1ms")
 	f.check(e.MinGap >= time.Millisecond, "Evidence.MinGap", e.MinGap, "at least 1ms")
 	f.check(e.MaxFiles > 0, "Evidence.MaxFiles", e.MaxFiles, "at least 1")
 	f.check(e.MaxBytes > 0, "Evidence.MaxBytes", e.MaxBytes, "at least 1")
@@ -60,7 +60,7 @@ type collector struct {
 
 func startCollector(e Evidence, events *journal) *collector {
 	// MaxBytes is only a hint to the recorder, so a snapshot needs room to exceed it.
-	recorder := trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: e.Length, MaxBytes: uint64(e.MaxBytes/4 + 1)})
+	recorder := trace.NewFlightRecorder(trace.FlightRecorderConfig{MinAge: e.Window, MaxBytes: uint64(e.MaxBytes/4 + 1)})
 	if err := recorder.Start(); err != nil {
 		events.add(problem(fmt.Errorf("no snapshots will be saved, since a process can have only one flight recorder: %w", err)))
 	}
