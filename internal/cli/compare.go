@@ -18,30 +18,26 @@ func compareCommand() *cobra.Command {
 		Long: `Say whether a change made a program or its benchmarks better or worse.
 
 OLD and NEW are two files of go test -bench output, two saved diagnoses or lab
-documents, or two programs, which are run in turn. With --base, name one target:
-it is compared with itself at that git revision, and the repository is not touched.`,
+documents, or two programs, which are run in turn; or give --cmd twice. With --base,
+name one package: it is compared with itself at that git revision, and the
+repository is not touched.`,
 		Example: `  schedscope compare old.txt new.txt
   schedscope compare --base main --bench . --fail-on worse ./codec
   schedscope compare ./job-v1 ./job-v2 -- -n 30000
   schedscope compare --cmd './job' --cmd './job -batch 100'`,
 	}
 	var options compare.Options
-	var lines, procs, sets, env []string
-	flags := command.Flags()
-	flags.StringVar(&options.Base, "base", "", "compare the target with itself at this git `revision`")
-	flags.StringArrayVar(&lines, "cmd", nil, "a command `line`, run with no shell; give one for OLD and one for NEW")
-	flags.StringSliceVar(&procs, "procs", nil, "the `GOMAXPROCS` of both sides")
-	flags.StringArrayVar(&sets, "cpus", nil, "the `set` of CPUs for both sides, such as 0-3 (Linux)")
-	flags.StringArrayVar(&env, "env", nil, "a `KEY=VALUE` for both sides; repeat it for other keys")
-	work, trials := addWorkloadFlags(command), addTrialFlags(command)
-	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 if any result has this verdict", string(report.Worse))
+	command.Flags().StringVar(&options.Base, "base", "", "compare the target with itself at this git revision")
+	work, trials := addWorkloadFlags(command).withMetric(), addTrialFlags(command)
+	conditions := addConditionFlags(command, "for both sides, with one value each")
+	failOn := addGateFlag(command, string(report.Worse))
 	out := addOutputFlags(command, compareFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		operands, args := splitAtDash(command, args)
-		choices, errChoices := parseChoices(procs, env, sets)
+		choices, errChoices := conditions.resolve()
 		var errSides, errSetting, errPlan, errWorkload error
-		options.Old, options.New, errSides = sides(operands, lines, options.Base)
+		options.Old, options.New, errSides = sides(operands, work.lines, options.Base)
 		options.Setting, errSetting = workload.OneSetting(choices)
 		options.Plan, errPlan = trials.resolve()
 		options.Workload, errWorkload = work.resolve(args, trials.timeout)
@@ -79,15 +75,4 @@ func sides(operands, lines []string, base string) (before, after workload.Subjec
 		err = errors.New("compare takes OLD and NEW, or --cmd twice, or --base and one package. The programs' own arguments go after --")
 	}
 	return before, after, err
-}
-
-// gateComparison fails on too few runs even with no gate, since nothing was compared. Findings can still be listed.
-func gateComparison(comparison *report.Comparison, gated bool) error {
-	switch {
-	case gated && comparison.Has(report.Worse):
-		return errTripped
-	case comparison.Inconclusive != "" && (gated || comparison.Method != nil):
-		return errors.New(comparison.Inconclusive)
-	}
-	return nil
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/serve"
-	"github.com/schedscope/schedscope/internal/workload"
 )
 
 func diagnoseCommand() *cobra.Command {
@@ -33,38 +31,33 @@ TARGET is one of:
   schedscope diagnose --fail-on high --json run.trace`,
 	}
 	var options diagnose.Options
-	var ready, load string
 	flags := command.Flags()
-	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "the longest `time` to record for")
-	flags.StringVar(&options.Tests.Test, "test", "", "trace the package's tests that match this `regexp`")
-	flags.StringVar(&options.Tests.Bench, "bench", "", "trace the package's benchmarks that match this `regexp`")
-	flags.StringVar(&options.Line, "cmd", "", "run this command `line` in place of a target")
-	flags.StringVar(&ready, "ready", "", "for a server that is started here: the `URL` that answers once it is up")
-	flags.StringVar(&load, "load", "", "for a server that is started here: the command `line` to record it under")
-	command.MarkFlagsMutuallyExclusive("bench", "test", "load")
-	flags.StringArrayVar(&options.Headers, "header", nil, "for a URL: a `header` such as 'Authorization: Bearer TOKEN'; repeatable")
-	flags.Float64Var(&options.CPULimit, "cpu-limit", 0, "the CPU limit of the container that the recording is from, in `cores`")
-	flags.StringVar(&options.Tags, "tags", "", "build `tags`, separated by commas")
-	flags.StringVar(&options.Source, "source", "", "the `directory` of your code (default: the enclosing module)")
-	flags.StringVar(&options.Save, "save", "", "keep the recording in this `file`")
-	flags.StringArrayVar(&options.Ignore, "ignore", nil, "set aside the findings with this `id` or kind; repeatable")
+	flags.StringArrayVar(&options.Headers, "header", nil, "send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
+	flags.StringVar(&options.Source, "source", "", "your code (default: the enclosing module)")
+	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "record for at most this long")
+	flags.Float64Var(&options.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
+	flags.StringArrayVar(&options.Ignore, "ignore", nil, "set these findings aside; repeatable")
+	flags.StringVar(&options.Save, "save", "", "also write the recording to this file")
+	work := addWorkloadFlags(command)
 	verifying := addVerifyFlags(command)
-	failOn := addChoiceFlag(command, "fail-on", "", "exit 1 on a finding this severe", string(report.Low), string(report.Medium), string(report.High))
+	failOn := addGateFlag(command, string(report.Low), string(report.Medium), string(report.High))
 	out := addOutputFlags(command, diagnosisFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Targets, options.Args = splitAtDash(command, args)
-		options.Stdin, options.Progress, options.ReadyTime = command.InOrStdin(), progress.New(command.ErrOrStderr()), verifying.trials.timeout
-		var err error
-		if options.Load, err = serve.Parse(ready, load); err != nil {
+		run, err := work.resolve(options.Args, verifying.trials.timeout)
+		if err != nil {
 			return err
 		}
-		if options.Verify, err = verifying.resolve(workload.Options{
-			Args: options.Args, Tags: options.Tags, Test: options.Tests.Test, Bench: options.Tests.Bench,
-			Load: options.Load, Timeout: options.ReadyTime, Stdin: options.Stdin,
-		}); err != nil {
+		var errLine, errVerify error
+		options.Line, errLine = work.line()
+		options.Verify, errVerify = verifying.resolve(run)
+		if err := errors.Join(errLine, errVerify); err != nil {
 			return err
 		}
+		options.Tests.Test, options.Tests.Bench, options.Tags = run.Test, run.Bench, run.Tags
+		options.Load, options.ReadyTime, options.Stdin = run.Load, run.Timeout, run.Stdin
+		options.Progress = progress.New(command.ErrOrStderr())
 		diagnosis, err := diagnose.Run(command.Context(), options)
 		if err != nil {
 			return err
@@ -75,16 +68,4 @@ TARGET is one of:
 		return gateDiagnosis(diagnosis, report.Severity(failOn.value))
 	}
 	return command
-}
-
-func gateDiagnosis(diagnosis *report.Diagnosis, level report.Severity) error {
-	switch {
-	case level == "":
-		return nil
-	case diagnosis.Reaches(level):
-		return errTripped
-	case diagnosis.Verdict == report.Inconclusive:
-		return errors.New("the diagnosis is inconclusive, so --fail-on can't pass it. Its notes say why")
-	}
-	return nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"github.com/schedscope/schedscope/internal/lab"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/render/text"
-	"github.com/schedscope/schedscope/internal/verdict"
 )
 
 const brokerPasswordVariable = "SCHEDSCOPE_BROKER_PASSWORD"
@@ -26,21 +24,21 @@ work first. Ctrl-C reports what is finished. The runtime that is measured is
 the one that schedscope was built with.`,
 		Example: `  schedscope lab --quick
   schedscope lab switch timer
-  schedscope lab mqtt --broker mqtt://user:password@localhost:1883
+  schedscope lab mqtt --broker mqtt://ann@localhost:1883
   schedscope lab --json > before.json`,
-		ValidArgs: lab.Names(),
+		ValidArgsFunction: offer(lab.Names),
 	}
 	var options lab.Options
 	flags := command.Flags()
 	list := flags.Bool("list", false, "list the experiments and their claims, and run none")
 	flags.BoolVar(&options.Quick, "quick", false, "take about a minute, with fewer and shorter runs")
-	flags.IntVar(&options.Runs, "runs", 0, "run this `number` of rounds of each experiment")
-	flags.StringVar(&options.Broker, "broker", "", "the `URL` of an MQTT broker for mqtt; the password may be in $"+brokerPasswordVariable)
+	addRunsFlag(command, &options.Runs)
+	flags.StringVar(&options.Broker, "broker", "", "run mqtt against this broker; the password may be in $"+brokerPasswordVariable)
 	out := addOutputFlags(command, labFormats)
 
 	command.RunE = func(command *cobra.Command, names []string) error {
-		if flags.Changed("runs") && (options.Runs < 1 || options.Runs > verdict.MaxRuns) {
-			return fmt.Errorf("--runs must be from 1 to %d", verdict.MaxRuns)
+		if err := checkRuns(command, options.Runs); err != nil {
+			return err
 		}
 		if *list {
 			document, err := lab.List(names)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -37,6 +36,7 @@ Neither the trace nor the source is needed.`,
 		Example: `  schedscope diagnose --json ./cmd/job > job.json
   schedscope report --html job.html job.json
   schedscope report --format markdown job.json`,
+		Args: takes(1, 1, "one saved document, as in `schedscope report job.json`"),
 	}
 	var formats []string
 	for _, document := range savedDocuments {
@@ -45,9 +45,6 @@ Neither the trace nor the source is needed.`,
 	flags := addFormatFlags(command, formats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return errors.New("report takes one saved document, as in `schedscope report job.json`")
-		}
 		data, err := readDocument(command.Context(), args[0], command.InOrStdin())
 		if err != nil {
 			return err

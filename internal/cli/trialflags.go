@@ -28,11 +28,11 @@ var trialFlagNames = []string{"runs", "budget", "warmup", "timeout", "alpha", "m
 func addTrialFlags(command *cobra.Command) *trialFlags {
 	f := &trialFlags{command: command, minChange: percentage(verdict.Defaults.MinChange)}
 	flags := command.Flags()
-	flags.IntVar(&f.plan.Runs, "runs", 0, "run exactly this `number` of rounds, in place of a budget")
-	flags.DurationVar(&f.plan.Budget, "budget", time.Minute, "measure for at most about this `time`; a clear result ends it sooner")
-	flags.IntVar(&f.plan.Warmup, "warmup", 1, "the `number` of unmeasured rounds to start with")
-	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail if one run takes longer than this `time`")
-	flags.Float64Var(&f.plan.Alpha, "alpha", verdict.Defaults.Alpha, "the `chance` of any false verdict")
+	addRunsFlag(command, &f.plan.Runs)
+	flags.DurationVar(&f.plan.Budget, "budget", time.Minute, "measure for about this long at most, unless only --runs is given")
+	flags.IntVar(&f.plan.Warmup, "warmup", 1, "start with this many rounds that are not measured")
+	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail if one run, or the wait for --ready, takes longer")
+	flags.Float64Var(&f.plan.Alpha, "alpha", verdict.Defaults.Alpha, "the chance of any false verdict")
 	flags.Var(&f.minChange, "min-change", "the smallest change that matters")
 	f.stat = addChoiceFlag(command, "stat", string(verdict.Defaults.Stat), "the statistical test", string(report.Rank), string(report.Welch))
 	return f
@@ -41,9 +41,10 @@ func addTrialFlags(command *cobra.Command) *trialFlags {
 func (f *trialFlags) resolve() (trial.Plan, error) {
 	plan, given := f.plan, f.command.Flags().Changed
 	plan.MinChange, plan.Stat = float64(f.minChange), report.Stat(f.stat.value)
+	if err := checkRuns(f.command, plan.Runs); err != nil {
+		return plan, err
+	}
 	switch {
-	case given("runs") && (plan.Runs < 1 || plan.Runs > verdict.MaxRuns):
-		return plan, fmt.Errorf("--runs must be from 1 to %d", verdict.MaxRuns)
 	case plan.Budget <= 0 || f.timeout <= 0:
 		return plan, errors.New("--budget and --timeout must be above zero, as in --budget 2m")
 	case plan.Warmup < 0:
@@ -54,6 +55,17 @@ func (f *trialFlags) resolve() (trial.Plan, error) {
 		plan.Budget = 0
 	}
 	return plan, nil
+}
+
+func addRunsFlag(command *cobra.Command, runs *int) {
+	command.Flags().IntVar(runs, "runs", 0, "measure this many rounds, each of which runs every variant once")
+}
+
+func checkRuns(command *cobra.Command, runs int) error {
+	if command.Flags().Changed("runs") && (runs < 1 || runs > verdict.MaxRuns) {
+		return fmt.Errorf("--runs must be from 1 to %d", verdict.MaxRuns)
+	}
+	return nil
 }
 
 // firstGiven returns the first of the named flags that the user set, with its dashes, or "".

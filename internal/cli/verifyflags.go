@@ -19,11 +19,7 @@ type verifyFlags struct {
 func addVerifyFlags(command *cobra.Command) *verifyFlags {
 	f := &verifyFlags{trials: addTrialFlags(command)}
 	command.Flags().BoolVar(&f.on, "verify", false, "measure each finding's setting to try, in many untraced runs")
-	for _, name := range trialFlagNames {
-		flag := command.Flags().Lookup(name)
-		flag.Usage = "with --verify: " + flag.Usage
-	}
-	command.Flags().Lookup("timeout").Usage += "; also the wait for --ready"
+	command.Annotations = map[string]string{trialsTitle: ", for --verify"}
 	return f
 }
 

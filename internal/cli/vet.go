@@ -12,7 +12,7 @@ import (
 func vetCommand() *cobra.Command {
 	passes := ""
 	for _, pass := range vet.Passes() {
-		passes += fmt.Sprintf("\n  %s\n      %s", pass.Name, pass.Summary)
+		passes += fmt.Sprintf("\n  %-9s  %s", pass.Name, pass.Summary)
 	}
 	command := &cobra.Command{
 		Use:   "vet [flags] [PACKAGES]",
@@ -24,16 +24,17 @@ there are findings. To silence one, put this comment on its line or just above:
 
   //schedscope:ignore PASS reason
 
-Passes:` + passes,
+Passes, each of which schedscope explain describes:` + passes,
 		Example: `  schedscope vet
   schedscope vet --fix ./internal/...
   go vet -vettool="$(command -v schedscope)" ./...`,
+		ValidArgsFunction: directories,
 	}
 	var options vet.Options
 	flags := command.Flags()
 	flags.BoolVar(&options.Fix, "fix", false, "apply the fixes that are safe, and report what is left")
 	flags.BoolVar(&options.Tests, "tests", false, "check _test.go files too")
-	flags.StringVar(&options.Tags, "tags", "", "build `tags`, separated by commas")
+	addTagsFlag(command, &options.Tags)
 	out := addOutputFlags(command, vetFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {

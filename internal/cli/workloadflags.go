@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -9,25 +10,48 @@ import (
 	"github.com/schedscope/schedscope/internal/workload"
 )
 
-// workloadFlags say how to run a target untraced, and what to score.
+// workloadFlags say how to run a target, and what to score.
 type workloadFlags struct {
 	command             *cobra.Command
 	options             workload.Options
+	lines               []string
 	ready, load, metric string
 }
 
 func addWorkloadFlags(command *cobra.Command) *workloadFlags {
 	f := &workloadFlags{command: command}
 	flags := command.Flags()
-	flags.StringVar(&f.options.Tags, "tags", "", "build `tags`, separated by commas")
-	flags.StringVar(&f.options.Bench, "bench", "", "score the package's benchmarks that match this `regexp`")
-	flags.StringVar(&f.options.Test, "test", "", "time the package's tests that match this `regexp`")
-	flags.StringVar(&f.ready, "ready", "", "for a server: the `URL` that answers once it is up")
-	flags.StringVar(&f.load, "load", "", "for a server: the command `line` to time against it")
-	flags.StringVar(&f.metric, "metric", "", "score the number that this `regexp` finds in the output")
-	flags.BoolVar(&f.options.HigherIsBetter, "higher-is-better", false, "for --metric, or a benchmark's own unit")
+	flags.StringVar(&f.options.Bench, "bench", "", "run the package's benchmarks that match")
+	flags.StringVar(&f.options.Test, "test", "", "run the package's tests that match")
+	flags.StringArrayVar(&f.lines, "cmd", nil, "a command in place of a target, run with no shell")
+	flags.StringVar(&f.ready, "ready", "", "start the target as a server, and wait until this answers")
+	flags.StringVar(&f.load, "load", "", "with --ready: the command that puts the server to work")
+	addTagsFlag(command, &f.options.Tags)
 	command.MarkFlagsMutuallyExclusive("bench", "test", "load")
 	return f
+}
+
+func addTagsFlag(command *cobra.Command, tags *string) {
+	command.Flags().StringVar(tags, "tags", "", "build tags, separated by commas")
+}
+
+// withMetric adds the flags for a score other than time.
+func (f *workloadFlags) withMetric() *workloadFlags {
+	flags := f.command.Flags()
+	flags.StringVar(&f.metric, "metric", "", "score the number that this finds in the output, in place of time")
+	flags.BoolVar(&f.options.HigherIsBetter, "higher-is-better", false, "for --metric, or for a benchmark's own unit")
+	return f
+}
+
+// line is the one --cmd of a command that has one target, or "".
+func (f *workloadFlags) line() (string, error) {
+	switch len(f.lines) {
+	case 0:
+		return "", nil
+	case 1:
+		return f.lines[0], nil
+	}
+	return "", errors.New(f.command.Name() + " takes one --cmd. `schedscope compare` takes two")
 }
 
 func (f *workloadFlags) resolve(args []string, timeout time.Duration) (options workload.Options, err error) {
