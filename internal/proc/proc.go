@@ -2,9 +2,14 @@
 package proc
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"sync"
+	"syscall"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/cpus"
@@ -33,6 +38,9 @@ type Command struct {
 type Child struct {
 	cmd  *exec.Cmd
 	done chan struct{}
+	stop sync.Once
+	// keepsDaemons is for a build tool, whose daemons, such as a compiler's cache, serve other builds too.
+	keepsDaemons bool
 
 	started, ended time.Time
 }
@@ -51,8 +59,8 @@ func Start(command Command) (*Child, error) {
 		start = func() error { return command.CPUs.Do(cmd.Start) }
 	}
 	child := &Child{cmd: cmd, done: make(chan struct{}), started: time.Now()}
-	if err := start(); err != nil {
-		return nil, err
+	if err := enlist(cmd, start); err != nil {
+		return nil, explainStart(err)
 	}
 	go func() {
 		defer close(child.done)
@@ -62,22 +70,48 @@ func Start(command Command) (*Child, error) {
 	return child, nil
 }
 
+func explainStart(err error) error {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w. Check that it is executable, and not on a noexec mount. What schedscope builds goes where TMPDIR says", err)
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("%w. Build it for this machine, with GOOS and GOARCH unset", err)
+	}
+	return err
+}
+
 // Done is closed when the process has ended.
 func (c *Child) Done() <-chan struct{} { return c.done }
+
+// HasSurvivors reports whether the process has ended and left others running, as one does that
+// turns into a daemon. It is called before Stop, and can tell only on Linux.
+func (c *Child) HasSurvivors() bool {
+	select {
+	case <-c.done:
+	default:
+		return false
+	}
+	family.Lock()
+	defer family.Unlock()
+	return len(strays(false)) > 0
+}
 
 // Stop interrupts the process if it still runs, kills whatever is left of it
 // and its children, and returns how it ended.
 func (c *Child) Stop() *os.ProcessState {
-	select {
-	case <-c.done:
-	default:
-		interrupt(c.cmd.Process)
+	c.stop.Do(func() {
 		select {
 		case <-c.done:
-		case <-time.After(cleanupTime):
+		default:
+			interrupt(c.cmd.Process)
+			select {
+			case <-c.done:
+			case <-time.After(cleanupTime):
+			}
 		}
-	}
-	kill(c.cmd.Process)
-	<-c.done
+		kill(c.cmd.Process)
+		<-c.done
+		discharge(c.cmd, c.keepsDaemons)
+	})
 	return c.cmd.ProcessState
 }
