@@ -17,6 +17,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
+	golang.org/x/mod v0.44.0
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
@@ -42,6 +43,5 @@ require (
 	github.com/muesli/cancelreader v0.2.2 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/xo/terminfo v0.0.0-20220910002029-abceb7e1c41e // indirect
-	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/net v0.65.0 // indirect
 )

@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/target"
 	"github.com/schedscope/schedscope/internal/trial"
 	"github.com/schedscope/schedscope/internal/workload"
@@ -37,7 +38,9 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 		Old:    options.Old.String(), New: options.New.String(), Results: []report.Result{}, Notes: []string{},
 	}
 	if options.Base != "" || !isSaved(options.Old) && !isSaved(options.New) {
-		return document, comparePrograms(ctx, document, options)
+		return scratch.With(func(temp string) (*report.Comparison, error) {
+			return document, comparePrograms(ctx, document, options, temp)
+		})
 	}
 	if options.Old.Target == "-" && options.New.Target == "-" {
 		return nil, errors.New("only one side can come from standard input")

@@ -16,17 +16,11 @@ import (
 	"github.com/schedscope/schedscope/internal/workload"
 )
 
-func comparePrograms(ctx context.Context, document *report.Comparison, options Options) error {
+func comparePrograms(ctx context.Context, document *report.Comparison, options Options, temp string) (err error) {
 	defer options.Progress.End()
-	scratch, err := os.MkdirTemp("", "schedscope")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-
 	if options.Base != "" {
 		document.Old = document.New + " at " + options.Base
-		if options.Old, err = atBase(ctx, options, scratch); err != nil {
+		if options.Old, err = atBase(ctx, options, temp); err != nil {
 			return err
 		}
 	}
@@ -37,7 +31,7 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 		subject    workload.Subject
 	}{{"old", document.Old, options.Old}, {"new", document.New, options.New}} {
 		options.Progress.Step("Preparing " + side.name)
-		name, dir := fmt.Sprintf("%s (%s)", side.role, side.name), filepath.Join(scratch, side.role)
+		name, dir := fmt.Sprintf("%s (%s)", side.role, side.name), filepath.Join(temp, side.role)
 		if err := os.Mkdir(dir, 0o700); err != nil {
 			return err
 		}
@@ -99,13 +93,13 @@ func describe(document *report.Comparison, measured *trial.Trial, options Option
 }
 
 // atBase returns the new side's counterpart in a copy of the base revision.
-func atBase(ctx context.Context, options Options, scratch string) (workload.Subject, error) {
+func atBase(ctx context.Context, options Options, temp string) (workload.Subject, error) {
 	path, err := sourcePath(ctx, options.New.Target, options.Workload)
 	if err != nil {
 		return workload.Subject{}, err
 	}
 	options.Progress.Step("Copying " + options.Base)
-	path, err = revision.Copy(ctx, options.Base, path, scratch)
+	path, err = revision.Copy(ctx, options.Base, path, temp)
 	return workload.Subject{Target: path}, err
 }
 

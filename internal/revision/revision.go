@@ -2,7 +2,6 @@
 package revision
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/schedscope/schedscope/internal/proc"
 )
 
 // Copy writes the files of ref under scratch, and returns the path there that matches path, which is absolute.
@@ -24,6 +25,9 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 		dir, file = filepath.Split(path)
 	}
 	root, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("--base needs git, which is not on the PATH. Install it, or check out the old version yourself and name both")
+	}
 	if err != nil {
 		return "", fmt.Errorf("--base needs the target to be in a git repository: %w", err)
 	}
@@ -43,7 +47,7 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 	if _, err := os.Stat(match); err != nil {
 		return "", fmt.Errorf("%s does not exist in %s, so there is nothing to compare it with", filepath.Join(prefix, file), ref)
 	}
-	return match, nil
+	return match, mirrorWorkspace(ctx, dir, filepath.Clean(root), copied)
 }
 
 // checkOut goes through an index of its own. A worktree would be recorded in the
@@ -84,16 +88,6 @@ var plainGit = []string{
 }
 
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(plainGit, args)...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
-	output, err := cmd.Output()
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	if _, ran := errors.AsType[*exec.ExitError](err); ran {
-		return "", fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(stderr.Bytes()))
-	}
-	return strings.TrimRight(string(output), "\r\n"), err
+	output, err := proc.Ask(ctx, proc.Command{Path: "git", Args: slices.Concat(plainGit, args), Dir: dir, Env: env}, args[0])
+	return strings.TrimRight(output, "\r\n"), err
 }

@@ -1,19 +1,14 @@
 package target
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
-
-	"github.com/schedscope/schedscope/internal/proc"
 )
 
 // Toolchain is the go command's settings in the program's module.
@@ -33,7 +28,7 @@ type Addition struct {
 // Toolchain asks the go command, since a module can select a toolchain of its own.
 func (p *Program) Toolchain(ctx context.Context) (Toolchain, error) {
 	var toolchain Toolchain
-	output, err := p.goCommand(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE")
+	output, err := p.run(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE")
 	if err != nil {
 		return toolchain, err
 	}
@@ -46,24 +41,20 @@ func (p *Program) Build(ctx context.Context, toolchain Toolchain, scratch string
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(scratch, "bin", p.Name)
-	if runtime.GOOS == "windows" {
-		binary += ".exe"
-	}
-	args := append([]string{"build", "-o", binary, "-overlay", overlay, "-ldflags=" + extra.LinkFlag}, p.tagFlags()...)
+	args := []string{"build", "-overlay", overlay, "-ldflags=" + extra.LinkFlag}
 	// The last -ldflags that matches a package replaces the others, so the user's are repeated with ours.
 	for _, value := range flagValues(toolchain.Flags, "ldflags") {
 		args = append(args, "-ldflags="+value+" "+extra.LinkFlag)
 	}
-	args = append(args, p.pattern)
 	if p.alone {
-		args = append(args[:len(args)-1], filepath.Join(p.Dir, extra.Name), p.pattern)
+		return p.compile(ctx, scratch, p.Name, args, filepath.Join(p.Dir, extra.Name), p.pattern)
 	}
-	// An interrupted go command leaves its work directory behind; in scratch, it goes with ours.
-	if _, err := p.goCommand(ctx, []string{"GOTMPDIR=" + scratch}, args...); err != nil {
-		return "", err
-	}
-	return binary, nil
+	return p.compile(ctx, scratch, p.Name, args, p.pattern)
+}
+
+// BuildPlain compiles the program as it is, and returns the binary, which is inside scratch.
+func (p *Program) BuildPlain(ctx context.Context, scratch string) (string, error) {
+	return p.compile(ctx, scratch, p.Name, []string{"build"}, p.pattern)
 }
 
 func (p *Program) writeOverlay(toolchain Toolchain, scratch string, extra Addition) (string, error) {
@@ -97,33 +88,4 @@ func flagValues(goflags, name string) (values []string) {
 		}
 	}
 	return values
-}
-
-func (p *Program) tagFlags() []string {
-	if p.tags == "" {
-		return nil
-	}
-	return []string{"-tags=" + p.tags}
-}
-
-func (p *Program) goCommand(ctx context.Context, env []string, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	child, err := proc.Start(proc.Command{Path: "go", Args: args, Dir: p.workDir, Env: env, Stdout: &stdout, Stderr: &stderr})
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("building a program needs the go command, which is not on the PATH. Install Go, or name a trace file instead")
-	}
-	if err != nil {
-		return "", err
-	}
-	select {
-	case <-child.Done():
-	case <-ctx.Done():
-	}
-	if child.Stop().Success() {
-		return stdout.String(), nil
-	}
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	return "", fmt.Errorf("go %s failed:\n%s", args[0], strings.TrimSpace(stderr.String()))
 }

@@ -2,7 +2,6 @@ package target
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -17,11 +16,10 @@ type Program struct {
 	Name string // what `go build` would call the binary
 	Dir  string // as the go command spells it; it drops an overlay for any other spelling
 
-	workDir string   // where the go command runs
-	pattern string   // names the package from there
+	goCommand
+	pattern string   // names the package from where that runs
 	files   []string // all of its Go files
 	alone   bool     // pattern is one file, built without the rest of its directory
-	tags    string
 }
 
 func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
@@ -29,7 +27,7 @@ func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list(ctx, dir, ".", tags)
+	return findProgram(ctx, dir, ".", tags)
 }
 
 // ofFile takes a file to mean its package, unless it is a program by itself:
@@ -40,10 +38,10 @@ func ofFile(ctx context.Context, name, tags string) (*Program, error) {
 		return nil, err
 	}
 	file := filepath.Base(name)
-	if whole, err := list(ctx, dir, ".", tags); err == nil && slices.Contains(whole.files, file) && whole.countMains() == 1 {
+	if whole, err := findProgram(ctx, dir, ".", tags); err == nil && slices.Contains(whole.files, file) && whole.countMains() == 1 {
 		return whole, nil
 	}
-	program, err := list(ctx, dir, filepath.Join(dir, file), tags)
+	program, err := findProgram(ctx, dir, filepath.Join(dir, file), tags)
 	if err != nil {
 		return nil, err
 	}
@@ -59,26 +57,11 @@ func realPath(name string) (string, error) {
 	return filepath.EvalSymlinks(name)
 }
 
-// listed is a package as `go list` describes it.
-type listed struct {
-	Name, Dir, ImportPath string
-	GoFiles, CgoFiles     []string
-	Error                 *struct{ Err string }
-}
-
-func list(ctx context.Context, workDir, pattern, tags string) (*Program, error) {
-	program := &Program{workDir: workDir, pattern: pattern, tags: tags}
-	output, err := program.goCommand(ctx, nil, slices.Concat(
-		[]string{"list", "-e", "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,Error"}, program.tagFlags(), []string{pattern})...)
+func findProgram(ctx context.Context, workDir, pattern, tags string) (*Program, error) {
+	program := &Program{goCommand: goCommand{workDir, tags}, pattern: pattern}
+	packages, err := program.list(ctx, pattern, "-e")
 	if err != nil {
 		return nil, err
-	}
-	var packages []listed
-	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
-		packages = append(packages, listed{})
-		if err := decoder.Decode(&packages[len(packages)-1]); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
 	}
 	found, err := onlyMain(pattern, packages)
 	if err != nil {

@@ -43,7 +43,7 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 	case isPath(name):
 		err = fmt.Errorf("there is no file or directory %s. Name a main package, a .go file or a trace", name)
 	default:
-		program, err = list(ctx, "", name, tags)
+		program, err = findProgram(ctx, "", name, tags)
 	}
 	return Target{Program: program}, err
 }

@@ -2,11 +2,9 @@ package target
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -20,30 +18,22 @@ type Tests struct {
 
 // ResolveTests finds the package that name stands for: a directory, one of its files, or a pattern.
 func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
-	finder := &Program{pattern: name, tags: tags}
+	finder, pattern := goCommand{tags: tags}, name
 	switch info, err := os.Stat(name); {
 	case err == nil && info.IsDir():
-		finder.workDir, finder.pattern = name, "."
+		finder.workDir, pattern = name, "."
 	case err == nil && filepath.Ext(name) == ".go":
-		finder.workDir, finder.pattern = filepath.Dir(name), "."
+		finder.workDir, pattern = filepath.Dir(name), "."
 	case err == nil || isPath(name):
 		return nil, fmt.Errorf("%s is not a package. Name the directory that holds the tests", name)
 	}
-	output, err := finder.goCommand(ctx, nil, slices.Concat(
-		[]string{"list", "-json=Dir,ImportPath,TestGoFiles,XTestGoFiles"}, finder.tagFlags(), []string{finder.pattern})...)
+	packages, err := finder.list(ctx, pattern)
 	if err != nil {
 		return nil, err
 	}
 	var found *Tests
 	var paths []string
-	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
-		var p struct {
-			Dir, ImportPath           string
-			TestGoFiles, XTestGoFiles []string
-		}
-		if err := decoder.Decode(&p); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
+	for _, p := range packages {
 		if len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 {
 			found, paths = &Tests{ImportPath: p.ImportPath, Dir: p.Dir, tags: tags}, append(paths, p.ImportPath)
 		}
@@ -59,6 +49,5 @@ func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
 
 // Build compiles the tests as `go test -c` does, and returns the binary, which is inside scratch.
 func (t *Tests) Build(ctx context.Context, scratch string) (string, error) {
-	builder := &Program{workDir: t.Dir, pattern: ".", tags: t.tags}
-	return builder.compile(ctx, scratch, filepath.Base(t.Dir)+".test", "test", "-c", "-vet=off")
+	return goCommand{t.Dir, t.tags}.compile(ctx, scratch, filepath.Base(t.Dir)+".test", []string{"test", "-c", "-vet=off"}, ".")
 }

@@ -2,15 +2,16 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"runtime"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/cpus"
+	"github.com/schedscope/schedscope/internal/experiment"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/trial"
 	"github.com/schedscope/schedscope/internal/workload"
 )
@@ -49,34 +50,35 @@ func Run(ctx context.Context, options Options) (*report.Tune, error) {
 		return nil, err
 	}
 
-	scratch, err := os.MkdirTemp("", "schedscope")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	return scratch.With(func(temp string) (*report.Tune, error) {
+		return document, measure(ctx, document, grid, options, temp)
+	})
+}
+
+func measure(ctx context.Context, document *report.Tune, grid grid, options Options, temp string) error {
 	options.Progress.Step("Preparing " + document.Target)
-	work, err := workload.Prepare(ctx, options.Subject, options.Workload, scratch)
+	work, err := workload.Prepare(ctx, options.Subject, options.Workload, temp)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
-	search := search{source: withOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step}
+	search := search{source: experiment.WithOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step}
 	search.plan.Progress = options.Progress.Detail
 	options.Progress.Step("Checking how it takes GOMAXPROCS")
 	check, err := checkProcs(ctx, work, grid.procs)
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return err
 	}
 	addNote(document, check.note)
 	if check.ignored {
 		grid.procs = nil
 	}
 	if document.Variants, err = grid.variants(check.usual); err != nil {
-		return nil, err
+		return err
 	}
 	// With nothing else to try, the check has already run every variant once.
 	search.warmed = len(grid.others) == 0 && check.runs >= len(document.Variants)
-	return document, search.run(ctx, document)
+	return search.run(ctx, document)
 }
 
 func addNote(document *report.Tune, note string) {

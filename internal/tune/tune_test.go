@@ -3,7 +3,6 @@ package tune
 import (
 	"context"
 	"flag"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/cpus"
+	"github.com/schedscope/schedscope/internal/experiment"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/trial"
 	"github.com/schedscope/schedscope/internal/verdict"
@@ -85,7 +85,7 @@ func simulate(t *testing.T, plan trial.Plan, seconds func(procs string, confirmi
 	plan.Rules = verdict.Defaults
 	document := &report.Tune{}
 	document.Variants, _ = newGrid(nil, 8).variants(8)
-	s := search{source: withOneScore(source), plan: plan, started: time.Now(), step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") }}
+	s := search{source: experiment.WithOneScore(source), plan: plan, started: time.Now(), step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") }}
 	if err := s.run(t.Context(), document); err != nil {
 		t.Fatal(err)
 	}
@@ -156,15 +156,4 @@ func TestSimulatedRecommendations(t *testing.T) {
 			t.Error("want at most 5% and at least 95%")
 		}
 	})
-}
-
-func TestSeveralBenchmarksScoreTheirGeometricMean(t *testing.T) {
-	var readings []trial.Reading
-	for i, value := range []float64{1, 100} {
-		readings = append(readings, trial.Reading{Quantity: report.Quantity{Name: fmt.Sprint(i), Unit: "sec/op"}, Value: value, Scored: true})
-	}
-	got, err := combined(readings)
-	if err != nil || len(got) != 3 || math.Abs(got[0].Value-10) > 1e-9 || !got[0].Scored || got[1].Scored || got[2].Scored {
-		t.Errorf("got %+v, %v", got, err)
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/schedscope/schedscope/internal/interrupt"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/target"
 	"github.com/schedscope/schedscope/internal/trial"
 	"github.com/schedscope/schedscope/internal/workload"
@@ -52,7 +52,18 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		return nil
 	}
 
-	experiments, notes, err := measure(ctx, name, program, settings, diagnosis.Totals.GOMAXPROCS, options, line)
+	var measured *trial.Trial
+	experiments, err := scratch.With(func(temp string) (experiments []report.Experiment, err error) {
+		line.Step("Building " + name + " without tracing")
+		work, err := build(ctx, name, program, options.Workload, temp)
+		if err != nil {
+			return nil, err
+		}
+		line.Step("Verifying; Ctrl-C reports the rounds so far")
+		options.Plan.Progress = line.Detail
+		experiments, measured, err = experiment.Run(ctx, experiment.WithOneScore(work.Variant), settings, diagnosis.Totals.GOMAXPROCS, options.Plan)
+		return experiments, err
+	})
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -73,42 +84,31 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 			diagnosis.Findings[i].Verified = &experiments[at]
 		}
 	}
-	diagnosis.Notes = append(diagnosis.Notes, notes...)
+	if shortfall := measured.Shortfall(); shortfall != "" {
+		diagnosis.Notes = append(diagnosis.Notes, shortfall)
+	}
+	if program != nil {
+		diagnosis.Notes = append(diagnosis.Notes, overridden(experiments, program.ProcsCall())...)
+	}
 	return nil
 }
 
-func measure(ctx context.Context, name string, program *target.Program, settings []report.Setting, procs int, options Options, line *progress.Line) (experiments []report.Experiment, notes []string, err error) {
-	scratch, err := os.MkdirTemp("", "schedscope")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	line.Step("Building " + name + " without tracing")
-	var work *workload.Workload
-	ownCall := ""
+// build gives way to Ctrl-C without ending the command, which has a diagnosis to report.
+func build(ctx context.Context, name string, program *target.Program, options workload.Options, temp string) (*workload.Workload, error) {
+	building, restore := interrupt.Divert(ctx)
+	defer restore()
 	if program != nil {
-		ownCall = program.ProcsCall()
-		work, err = workload.OfProgram(ctx, program, options.Workload, scratch)
-	} else {
-		work, err = workload.Prepare(ctx, workload.Subject{Target: name}, options.Workload, scratch)
+		return workload.OfProgram(building, program, options, temp)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
+	return workload.Prepare(building, workload.Subject{Target: name}, options, temp)
+}
 
-	line.Step("Verifying; Ctrl-C reports the rounds so far")
-	options.Plan.Progress = line.Detail
-	experiments, measured, err := experiment.Run(ctx, work.Variant, settings, procs, options.Plan)
-	if err != nil {
-		return nil, nil, err
-	}
-	if shortfall := measured.Shortfall(); shortfall != "" {
-		notes = append(notes, shortfall)
-	}
+// overridden takes the place where the program sets GOMAXPROCS itself, or "".
+func overridden(experiments []report.Experiment, ownCall string) (notes []string) {
 	for _, tried := range experiments {
 		if ownCall != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
 			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", ownCall, tried.Setting))
 		}
 	}
-	return experiments, notes, nil
+	return notes
 }

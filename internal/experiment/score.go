@@ -1,4 +1,4 @@
-package tune
+package experiment
 
 import (
 	"context"
@@ -7,13 +7,12 @@ import (
 
 	"github.com/aclements/go-moremath/stats"
 
-	"github.com/schedscope/schedscope/internal/experiment"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/trial"
 )
 
-// withOneScore scores several benchmarks by their geometric mean, because one setting has to serve them all.
-func withOneScore(source experiment.Source) experiment.Source {
+// WithOneScore scores several benchmarks by their geometric mean, because one setting has to serve them all.
+func WithOneScore(source Source) Source {
 	var score report.Quantity // from the first run: a benchmark's name may depend on GOMAXPROCS
 	return func(name string, setting report.Setting) trial.Variant {
 		variant := source(name, setting)

@@ -1,0 +1,86 @@
+package target
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/proc"
+)
+
+// goCommand is how the go command is run for one package.
+type goCommand struct {
+	workDir string
+	tags    string
+}
+
+// TempEnv sends the temporary files of the go command, its linker and the C
+// compiler to scratch, since each leaves them behind when it is interrupted.
+func TempEnv(scratch string) []string {
+	return []string{"GOTMPDIR=" + scratch, "TMPDIR=" + scratch}
+}
+
+func (g goCommand) run(ctx context.Context, env []string, args ...string) (string, error) {
+	output, err := proc.Ask(ctx, proc.Command{Path: "go", Args: args, Dir: g.workDir, Env: env}, args[0])
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("building a program needs the go command, which is not on the PATH. Install Go, or name a program that is already built")
+	}
+	return output, err
+}
+
+// compile runs a command that builds sources, and returns the binary, which is inside scratch.
+func (g goCommand) compile(ctx context.Context, scratch, name string, command []string, sources ...string) (string, error) {
+	binary := filepath.Join(scratch, "bin", name)
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
+	// Stamping runs `git status`, which writes to the user's repository, and fails in another user's.
+	_, err := g.run(ctx, TempEnv(scratch), slices.Concat(command, []string{"-buildvcs=false", "-o", binary}, g.tagFlags(), sources)...)
+	return binary, err
+}
+
+// listed is a package as `go list` describes it.
+type listed struct {
+	Name, Dir, ImportPath     string
+	GoFiles, CgoFiles         []string
+	TestGoFiles, XTestGoFiles []string
+	Error                     *struct{ Err string }
+}
+
+func (g goCommand) list(ctx context.Context, pattern string, flags ...string) (packages []listed, err error) {
+	const fields = "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
+	output, err := g.run(ctx, nil, slices.Concat([]string{"list", fields}, flags, g.tagFlags(), []string{pattern})...)
+	if err != nil {
+		return nil, err
+	}
+	for decoder := json.NewDecoder(strings.NewReader(output)); decoder.More(); {
+		var p listed
+		if err := decoder.Decode(&p); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		packages = append(packages, p)
+	}
+	return packages, nil
+}
+
+func (g goCommand) tagFlags() []string {
+	if g.tags == "" {
+		return nil
+	}
+	return []string{"-tags=" + g.tags}
+}
+
+// Workspace returns the go.work file that builds in dir use, or "" if there is none.
+func Workspace(ctx context.Context, dir string) (string, error) {
+	output, err := goCommand{workDir: dir}.run(ctx, nil, "env", "GOWORK")
+	if file := strings.TrimSpace(output); file != "off" {
+		return file, err
+	}
+	return "", err
+}
