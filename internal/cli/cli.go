@@ -2,17 +2,19 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/interrupt"
 	"github.com/schedscope/schedscope/internal/lab"
+	"github.com/schedscope/schedscope/internal/proc"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/vet"
 )
 
@@ -39,20 +41,44 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	ctx, stop := interrupt.Watch(context.Background())
-	defer stop()
-	return exitStatus(root.ExecuteContext(ctx), stderr)
+	err := interrupt.Run(root.ExecuteContext)
+	if errors.Is(err, interrupt.ErrInterrupted) {
+		return abandon(stderr)
+	}
+	scratch.RemoveAll()
+	return exitStatus(explainStdout(err), stderr)
 }
 
-func exitStatus(err error, stderr io.Writer) int {
-	switch {
-	case err == nil:
-		return exitDone
-	case errors.Is(err, errTripped):
-		return exitTripped
+// lastWordTime bounds the wait for standard error, which may be what the command is stuck on.
+const lastWordTime = time.Second
+
+// abandon cleans up for a command that was interrupted, and may still be running.
+func abandon(stderr io.Writer) int {
+	proc.KillAll()
+	scratch.RemoveAll()
+	said := make(chan int, 1)
+	go func() { said <- exitStatus(interrupt.ErrInterrupted, stderr) }()
+	select {
+	case <-said:
+	case <-time.After(lastWordTime):
 	}
-	for line := range strings.Lines("schedscope: " + err.Error()) {
-		fmt.Fprintln(stderr, figure.Printable(strings.TrimRight(line, "\r\n")))
+	return exitFailed
+}
+
+// exitStatus also says what went wrong, even where a tripped gate decides the status.
+func exitStatus(err error, stderr io.Writer) int {
+	if err == nil {
+		return exitDone
+	}
+	prefix := "schedscope: "
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimRight(line, "\r\n"); line != errTripped.Error() {
+			fmt.Fprintln(stderr, figure.Printable(prefix+line))
+			prefix = ""
+		}
+	}
+	if errors.Is(err, errTripped) {
+		return exitTripped
 	}
 	return exitFailed
 }

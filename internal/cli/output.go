@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -79,52 +80,39 @@ func (o *outputFlags) wanted() []string {
 	return formats
 }
 
-// checkFiles runs first, so that no long run is wasted and no input is overwritten.
-func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
-	taken := slices.Clone(args)
-	if save := command.Flags().Lookup("save"); save != nil {
-		taken = append(taken, save.Value.String())
-	}
-	for _, format := range o.wanted()[1:] {
-		name := *o.files[format]
-		if strings.HasPrefix(name, "-") {
-			return fmt.Errorf("--%s takes the name of a file, not %s", format, name)
-		}
-		if slices.ContainsFunc(taken, func(other string) bool { return sameFile(name, other) }) {
-			return fmt.Errorf("--%s would overwrite %s, which the command also uses. Name another file", format, name)
-		}
-		if err := outfile.Check(name); err != nil {
-			return err
-		}
-		taken = append(taken, name)
-	}
-	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 // write gives every output that it can, whichever of them fail.
 func (o *output[Document]) write(command *cobra.Command, document *Document) error {
 	wanted := o.wanted()
+	printed := wanted[0]
 	var failures []error
-	// Files come first, because a closed pipe on standard output ends the process.
+	// Files come first, because a pager can hold up standard output for ever.
 	for _, format := range wanted[1:] {
 		var content bytes.Buffer
-		if err := o.renderers[format](&content, document); err != nil {
-			failures = append(failures, fmt.Errorf("can't write %s: %w", *o.files[format], err))
+		if name := *o.files[format]; isStdout(command, name) {
+			printed = format
+		} else if err := o.renderers[format](&content, document); err != nil {
+			failures = append(failures, fmt.Errorf("can't write %s: %w", name, err))
 		} else {
-			failures = append(failures, outfile.Write(*o.files[format], &content))
+			failures = append(failures, outfile.Write(name, &content, outfile.Shared))
 		}
 	}
-	render := o.renderers[wanted[0]]
-	if wanted[0] == "json" {
+	render := o.renderers[printed]
+	if printed == "json" {
 		render = writeJSON[Document]
 	}
-	return errors.Join(append(failures, render(command.OutOrStdout(), document))...)
+	return errors.Join(append(failures, explainStdout(render(command.OutOrStdout(), document)))...)
+}
+
+// explainStdout passes other errors through. A reader that has seen enough, as head has, is no failure.
+func explainStdout(err error) error {
+	failure, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case !ok || failure.Path != os.Stdout.Name():
+		return err
+	case errors.Is(failure, syscall.EPIPE):
+		return nil
+	}
+	return fmt.Errorf("can't write to standard output: %w. What it holds is incomplete. Send it somewhere else", failure.Err)
 }
 
 // numberList can't match inside a string, where a line break is escaped.

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/capture"
-	"github.com/schedscope/schedscope/internal/outfile"
 	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/serve"
@@ -110,9 +109,6 @@ func (o Options) check() error {
 		if info, err := os.Stat(o.Source); err != nil || !info.IsDir() {
 			return fmt.Errorf("--source %s is not a directory. Name the root of the program's code", o.Source)
 		}
-	}
-	if o.Save != "" {
-		return outfile.Check(o.Save)
 	}
 	return nil
 }

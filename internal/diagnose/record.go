@@ -12,18 +12,19 @@ import (
 	"github.com/schedscope/schedscope/internal/ledger"
 	"github.com/schedscope/schedscope/internal/outfile"
 	"github.com/schedscope/schedscope/internal/proc"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/target"
 )
 
 func recordProgram(ctx context.Context, program *target.Program, options Options) (*evidence, error) {
-	return inScratch(func(scratch string) (*evidence, error) {
+	return scratch.With(func(temp string) (*evidence, error) {
 		options.Progress.Step("Building " + program.Name)
-		binary, err := capture.Build(ctx, program, scratch)
+		binary, err := capture.Build(ctx, program, temp)
 		if err != nil {
 			return nil, err
 		}
 		seen, err := recordRun(ctx, program.Name, options, func(ctx context.Context, how capture.Options) (capture.Recording, error) {
-			return capture.Probed(ctx, binary, scratch, how)
+			return capture.Probed(ctx, binary, temp, how)
 		})
 		if err == nil {
 			seen.dir, seen.program = program.Dir, program
@@ -33,7 +34,7 @@ func recordProgram(ctx context.Context, program *target.Program, options Options
 }
 
 func recordTests(ctx context.Context, name string, options Options) (*evidence, error) {
-	return inScratch(func(scratch string) (seen *evidence, err error) {
+	return scratch.With(func(temp string) (seen *evidence, err error) {
 		var binary, dir string
 		if target.IsExecutable(name) { // from `go test -c`
 			binary, err = filepath.Abs(name)
@@ -44,13 +45,13 @@ func recordTests(ctx context.Context, name string, options Options) (*evidence, 
 			}
 			options.Progress.Step("Building the tests of " + tests.ImportPath)
 			dir = tests.Dir
-			binary, err = tests.Build(ctx, scratch)
+			binary, err = tests.Build(ctx, temp)
 		}
 		if err != nil {
 			return nil, err
 		}
 		seen, err = recordRun(ctx, filepath.Base(binary), options, func(ctx context.Context, how capture.Options) (capture.Recording, error) {
-			return capture.Tests(ctx, binary, dir, scratch, options.Tests, how)
+			return capture.Tests(ctx, binary, dir, temp, options.Tests, how)
 		})
 		if err == nil {
 			seen.dir = dir
@@ -78,9 +79,9 @@ func recordLine(ctx context.Context, options Options) (*evidence, error) {
 }
 
 func recordLog(ctx context.Context, command proc.Command, options Options) (*evidence, error) {
-	return inScratch(func(scratch string) (*evidence, error) {
+	return scratch.With(func(temp string) (*evidence, error) {
 		seen, err := recordRun(ctx, filepath.Base(command.Path), options, func(ctx context.Context, how capture.Options) (capture.Recording, error) {
-			recording, err := capture.Logged(ctx, command, scratch, how)
+			recording, err := capture.Logged(ctx, command, temp, how)
 			if info, statErr := os.Stat(recording.Path); err == nil && statErr == nil && info.Size() == 0 {
 				err = fmt.Errorf("%s printed no scheduler records (%v). Is it a Go program, and do its environment and standard error pass through any wrapper?",
 					filepath.Base(command.Path), recording.State)
@@ -139,10 +140,10 @@ func recordServer(ctx context.Context, address string, options Options) (*eviden
 	if err != nil {
 		return nil, err
 	}
-	return inScratch(func(scratch string) (*evidence, error) {
+	return scratch.With(func(temp string) (*evidence, error) {
 		options.Progress.Step(fmt.Sprintf("Recording %s for %v; Ctrl-C stops it and reports", server, options.Duration))
 		fetching, restore := interrupt.Divert(ctx)
-		path, notes, err := server.Fetch(fetching, options.Duration, scratch)
+		path, notes, err := server.Fetch(fetching, options.Duration, temp)
 		restore()
 		if err != nil {
 			return nil, err
@@ -180,19 +181,5 @@ func readRecorded(ctx context.Context, path string, options Options) (*evidence,
 	if err != nil {
 		return nil, err
 	}
-	return seen, errors.Join(outfile.Write(options.Save, file), file.Close())
-}
-
-func inScratch(work func(scratch string) (*evidence, error)) (*evidence, error) {
-	scratch, err := os.MkdirTemp("", "schedscope")
-	if err != nil {
-		return nil, fmt.Errorf("%w. Set TMPDIR to a directory that you can write to", err)
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	// The child may run in another directory.
-	absolute, err := filepath.Abs(scratch)
-	if err != nil {
-		return nil, err
-	}
-	return work(absolute)
+	return seen, errors.Join(outfile.Write(options.Save, file, outfile.Private), file.Close())
 }

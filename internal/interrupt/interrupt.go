@@ -8,6 +8,14 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
+)
+
+const (
+	// patience is longer than a child gets to end. Work that takes more is stuck, as on a pipe that nobody reads.
+	patience = 3 * time.Second
+	// echoTime is shorter than anyone's double Ctrl-C. Wrappers such as timeout signal both a process and its group.
+	echoTime = 50 * time.Millisecond
 )
 
 // ErrInterrupted is the cause of every context that a signal ends.
@@ -18,34 +26,56 @@ type diversion = atomic.Pointer[context.CancelCauseFunc]
 
 type diversionKey struct{}
 
-// Watch returns a context that ends on Ctrl-C, a hang-up or a termination request.
-func Watch(parent context.Context) (ctx context.Context, stop func()) {
+// Run calls work with a context that ends on Ctrl-C, a hang-up or a termination request.
+// If work does not return soon after that, or before one more Ctrl-C, Run returns without it.
+func Run(work func(context.Context) error) error {
 	signals := make(chan os.Signal, 4)
-	// With SIGPIPE caught, a closed output is a failed write and not a sudden death.
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	return watch(parent, signals), func() {
-		signal.Stop(signals)
-		close(signals)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
 	}
+	defer signal.Stop(signals)
+	// Caught, a closed output is a failed write and not a sudden death. Ignoring it would pass on to children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return run(work, signals)
 }
 
-func watch(parent context.Context, signals <-chan os.Signal) context.Context {
+func run(work func(context.Context) error, signals <-chan os.Signal) error {
 	diverted := new(diversion)
-	ctx, abort := context.WithCancelCause(context.WithValue(parent, diversionKey{}, diverted))
-	go func() {
-		defer abort(nil)
-		for received := range signals {
-			if received == syscall.SIGPIPE {
-				continue
+	ctx, abort := context.WithCancelCause(context.WithValue(context.Background(), diversionKey{}, diverted))
+	defer abort(nil)
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	var stuck <-chan time.Time
+	var lastCtrlC time.Time
+	for {
+		select {
+		case err := <-done:
+			if err != nil && ctx.Err() != nil {
+				return ErrInterrupted // whatever else went wrong follows from that
 			}
-			if cancel := diverted.Swap(nil); cancel != nil && received == os.Interrupt {
+			return err
+		case <-stuck:
+			return ErrInterrupted
+		case received := <-signals:
+			if received == os.Interrupt {
+				if time.Since(lastCtrlC) < echoTime {
+					continue
+				}
+				lastCtrlC = time.Now()
+			}
+			switch cancel := diverted.Swap(nil); {
+			case ctx.Err() != nil && received == os.Interrupt:
+				return ErrInterrupted
+			case ctx.Err() != nil:
+			case cancel != nil && received == os.Interrupt:
 				(*cancel)(ErrInterrupted)
-			} else {
+			default:
 				abort(ErrInterrupted)
+				stuck = time.After(patience)
 			}
 		}
-	}()
-	return ctx
+	}
 }
 
 // Divert is for a step that Ctrl-C only cuts short. Until restore is called,

@@ -10,13 +10,18 @@ import (
 	"testing/iotest"
 )
 
+func write(t *testing.T, name, content string) {
+	t.Helper()
+	if err := errors.Join(Check(name), Write(name, strings.NewReader(content), Shared)); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 	dir := t.TempDir()
 	name := filepath.Join(dir, "report")
-	if err := Write(name, strings.NewReader("old")); err != nil {
-		t.Fatal(err)
-	}
-	if Write(name, io.MultiReader(strings.NewReader("half"), iotest.ErrReader(errors.New("disk full")))) == nil {
+	write(t, name, "old")
+	if Write(name, io.MultiReader(strings.NewReader("half"), iotest.ErrReader(errors.New("disk full"))), Shared) == nil {
 		t.Fatal("no error")
 	}
 	content, _ := os.ReadFile(name)
@@ -26,10 +31,10 @@ func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 	}
 }
 
-func TestCheckNamesTheCause(t *testing.T) {
+func TestCheckNamesTheFileAndNotItsDraft(t *testing.T) {
 	dir := t.TempDir()
-	for name, want := range map[string]string{dir: "not a plain file", filepath.Join(dir, "missing", "x"): "can write to"} {
-		if err := Check(name); err == nil || !strings.Contains(err.Error(), want) {
+	for _, name := range []string{dir, filepath.Join(dir, "missing", "x")} {
+		if err := Check(name); err == nil || !strings.Contains(err.Error(), "can't write "+name+": ") || strings.Contains(err.Error(), ".schedscope") {
 			t.Errorf("Check(%s) = %v", name, err)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"go/token"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,35 +61,28 @@ func fix(ctx context.Context, options Options, before *result) (*report.Vet, err
 
 // replace writes the changed files, having first made sure of them all.
 func replace(original, changed map[string][]byte) error {
-	files, targets := slices.Sorted(maps.Keys(changed)), map[string]string{}
+	files := slices.Sorted(maps.Keys(changed))
 	for _, file := range files {
-		target, err := checkWritable(file, original[file])
-		if err != nil {
+		if err := checkWritable(file, original[file]); err != nil {
 			return fmt.Errorf("no file was changed: %w", err)
 		}
-		targets[file] = target
 	}
 	for i, file := range files {
-		if err := outfile.Write(targets[file], bytes.NewReader(changed[file])); err != nil {
+		if err := outfile.Write(file, bytes.NewReader(changed[file]), outfile.Shared); err != nil {
 			return fmt.Errorf("%w\n%d of %d files were fixed. Run vet --fix again for the rest", err, i, len(files))
 		}
 	}
 	return nil
 }
 
-// checkWritable returns the file that name leads to, so that a link stays a link.
-func checkWritable(name string, original []byte) (string, error) {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return "", err
+func checkWritable(name string, original []byte) error {
+	if now, err := os.ReadFile(name); err != nil || !bytes.Equal(now, original) {
+		return fmt.Errorf("%s changed while it was being checked. Run vet --fix again", name)
 	}
-	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, original) {
-		return "", fmt.Errorf("%s changed while it was being checked. Run vet --fix again", name)
+	if info, err := os.Stat(name); err == nil && info.Mode()&0o200 == 0 {
+		return fmt.Errorf("%s is read-only. Make it writable, or run vet without --fix", name)
 	}
-	if info, err := os.Stat(target); err == nil && info.Mode()&0o200 == 0 {
-		return "", fmt.Errorf("%s is read-only. Make it writable, or run vet without --fix", name)
-	}
-	return target, outfile.Check(target)
+	return outfile.Check(name)
 }
 
 // rewrite applies edits that don't overlap. It formats only a file that was

@@ -6,14 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/schedscope/schedscope/internal/proc"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/scratch"
 	"github.com/schedscope/schedscope/internal/source"
+	"github.com/schedscope/schedscope/internal/target"
 	passes "github.com/schedscope/schedscope/vet"
 )
 
@@ -60,27 +64,15 @@ type result struct {
 // check reads the files that overlay names from it, and the rest from the disk.
 func check(ctx context.Context, options Options, overlay map[string][]byte) (*result, error) {
 	r := &result{sources: newSources(), own: map[string]bool{}}
-	var flags []string
-	if options.Tags != "" { // an empty -tags would override GOFLAGS
-		flags = []string{"-tags=" + options.Tags}
-	}
-	loaded, err := packages.Load(&packages.Config{
-		Context:    ctx,
-		Mode:       packages.LoadSyntax | packages.NeedModule | packages.NeedForTest,
-		BuildFlags: flags,
-		Tests:      options.Tests,
-		Overlay:    overlay,
-		Fset:       r.sources.fset,
-		ParseFile:  r.sources.parse,
-	}, options.Patterns...)
-	target := strings.Join(options.Patterns, " ")
+	loaded, err := load(ctx, options, overlay, r.sources)
+	named := strings.Join(options.Patterns, " ")
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, fmt.Errorf("can't load %s: %w\nRun vet inside a module, with the go command on the PATH", target, err)
+		return nil, fmt.Errorf("can't load %s: %w", named, err)
 	case len(loaded) == 0:
-		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", target)
+		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", named)
 	}
 	root, err := findRoot()
 	if err != nil {
@@ -89,11 +81,11 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	sound, problems := sift(loaded)
 	r.document = &report.Vet{
 		Header: report.Header{Schema: report.Schema, Document: report.VetDocument},
-		Target: target, Root: root, Passes: Passes(),
+		Target: named, Root: root, Passes: Passes(),
 		Fixed: []report.VetFinding{}, Errors: problems, Notes: []string{},
 	}
 	if r.document.Packages = len(sound); len(sound) == 0 {
-		return nil, fmt.Errorf("nothing in %s could be checked:\n%s\nMend that, so that `go build %[1]s` passes", target, strings.Join(problems, "\n"))
+		return nil, fmt.Errorf("nothing in %s could be checked:\n%s\nMend that, so that `go build %[1]s` passes", named, strings.Join(problems, "\n"))
 	}
 	graph, err := checker.Analyze(passes.Analyzers(), sound, nil)
 	if err != nil {
@@ -110,6 +102,33 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	}
 	r.document.Findings = inOrder(findings)
 	return r, err
+}
+
+func load(ctx context.Context, options Options, overlay map[string][]byte, into *sources) ([]*packages.Package, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, errors.New("vet needs the go command, which is not on the PATH. Install Go, or add its bin directory to the PATH")
+	}
+	var flags []string
+	if options.Tags != "" { // an empty -tags would override GOFLAGS
+		flags = []string{"-tags=" + options.Tags}
+	}
+	proc.Adopt() // an interrupted go command leaves its compilers running
+	return scratch.With(func(temp string) ([]*packages.Package, error) {
+		loaded, err := packages.Load(&packages.Config{
+			Context:    ctx,
+			Mode:       packages.LoadSyntax | packages.NeedModule | packages.NeedForTest,
+			Env:        append(os.Environ(), target.TempEnv(temp)...),
+			BuildFlags: flags,
+			Tests:      options.Tests,
+			Overlay:    overlay,
+			Fset:       into.fset,
+			ParseFile:  into.parse,
+		}, options.Patterns...)
+		if err != nil {
+			return nil, fmt.Errorf("%w\nRun vet where `go list` works, inside a module", err)
+		}
+		return loaded, nil
+	})
 }
 
 // sift returns the packages to check, each file once, and why others can't be.
