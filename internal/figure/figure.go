@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
 )
 
@@ -68,6 +69,14 @@ var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)\.`)
 func Function(symbol string) string {
 	symbol = majorVersion.ReplaceAllString(strings.ReplaceAll(symbol, "[...]", ""), ".")
 	return strings.ReplaceAll(symbol[strings.LastIndexByte(symbol, '/')+1:], "%2e", ".")
+}
+
+// KeepEnd shortens a name or a path from the left, to a width in a terminal's cells.
+func KeepEnd(text string, width int) string {
+	if over := ansi.StringWidth(text) - width; over > 0 {
+		return ansi.TruncateLeft(text, over+1, "…")
+	}
+	return text
 }
 
 // Printable makes one line of text that is not ours safe for a terminal.

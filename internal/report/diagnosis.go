@@ -1,18 +1,6 @@
-// Package report holds the types of every saved document. Their JSON is a
-// contract: a field may be added, but never renamed or removed. What is
-// unknown is left out, and a list is never null.
 package report
 
 import "slices"
-
-// Schema is the version of the JSON contract.
-const Schema = 1
-
-// Header starts every document.
-type Header struct {
-	Schema   int    `json:"schema"`
-	Document string `json:"document"`
-}
 
 // DiagnosisDocument is Header.Document in a Diagnosis.
 const DiagnosisDocument = "diagnosis"
@@ -132,20 +120,3 @@ type Input struct {
 	// Findings are IDs, the worst first.
 	Findings []string `json:"findings"`
 }
-
-// Series is one quantity over time. Values[i] holds from Seconds[i] to the next point.
-// Seconds is empty for a log whose records were trimmed of their times.
-type Series struct {
-	Name    string    `json:"name"`
-	Seconds []float64 `json:"seconds"`
-	Values  []float64 `json:"values"`
-}
-
-// The series of a scheduler log.
-const (
-	IdleProcsSeries   = "idle Ps"
-	GlobalQueueSeries = "global queue"
-	LocalQueuesSeries = "local queues"
-	ThreadsSeries     = "threads"
-	GoroutinesSeries  = "goroutines"
-)

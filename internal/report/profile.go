@@ -54,8 +54,8 @@ func (f Frame) Remark() (string, bool) {
 	return strings.Trim(f.Function, "[]"), f.File == "" && strings.HasPrefix(f.Function, "[") && f.Function != SmallerCalls
 }
 
-// Check says whether a profile from a file holds together.
-func (p *Profile) Check() error {
+// check says whether a profile from a file holds together.
+func (p *Profile) check() error {
 	broken := len(p.Callers) != len(p.Calls) || slices.ContainsFunc(p.Measures, func(m ProfileMeasure) bool {
 		return len(m.Values) != len(p.Calls) || slices.ContainsFunc(m.Values, func(v int64) bool { return v < 0 })
 	})
@@ -122,38 +122,4 @@ func (p *Profile) heaviest(measure ProfileMeasure, most int) (calls []int) {
 	}
 	slices.SortFunc(calls, func(a, b int) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) })
 	return calls[:min(len(calls), most)]
-}
-
-// ProfileBuilder makes a Profile in which no call or frame is repeated.
-type ProfileBuilder struct {
-	*Profile
-	frames map[Frame]int
-	calls  map[[2]int]int
-}
-
-// NewProfileBuilder starts a profile with these measures, less their values.
-func NewProfileBuilder(measures ...ProfileMeasure) *ProfileBuilder {
-	p := &Profile{Measures: slices.Clone(measures), Callers: []int{}, Calls: []int{}, Frames: []Frame{}}
-	for i := range p.Measures {
-		p.Measures[i].Values = []int64{}
-	}
-	return &ProfileBuilder{p, map[Frame]int{}, map[[2]int]int{}}
-}
-
-// Call returns the index of a call, which it adds if it is new.
-func (b *ProfileBuilder) Call(caller int, frame Frame) int {
-	id, known := b.frames[frame]
-	if !known {
-		id = len(b.Frames)
-		b.frames[frame], b.Frames = id, append(b.Frames, frame)
-	}
-	call, known := b.calls[[2]int{caller, id}]
-	if !known {
-		call = len(b.Calls)
-		b.calls[[2]int{caller, id}], b.Callers, b.Calls = call, append(b.Callers, caller), append(b.Calls, id)
-		for i := range b.Measures {
-			b.Measures[i].Values = append(b.Measures[i].Values, 0)
-		}
-	}
-	return call
 }

@@ -7,6 +7,23 @@ import (
 	"strconv"
 )
 
+// Series is one quantity over time. Values[i] holds from Seconds[i] to the next point.
+// Seconds is empty for a log whose records were trimmed of their times.
+type Series struct {
+	Name    string    `json:"name"`
+	Seconds []float64 `json:"seconds"`
+	Values  []float64 `json:"values"`
+}
+
+// The series of a scheduler log.
+const (
+	IdleProcsSeries   = "idle Ps"
+	GlobalQueueSeries = "global queue"
+	LocalQueuesSeries = "local queues"
+	ThreadsSeries     = "threads"
+	GoroutinesSeries  = "goroutines"
+)
+
 // The series of a trace, beside ThreadsSeries. The first four are mean numbers
 // of goroutines, and the collector's are shares of the time.
 const (
@@ -30,8 +47,8 @@ func (s *Series) Add(seconds, value float64) {
 	}
 }
 
-// Check says whether a series from a file holds together.
-func (s *Series) Check() error {
+// check says whether a series from a file holds together.
+func (s *Series) check() error {
 	if len(s.Seconds) > 0 && len(s.Seconds) != len(s.Values) || !slices.IsSorted(s.Seconds) {
 		return fmt.Errorf("the times of its series %q don't fit the values", s.Name)
 	}

@@ -118,8 +118,8 @@ func (f *flame) place(n *node, depth int, before, whole int64, unit string) {
 	}
 	b := box{
 		X: float64(before) / float64(whole), Width: float64(n.total) / float64(whole), Y: depth * rowHeight,
-		Name:  keepEnd(figure.Function(n.frame.Function), longestName),
-		Place: keepEnd(sheet.ShortPath(report.Location{File: n.frame.File, Line: n.frame.Line}), longestName/2),
+		Name:  figure.KeepEnd(figure.Function(n.frame.Function), longestName),
+		Place: figure.KeepEnd(sheet.ShortPath(report.Location{File: n.frame.File, Line: n.frame.Line}), longestName/2),
 	}
 	b.Amount, b.Labelled = amount+", "+figure.Percent(b.Width), b.Width >= labelledShare
 	if n.frame.Own {

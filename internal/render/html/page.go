@@ -96,11 +96,3 @@ func number(x float64, decimals int) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'f', decimals, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
-
-// keepEnd shortens a name from the left, where its package's path is.
-func keepEnd(name string, most int) string {
-	if runes := []rune(name); len(runes) > most {
-		return "…" + string(runes[len(runes)-most+1:])
-	}
-	return name
-}

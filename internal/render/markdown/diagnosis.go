@@ -27,13 +27,9 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	if d.CPU != nil {
 		p.tables(cpuTables(d.CPU))
 	}
-	var ignored []string
-	for _, f := range d.Ignored {
-		ignored = append(ignored, f.ID)
-	}
 	p.sentence("**Fine:** ", d.Fine)
 	p.sentence("**Not checked:** ", d.Unchecked)
-	p.sentence("**Ignored:** ", ignored)
+	p.sentence("**Ignored:** ", sheet.IgnoredIDs(d))
 	p.notes(d.Notes)
 	return p.writeTo(w)
 }

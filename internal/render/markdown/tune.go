@@ -12,13 +12,8 @@ func Tune(w io.Writer, t *report.Tune) error {
 	var p page
 	p.block("### Tuning " + escape(t.Target))
 	p.block("**" + escape(t.Summary) + "**")
-	if t.Confirmation != nil {
-		p.block(escape(sheet.Experiment(t.Confirmation)))
-	}
-	if t.Confirmation != nil && t.Recommended != nil {
-		for _, cost := range t.Confirmation.Costs {
-			p.block(escape(cost))
-		}
+	for _, sentence := range sheet.Confirmation(t) {
+		p.block(escape(sentence))
 	}
 	p.tables(sheet.Tune(t))
 	p.block(escape(sheet.TuneMethod(t)))

@@ -1,9 +1,7 @@
 package sheet
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,18 +20,6 @@ func Verdict(d *report.Diagnosis) string {
 	return figure.Of(len(d.Findings), "finding")
 }
 
-// VetVerdict is "2 findings in 14 packages".
-func VetVerdict(v *report.Vet) string {
-	found := "No findings"
-	if len(v.Findings) > 0 {
-		found = figure.Of(len(v.Findings), "finding")
-	}
-	if len(v.Fixed) > 0 {
-		found += " left"
-	}
-	return found + " in " + figure.Of(v.Packages, "package")
-}
-
 // Fact is a figure and the words that follow it.
 type Fact struct{ Figure, Label string }
 
@@ -50,7 +36,7 @@ func Facts(t report.Totals) (facts []Fact) {
 	}
 	add(t.Seconds > 0 && t.Samples == 0, figure.Seconds(t.Seconds), "traced")
 	add(t.Seconds > 0 && t.Samples > 0, figure.Seconds(t.Seconds), "logged")
-	count(t.Samples, "sample")
+	count(t.Samples, "record")
 	if t.BusyProcs != nil {
 		add(true, fmt.Sprintf("%.1f of %d", *t.BusyProcs, t.GOMAXPROCS), "Ps busy")
 	} else {
@@ -79,6 +65,14 @@ func Inputs(d *report.Diagnosis) (tables []Table) {
 	return []Table{table}
 }
 
+// IgnoredIDs names the findings that the user set aside.
+func IgnoredIDs(d *report.Diagnosis) (ids []string) {
+	for _, f := range d.Ignored {
+		ids = append(ids, f.ID)
+	}
+	return ids
+}
+
 // OffChain returns the related lines that a finding's chain does not show.
 func OffChain(f report.Finding) []report.Related {
 	return slices.DeleteFunc(slices.Clone(f.Related), func(r report.Related) bool {
@@ -100,50 +94,4 @@ func PackageOrigin(pkg report.CPUPackage) string {
 		parts = append(parts, "through "+pkg.Through)
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Slashed reads a path from any system, since a trace may come from another.
-func Slashed(file string) string { return strings.ReplaceAll(file, `\`, "/") }
-
-// Within returns a file's path from root, if it is there.
-func Within(root, file string) (string, bool) {
-	if root == "" {
-		return Slashed(file), false
-	}
-	return strings.CutPrefix(Slashed(file), strings.TrimSuffix(Slashed(root), "/")+"/")
-}
-
-// Position is "db.go:42", or "" for an unknown place.
-func Position(at report.Location) string {
-	if at.File == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", path.Base(Slashed(at.File)), at.Line)
-}
-
-// ShortPath is "store/db.go:42", or "" for an unknown place.
-func ShortPath(at report.Location) string {
-	if at.File == "" {
-		return ""
-	}
-	return path.Join(path.Base(path.Dir(Slashed(at.File))), Position(at))
-}
-
-// PathFrom is the path from root and the line, or ShortPath for a file that is elsewhere.
-func PathFrom(root string, at report.Location) string {
-	if file, ok := Within(root, at.File); ok {
-		return fmt.Sprintf("%s:%d", file, at.Line)
-	}
-	return ShortPath(at)
-}
-
-// Function is "store.(*DB).Put".
-func Function(at report.Location) string { return cmp.Or(figure.Function(at.Function), "unknown code") }
-
-// Whereabouts is "db.go:42 (store.(*DB).Put)".
-func Whereabouts(at report.Location) string {
-	if at.File == "" {
-		return Function(at)
-	}
-	return Position(at) + " (" + Function(at) + ")"
 }

@@ -1,5 +1,5 @@
-// Package sheet words the results of trials as tables and sentences, so that
-// every output says the same. Its strings are plain, and not yet safe for any medium.
+// Package sheet words documents as tables and sentences, so that every
+// output says the same. Its strings are plain, and not yet safe for any medium.
 package sheet
 
 import (

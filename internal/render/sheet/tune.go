@@ -53,14 +53,17 @@ func beside(variant report.Variant, quantity report.Quantity) *report.Measure {
 	return nil
 }
 
-// scaling shows each variant as a multiple of the default, turned so that more is always better.
-func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Variant) *report.Measure) Table {
-	multiple := func(change float64) float64 {
-		if quantity.HigherIsBetter {
-			return 1 + change
-		}
-		return 1 / (1 + change)
+// Gain is a change as a multiple of the default, turned so that more is always better.
+func Gain(quantity report.Quantity, change float64) float64 {
+	if quantity.HigherIsBetter {
+		return 1 + change
 	}
+	return 1 / (1 + change)
+}
+
+// scaling shows each variant's gain.
+func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Variant) *report.Measure) Table {
+	multiple := func(change float64) float64 { return Gain(quantity, change) }
 	shown := func(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
 	centerName, _ := center(report.Sample{}, t.Method)
 	table := Table{Title: quantity.Name, Columns: []string{centerName, "gain", "interval"}}
@@ -100,6 +103,17 @@ func TuneMethod(t *report.Tune) string {
 		return Method(t.Method)
 	}
 	return "The tables show the sweep, without the fresh rounds. " + Method(t.Method)
+}
+
+// Confirmation says what came of the fresh rounds, and what a recommended setting gives up.
+func Confirmation(t *report.Tune) []string {
+	switch {
+	case t.Confirmation == nil:
+		return nil
+	case t.Recommended == nil:
+		return []string{Experiment(t.Confirmation)}
+	}
+	return append([]string{Experiment(t.Confirmation)}, t.Confirmation.Costs...)
 }
 
 // Experiment says what came of a setting.

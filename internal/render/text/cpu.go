@@ -22,7 +22,7 @@ func (p *page) cpu(cpu *report.CPU) {
 		width = max(width, min(len(pkg.Path), mostNameWidth))
 	}
 	row := func(name string, share float64) {
-		p.line(indent, paint(plain, keepEnd(name, width)).padded(width), paint(plain, fmt.Sprintf(" %4s ", figure.Percent(share))), paint(accent, figure.Bar(share, barWidth)))
+		p.line(indent, paint(plain, figure.KeepEnd(name, width)).padded(width), paint(plain, fmt.Sprintf(" %4s ", figure.Percent(share))), paint(accent, figure.Bar(share, barWidth)))
 	}
 	for _, class := range cpu.Classes {
 		if class.Share >= leastShare {

@@ -5,9 +5,14 @@ import (
 	"io"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
+
+var verdictStyles = map[report.Verdict]lipgloss.Style{report.Healthy: good, report.Inconclusive: warning, report.HasFindings: strong}
 
 // Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
@@ -33,32 +38,17 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		p.running(d.Groups)
 	}
 	p.line()
-	var ignored []string
-	for _, finding := range d.Ignored {
-		ignored = append(ignored, finding.ID)
-	}
 	p.list("Fine: ", d.Fine)
 	if len(d.Fine) > 0 { // if nothing could be checked, the verdict has said so
 		p.list("Not checked: ", d.Unchecked)
 	}
-	p.list("Ignored: ", ignored)
-	for _, note := range d.Notes {
-		p.paragraph(paint(warning, "Note: "), plain, note)
-	}
+	p.list("Ignored: ", sheet.IgnoredIDs(d))
+	p.notes(d.Notes)
 	return p.writeTo(w)
 }
 
 func (p *page) verdict(d *report.Diagnosis) {
-	var verdict styled
-	switch d.Verdict {
-	case report.Healthy:
-		verdict = paint(good, "Healthy.")
-	case report.Inconclusive:
-		verdict = paint(warning, "Inconclusive.")
-	default:
-		verdict = paint(strong, figure.Of(len(d.Findings), "finding")+".")
-	}
-	p.line(verdict)
+	p.line(paint(verdictStyles[d.Verdict], sheet.Verdict(d)+"."))
 	switch t := d.Totals; {
 	case t.Samples > 0:
 		p.paragraph("", plain, "Read "+logTotals(t))

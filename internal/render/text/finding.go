@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
@@ -18,12 +18,10 @@ var severityStyles = map[report.Severity]lipgloss.Style{report.High: bad, report
 func (p *page) finding(number int, f report.Finding) {
 	head := paint(plain, fmt.Sprintf("%d. ", number)) + paint(severityStyles[f.Severity], strings.ToUpper(string(f.Severity))) + "  " + paint(strong, f.Kind) + "  "
 	cost := paint(strong, f.Cost.String())
-	head += paint(accent, keepEnd(sheet.ShortPath(f.Location), columns-head.width()-cost.width()-2))
+	head += paint(accent, figure.KeepEnd(sheet.ShortPath(f.Location), columns-head.width()-cost.width()-2))
 	p.line(head.padded(columns-cost.width()), cost)
 	p.paragraph(indent, plain, f.Summary)
-	if f.Location.Source != "" {
-		p.clipped(indent + paint(faint, fmt.Sprintf("%5d │ ", f.Location.Line)) + paint(accent, f.Location.Source))
-	}
+	p.source(f.Location)
 	label := func(text string, row int) styled {
 		if row > 0 {
 			text = ""
@@ -55,10 +53,8 @@ func (p *page) finding(number int, f report.Finding) {
 	p.line(label("ID", 0), paint(faint, f.ID))
 }
 
-// keepEnd shortens a path from the left.
-func keepEnd(text string, width int) string {
-	if over := ansi.StringWidth(text) - width; over > 0 {
-		return ansi.TruncateLeft(text, over+1, "…")
+func (p *page) source(at report.Location) {
+	if at.Source != "" {
+		p.clipped(indent + paint(faint, fmt.Sprintf("%5d │ ", at.Line)) + paint(accent, at.Source))
 	}
-	return text
 }

@@ -64,6 +64,12 @@ func (p *page) paragraph(lead styled, style lipgloss.Style, text string) {
 	p.line(lead, paint(style, row))
 }
 
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
+		p.paragraph(paint(warning, "Note: "), plain, note)
+	}
+}
+
 // clipped is one line that loses its end if it is too long.
 func (p *page) clipped(line styled) { p.line(styled(ansi.Truncate(string(line), columns, "…"))) }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -17,7 +18,7 @@ func (p *page) several(d *report.Diagnosis) {
 	}
 	p.line()
 	for _, input := range d.Inputs {
-		p.clipped(paint(plain, keepEnd(input.Target, width)).padded(width+2) + paint(plain, string(input.Verdict)).padded(len(report.Inconclusive)+2) +
+		p.clipped(paint(plain, figure.KeepEnd(input.Target, width)).padded(width+2) + paint(plain, string(input.Verdict)).padded(len(report.Inconclusive)+2) +
 			paint(accent, strings.Join(input.Findings, ", ")))
 	}
 	recurring := slices.DeleteFunc(slices.Clone(d.Findings), func(f report.Finding) bool { return f.SeenIn < 2 })

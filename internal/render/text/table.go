@@ -91,9 +91,3 @@ func (p *page) tables(tables []sheet.Table) {
 		p.line(paint(faint, "unsure ~N: about N runs of each would tell."))
 	}
 }
-
-func (p *page) notes(notes []string) {
-	for _, note := range notes {
-		p.paragraph(paint(warning, "Note: "), plain, note)
-	}
-}

@@ -15,13 +15,8 @@ func Tune(w io.Writer, t *report.Tune) error {
 		style = good
 	}
 	p.paragraph("", style, t.Summary)
-	if t.Confirmation != nil {
-		p.paragraph(indent, plain, sheet.Experiment(t.Confirmation))
-	}
-	if t.Confirmation != nil && t.Recommended != nil {
-		for _, cost := range t.Confirmation.Costs {
-			p.paragraph(indent, plain, cost)
-		}
+	for _, sentence := range sheet.Confirmation(t) {
+		p.paragraph(indent, plain, sentence)
 	}
 	p.tables(sheet.Tune(t))
 	p.paragraph("", faint, sheet.TuneMethod(t))

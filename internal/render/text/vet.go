@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/schedscope/schedscope/internal/figure"
 	"github.com/schedscope/schedscope/internal/render/sheet"
 	"github.com/schedscope/schedscope/internal/report"
 )
@@ -29,21 +28,16 @@ func Vet(w io.Writer, v *report.Vet) error {
 	for _, problem := range v.Errors {
 		p.line(paint(bad, "Not checked: "), paint(plain, strings.Join(strings.Fields(problem), " ")))
 	}
-	for _, note := range v.Notes {
-		p.paragraph(paint(warning, "Note: "), plain, note)
-	}
+	p.notes(v.Notes)
 
-	verdict, scope := paint(good, "No findings"), " in "+figure.Of(v.Packages, "package")+"."
+	style, hint := good, ""
 	if len(v.Findings) > 0 {
-		verdict = paint(strong, figure.Of(len(v.Findings), "finding"))
-	}
-	if len(v.Fixed) > 0 {
-		scope = " left" + scope
+		style = strong
 	}
 	if fixable > 0 && len(v.Notes) == 0 {
-		scope += fmt.Sprintf(" `schedscope vet --fix` repairs %d.", fixable)
+		hint = fmt.Sprintf(" `schedscope vet --fix` repairs %d.", fixable)
 	}
-	p.line(verdict, paint(plain, scope))
+	p.line(paint(style, sheet.VetVerdict(v)+"."), paint(plain, hint))
 	return p.writeTo(w)
 }
 
@@ -51,9 +45,7 @@ func (p *page) vetFinding(f report.VetFinding) {
 	label := func(text string) styled { return indent + paint(strong, text).padded(7) }
 	p.line(paint(accent, place(f)), " ", paint(severityStyles[f.Severity], f.Kind))
 	p.paragraph(indent, plain, f.Summary)
-	if f.Location.Source != "" {
-		p.clipped(indent + paint(faint, fmt.Sprintf("%5d │ ", f.Location.Line)) + paint(accent, f.Location.Source))
-	}
+	p.source(f.Location)
 	var related []string
 	for _, r := range f.Related {
 		related = append(related, r.Role+" at "+sheet.Position(r.Location))

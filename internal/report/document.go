@@ -1,3 +1,6 @@
+// Package report holds the types of every saved document. Their JSON is a
+// contract: a field may be added, but never renamed or removed. What is
+// unknown is left out, and a list is never null.
 package report
 
 import (
@@ -6,6 +9,15 @@ import (
 	"fmt"
 	"slices"
 )
+
+// Schema is the version of the JSON contract.
+const Schema = 1
+
+// Header starts every document.
+type Header struct {
+	Schema   int    `json:"schema"`
+	Document string `json:"document"`
+}
 
 // ReadHeader refuses what is no document, or one of a later schema. Its errors follow a file's name.
 func ReadHeader(data []byte) (Header, error) {
@@ -46,12 +58,12 @@ func (d *Diagnosis) check() error {
 		}
 	}
 	for _, series := range all {
-		if err := series.Check(); err != nil {
+		if err := series.check(); err != nil {
 			return err
 		}
 	}
 	if d.Profile != nil {
-		return d.Profile.Check()
+		return d.Profile.check()
 	}
 	return nil
 }
