@@ -71,6 +71,18 @@ func Function(symbol string) string {
 	return strings.ReplaceAll(symbol[strings.LastIndexByte(symbol, '/')+1:], "%2e", ".")
 }
 
+// word is a run of text with no space, or a number with a unit that this package writes after one.
+var word = regexp.MustCompile(`\S*\d (?:[nµm]?s|[kMGT]?B|Ps?)[,.;:)]*(?: |$)|\S+`)
+
+// Words splits a line of text where it may be broken, which is not between a number and its unit.
+func Words(text string) []string {
+	words := word.FindAllString(text, -1)
+	for i := range words {
+		words[i] = strings.TrimSpace(words[i])
+	}
+	return words
+}
+
 // KeepEnd shortens a name or a path from the left, to a width in a terminal's cells.
 func KeepEnd(text string, width int) string {
 	if over := ansi.StringWidth(text) - width; over > 0 {

@@ -51,10 +51,10 @@ func (p *page) line(parts ...styled) {
 }
 
 // paragraph wraps text after a lead-in, and indents its further lines to match.
-// It breaks only at spaces, so that flags, paths and names can be copied whole.
+// It breaks only at spaces, so that flags, paths and names can be copied whole, and never inside a figure.
 func (p *page) paragraph(lead styled, style lipgloss.Style, text string) {
 	room, row := columns-lead.width(), ""
-	for word := range strings.FieldsSeq(figure.Printable(text)) {
+	for _, word := range figure.Words(figure.Printable(text)) {
 		if row != "" && ansi.StringWidth(row+" "+word) > room {
 			p.line(lead, paint(style, row))
 			lead, row = spaces(lead.width()), ""
