@@ -3,6 +3,7 @@ package schedlog
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,8 +31,8 @@ var (
 	detail  = regexp.MustCompile(`\bP\d+: status=\d+ [^\n]*?runqsize=(\d{1,9})(?:\s+gfreecnt=|\s*$)|\bG\d+: status=(\d+)\(`)
 )
 
-// goroutineDead is the status of a goroutine that is kept only for reuse.
-const goroutineDead = "6"
+// deadStatuses are those of goroutines that are kept only for reuse. From Go 1.26, the spares for calls from C have the second.
+var deadStatuses = []string{"6", "11"}
 
 // parser gathers the text of one record at a time.
 type parser struct {
@@ -92,7 +93,7 @@ func (p *parser) add(text string) {
 	for _, match := range detail.FindAllStringSubmatch(text, -1) {
 		if queued, err := strconv.Atoi(match[1]); err == nil {
 			p.details.procs, p.details.queued = p.details.procs+1, p.details.queued+queued
-		} else if match[2] != goroutineDead {
+		} else if !slices.Contains(deadStatuses, match[2]) {
 			p.details.goroutines++
 		}
 	}

@@ -55,7 +55,7 @@ func madeUp(random *rand.Rand, ms int) (accounts.Record, []string) {
 		for i, n := range local {
 			emit("  P", i, ": status=1 schedtick=5 syscalltick=0 m=0 runqsize=", n, " gfreecnt=0 timerslen=0\n")
 		}
-		emit("  M0: p=1 curg=1 mallocing=0\n  G1: status=4(force gc (idle)) m=nil\n  G2: status=6() m=nil\n  G3: status=1() m=nil\n")
+		emit("  M0: p=1 curg=1 mallocing=0\n  G1: status=4(force gc (idle)) m=nil\n  G2: status=6() m=nil\n  G3: status=1() m=nil\n  G17: status=11() m=nil\n")
 		r.Goroutines = 2
 	}
 	return r, writes
