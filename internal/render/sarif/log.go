@@ -19,92 +19,6 @@ const (
 
 var levels = map[report.Severity]string{report.High: "error", report.Medium: "warning", report.Low: "note"}
 
-type run struct {
-	Tool struct {
-		Driver struct {
-			Name  string `json:"name"`
-			Rules []rule `json:"rules"`
-		} `json:"driver"`
-	} `json:"tool"`
-	Invocations [1]invocation `json:"invocations"`
-	ColumnKind  string        `json:"columnKind"`
-	Results     []result      `json:"results"`
-
-	root string
-}
-
-type invocation struct {
-	Successful    bool           `json:"executionSuccessful"`
-	Notifications []notification `json:"toolExecutionNotifications,omitempty"`
-}
-
-type notification struct {
-	Level   string  `json:"level"`
-	Message message `json:"message"`
-}
-
-type rule struct {
-	ID          string  `json:"id"`
-	Description message `json:"shortDescription"`
-	Help        message `json:"help"`
-}
-
-type message struct {
-	Text string `json:"text"`
-}
-
-type result struct {
-	RuleID       string            `json:"ruleId"`
-	Level        string            `json:"level,omitempty"`
-	Message      message           `json:"message"`
-	Locations    []location        `json:"locations,omitempty"`
-	Related      []location        `json:"relatedLocations,omitempty"`
-	Fingerprints map[string]string `json:"partialFingerprints"`
-	Suppressions []suppression     `json:"suppressions,omitempty"`
-	Fixes        []fix             `json:"fixes,omitempty"`
-}
-
-type suppression struct {
-	Kind string `json:"kind"`
-}
-
-type location struct {
-	ID       int `json:"id,omitempty"`
-	Physical struct {
-		Artifact artifact `json:"artifactLocation"`
-		Region   region   `json:"region,omitzero"`
-	} `json:"physicalLocation"`
-	Message message `json:"message,omitzero"`
-}
-
-type artifact struct {
-	URI  string `json:"uri"`
-	Base string `json:"uriBaseId,omitempty"`
-}
-
-// region has the fields of a report.Region.
-type region struct {
-	Line      int `json:"startLine"`
-	Column    int `json:"startColumn,omitempty"`
-	EndLine   int `json:"endLine,omitempty"`
-	EndColumn int `json:"endColumn,omitempty"`
-}
-
-type fix struct {
-	Description message   `json:"description"`
-	Changes     [1]change `json:"artifactChanges"`
-}
-
-type change struct {
-	Artifact     artifact      `json:"artifactLocation"`
-	Replacements []replacement `json:"replacements"`
-}
-
-type replacement struct {
-	Deleted  region  `json:"deletedRegion"`
-	Inserted message `json:"insertedContent"`
-}
-
 // newRun names the tool after the command, so that one's upload does not close the other's alerts.
 func newRun(command, root string, successful bool) *run {
 	r := &run{ColumnKind: "unicodeCodePoints", Results: []result{}, root: root}
@@ -119,10 +33,23 @@ func (r *run) notify(level string, texts []string) {
 	}
 }
 
-// SARIF reads brackets in a message as a link, and braces as a placeholder.
-var markup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+// In a message, SARIF reads braces as a placeholder and [text](target) as a link.
+var (
+	braces   = strings.NewReplacer("{", "{{", "}", "}}")
+	brackets = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
+)
 
-func plain(text string) message { return message{markup.Replace(text)} }
+// plain escapes brackets only where they could make a link, since a reader need not undo that elsewhere.
+func plain(text string) message {
+	if strings.Contains(text, "](") {
+		text = brackets.Replace(text)
+	}
+	return message{braces.Replace(text)}
+}
+
+func (r *run) addRule(id, summary, description, help string) {
+	r.Tool.Driver.Rules = append(r.Tool.Driver.Rules, rule{id, message{summary}, message{description}, message{help}})
+}
 
 func (r *run) result(id, kind string, severity report.Severity, text string, at report.Location, related []report.Related) result {
 	found := result{RuleID: kind, Level: levels[severity], Message: plain(text), Fingerprints: map[string]string{"schedscope/v1": id}}

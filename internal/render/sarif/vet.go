@@ -10,7 +10,7 @@ import (
 func Vet(w io.Writer, v *report.Vet) error {
 	r := newRun("vet", v.Root, len(v.Errors) == 0)
 	for _, pass := range v.Passes {
-		r.Tool.Driver.Rules = append(r.Tool.Driver.Rules, rule{pass.Name, message{pass.Summary}, message{pass.Help}})
+		r.addRule(pass.Name, pass.Summary, pass.Summary, pass.Help)
 	}
 	for _, f := range v.Findings {
 		found := r.result(f.ID, f.Kind, f.Severity, f.Summary+"\nFix: "+f.Fix, f.Location, f.Related)
