@@ -79,8 +79,8 @@ func labDifferences(document *report.Comparison, before, after *report.Lab) (not
 	conditions := func(l *report.Lab) [][2]string {
 		m := l.Machine
 		quota, length := "none", "the default"
-		if m.Quota > 0 {
-			quota = fmt.Sprintf("%.3g CPUs", m.Quota)
+		if m.CPULimit > 0 {
+			quota = fmt.Sprintf("%.3g CPUs", m.CPULimit)
 		}
 		if l.Quick {
 			length = "--quick"

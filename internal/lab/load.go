@@ -27,8 +27,8 @@ type load struct {
 func (l *load) probe(times int) {
 	threads := min(l.machine.GOMAXPROCS, l.machine.Cores)
 	cores := float64(threads)
-	if l.machine.Quota > 0 {
-		cores = min(cores, l.machine.Quota)
+	if l.machine.CPULimit > 0 {
+		cores = min(cores, l.machine.CPULimit)
 	}
 	before, started := host.Usage().CPU, time.Now()
 	var spinners sync.WaitGroup

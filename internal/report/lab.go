@@ -19,7 +19,7 @@ type Machine struct {
 	CPU        string  `json:"cpu,omitempty"`
 	Cores      int     `json:"cores"`
 	GOMAXPROCS int     `json:"gomaxprocs"`
-	Quota      float64 `json:"quota,omitempty"` // in cores; left out if there is none
+	CPULimit   float64 `json:"cpu_limit,omitempty"` // the container's, in cores
 	OS         string  `json:"os"`
 	Arch       string  `json:"arch"`
 	Kernel     string  `json:"kernel,omitempty"`

@@ -21,7 +21,7 @@ func Describe() report.Machine {
 		OS: runtime.GOOS, Arch: runtime.GOARCH, Kernel: kernel(), Go: runtime.Version(),
 	}
 	if quota, limited := cgroup.Own(); limited {
-		machine.Quota = quota.Cores
+		machine.CPULimit = quota.Cores
 	}
 	return machine
 }

@@ -38,8 +38,8 @@ func Lab(w io.Writer, l *report.Lab) error {
 			{Figure: m.Go, Label: m.OS + "/" + m.Arch}, {Figure: figure.Seconds(l.Seconds), Label: "measured"},
 		},
 	}
-	if m.Quota > 0 {
-		head.Facts = append(head.Facts, sheet.Fact{Figure: figure.About(m.Quota), Label: "cores allowed"})
+	if m.CPULimit > 0 {
+		head.Facts = append(head.Facts, sheet.Fact{Figure: figure.About(m.CPULimit), Label: "cores allowed"})
 	}
 	switch {
 	case l.Interrupted:

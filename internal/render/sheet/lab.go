@@ -16,8 +16,8 @@ const widestLinear = 100
 // Machine names what the lab ran on.
 func Machine(m report.Machine) string {
 	quota := "no CPU quota"
-	if m.Quota > 0 {
-		quota = fmt.Sprintf("a quota of %.3g CPUs", m.Quota)
+	if m.CPULimit > 0 {
+		quota = fmt.Sprintf("a quota of %.3g CPUs", m.CPULimit)
 	}
 	parts := []string{m.CPU, figure.Of(m.Cores, "core"), fmt.Sprintf("GOMAXPROCS=%d", m.GOMAXPROCS), quota, strings.TrimSpace(m.OS + "/" + m.Arch + " " + m.Kernel), m.Go}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
