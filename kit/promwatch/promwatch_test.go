@@ -36,9 +36,10 @@ func wantSamples(t *testing.T, c prometheus.Collector, prefix, want string) {
 	}
 }
 
-func TestWatchMetrics(t *testing.T) {
+// fullState has something for every metric.
+func fullState() watch.State {
 	now, threshold := time.Now(), 0.85
-	state := watch.State{
+	return watch.State{
 		Time: now, CPULimit: 1.5,
 		Values: map[watch.Signal]float64{
 			watch.CPU: 0.9, watch.RunQueueP99: 0.02, watch.GCShare: 0.1, watch.Goroutines: 7, watch.Threads: 5, watch.GCPause: 0.001, `pool "a"`: 3,
@@ -49,8 +50,10 @@ func TestWatchMetrics(t *testing.T) {
 		EventCounts:   map[watch.Kind]int64{watch.Fired: 2},
 		EventsDropped: 4,
 	}
-	c := newWatchCollector(func() watch.State { return state })
-	wantSamples(t, c, "schedscope_watch_", `
+}
+
+func TestWatchMetrics(t *testing.T) {
+	wantSamples(t, newWatchCollector(fullState), "schedscope_watch_", `
 cpu_limit_cores 1.5
 cpu_usage_ratio 0.9
 events_dropped_total 4
