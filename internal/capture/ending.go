@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -30,7 +32,9 @@ type Ending struct {
 	LoadFailure error
 	Limit       *accounts.Limit // nil unless a container limits the CPU
 
-	signs signs
+	signs      signs
+	unwritten  error // why the trace could not grow
+	leftOthers bool  // processes that it started outlived it
 }
 
 // Deadlocked reports whether the runtime itself found that no goroutine could run again.
@@ -58,11 +62,16 @@ func (e Ending) Notes() (notes []string) {
 		notes = append(notes, "The program ended before its load did.")
 	}
 	switch {
+	case e.unwritten != nil:
+		notes = append(notes, fmt.Sprintf("Not all of the trace could be kept (%v). Use a shorter --duration, or set TMPDIR to a directory with more room.", e.unwritten))
 	case e.Flushed, e.signs.panicked:
 	case e.Stopped != NotStopped:
 		notes = append(notes, "It was stopped before it had closed the trace, so up to its last second is missing.")
 	default:
 		notes = append(notes, "The program ended before the trace was closed, so up to its last second is missing. A signal, a fatal error, syscall.Exit or an exit from C does that.")
+	}
+	if e.leftOthers {
+		notes = append(notes, "The program left other processes running, which were killed. If it turns itself into a daemon, run it in the foreground.")
 	}
 	if e.signs.ownTrace {
 		notes = append(notes, "The program tried to start a trace of its own, and only one can run. Turn that off, or run it by itself and diagnose the trace that it writes.")
@@ -71,4 +80,18 @@ func (e Ending) Notes() (notes []string) {
 		notes = append(notes, "The program started a CPU profile of its own, which shares schedscope's samples and ends them when it stops. Turn it off for this run.")
 	}
 	return notes
+}
+
+// whyFull tries to add a block to a finished trace, because runtime/trace drops the errors of its writes.
+func whyFull(trace string) error {
+	file, err := os.OpenFile(trace, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = file.Write(make([]byte, 4096))
+		err = cmp.Or(err, file.Truncate(size))
+	}
+	return cmp.Or(err, file.Close())
 }

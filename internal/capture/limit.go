@@ -6,17 +6,28 @@ import (
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/cgroup"
+	"github.com/schedscope/schedscope/internal/proc"
 )
 
-// explainLimit adds why a binary's GOMAXPROCS would not follow the container's limit.
-func (e Ending) explainLimit(binary string, env ...string) Ending {
-	if e.Limit != nil {
-		info, _ := buildinfo.ReadFile(binary) // a script has none
-		e.Limit.Ignored = ignorance(info, setting(env, "GOMAXPROCS"), setting(env, "GODEBUG"))
+// watchLimit returns a function that gives our container's limit, if any, and its effect on command since now.
+func watchLimit(command proc.Command) func() *accounts.Limit {
+	quota, limited := cgroup.Own()
+	if !limited {
+		return func() *accounts.Limit { return nil }
 	}
-	return e
+	before := quota.Throttling()
+	return func() *accounts.Limit {
+		held := quota.Throttling().Since(before)
+		info, _ := buildinfo.ReadFile(command.Path) // a script has none
+		return &accounts.Limit{
+			Cores: quota.Cores, Periods: held.Periods, Throttled: held.Throttled, ThrottledTime: held.Time,
+			Ignored: ignorance(info, command.Getenv("GOMAXPROCS"), command.Getenv("GODEBUG")),
+		}
+	}
 }
 
+// ignorance says why a binary's GOMAXPROCS would not follow the container's limit.
 func ignorance(info *buildinfo.BuildInfo, procs, godebug string) accounts.Ignorance {
 	if procs != "" {
 		return accounts.ProcsSet

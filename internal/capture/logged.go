@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/schedscope/schedscope/internal/proc"
@@ -28,21 +27,11 @@ func Logged(ctx context.Context, command proc.Command, scratch string, options O
 	output := &outputWatcher{to: options.Output}
 	sieve := &recordSieve{log: bufio.NewWriter(file), rest: output}
 	command.Args, command.Stdout, command.Stderr = slices.Concat(command.Args, options.Args), options.Output, sieve
-	command.Env = append(command.Env, "GODEBUG="+strings.TrimPrefix(setting(command.Env, "GODEBUG")+","+schedtrace, ","))
+	command.Env = append(command.Env, "GODEBUG="+command.DebugWith(schedtrace))
 	ending, err := supervise(ctx, command, options, sieve)
 	sieve.sort(sieve.partial)
 	ending.Flushed, ending.signs = true, output.seen
-	return Recording{Path: file.Name(), Ending: ending.explainLimit(command.Path, command.Env...)}, errors.Join(err, sieve.log.Flush(), file.Close())
-}
-
-// setting returns a variable as a child with these additions to our environment sees it.
-func setting(added []string, name string) string {
-	for _, entry := range slices.Backward(added) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return os.Getenv(name)
+	return Recording{Path: file.Name(), Ending: ending}, errors.Join(err, sieve.log.Flush(), file.Close())
 }
 
 // recordSieve keeps the scheduler's records from a program's standard error, and passes on the rest.

@@ -42,8 +42,8 @@ func Probed(ctx context.Context, binary, scratch string, options Options) (Recor
 	ending, err := supervise(ctx, proc.Command{
 		Path: binary, Args: options.Args, Env: []string{probeVariable + "=" + scratch}, Stdout: output, Stderr: output,
 	}, options, dir)
-	ending.Flushed, ending.signs = dir.has(stoppedFile), output.seen
-	return Recording{Path: dir.path(traceFile), Ending: ending.explainLimit(binary)}, errors.Join(err, dir.failure())
+	ending.Flushed, ending.signs, ending.unwritten = dir.has(stoppedFile), output.seen, whyFull(dir.path(traceFile))
+	return Recording{Path: dir.path(traceFile), Ending: ending}, errors.Join(err, dir.failure())
 }
 
 func (d probeDir) begin(child *proc.Child) error {

@@ -3,6 +3,7 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +31,9 @@ type Server struct {
 	largest int64
 }
 
+// profilesPath matches the directory of the profiles, or one of them. A gateway's part of the path may say pprof too.
+var profilesPath = regexp.MustCompile(`^(.*/pprof)(/\w*)?$`)
+
 // NewServer takes the server's address, with or without the path of its profiles, and headers as "Name: value".
 // Neither appears in an error, since both can hold secrets.
 func NewServer(address string, headers []string) (*Server, error) {
@@ -36,14 +41,13 @@ func NewServer(address string, headers []string) (*Server, error) {
 	if err != nil || base.Hostname() == "" {
 		return nil, errors.New("the URL is not valid. Write it as http://host:6060, with any special characters in a password escaped")
 	}
-	path := strings.TrimSuffix(base.Path, "/")
-	if before, _, found := strings.Cut(path, "/pprof"); found {
-		path = before + "/pprof"
-	} else {
-		path += "/debug/pprof"
+	base.Path = cmp.Or(base.Path, "/") // or what is joined to it would be relative
+	profiles := base.JoinPath("debug", "pprof")
+	if found := profilesPath.FindStringSubmatch(base.EscapedPath()); found != nil {
+		base.Path, base.RawPath = "/", ""
+		profiles = base.JoinPath(found[1])
 	}
-	base.Path, base.RawPath, base.Fragment = path, "", ""
-	s := &Server{base: *base, header: http.Header{}, grace: 30 * time.Second, largest: 8e9}
+	s := &Server{base: *profiles, header: http.Header{}, grace: 30 * time.Second, largest: 8e9}
 	for _, header := range headers {
 		name, value, ok := strings.Cut(header, ":")
 		if !ok || name == "" || strings.ContainsAny(name, " \t") || strings.ContainsAny(header, "\r\n\x00") {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/pprof"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -43,17 +44,20 @@ func serveWith(t *testing.T, handler http.HandlerFunc) string {
 }
 
 func TestFetchAsksForAProfileBesideTheTrace(t *testing.T) {
-	for path, base := range map[string]string{"": "/debug/pprof", "/debug/pprof/": "/debug/pprof", "/debug/pprof/trace": "/debug/pprof", "/app/": "/app/debug/pprof"} {
+	for path, base := range map[string]string{
+		"": "/debug/pprof", "/debug/pprof/": "/debug/pprof", "/debug/pprof/trace": "/debug/pprof", "/app/": "/app/debug/pprof",
+		"/pods/pprof-demo/proxy": "/pods/pprof-demo/proxy/debug/pprof", "/pprof/a%2Fb/debug/pprof": "/pprof/a%2Fb/debug/pprof",
+	} {
 		profiling := make(chan string, 1)
 		content, notes, err := fetch(t, serveWith(t, func(w http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
 			switch {
 			case password != secret || r.Header.Get("X-Key") != secret || r.FormValue("token") != secret:
 				w.WriteHeader(http.StatusForbidden)
-			case r.URL.Path == base+"/profile":
+			case r.URL.EscapedPath() == base+"/profile":
 				profiling <- r.FormValue("seconds")
 				<-r.Context().Done()
-			case r.URL.Path == base+"/trace":
+			case r.URL.EscapedPath() == base+"/trace":
 				fmt.Fprint(w, traceStart, r.FormValue("seconds"), " ", <-profiling)
 			}
 		}), path)
@@ -91,6 +95,14 @@ func TestEachFailureHasItsOwnMessage(t *testing.T) {
 	gone.Close()
 	if _, _, err := fetch(t, gone.URL, ""); err == nil || !strings.Contains(err.Error(), "refused") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServerWithOnlyTheIndex(t *testing.T) {
+	for _, path := range []string{"", "/admin/pprof"} {
+		if _, _, err := fetch(t, serveWith(t, pprof.Index), path); err == nil || !strings.Contains(err.Error(), "Register pprof.Trace") {
+			t.Errorf("%q: got %v", path, err)
+		}
 	}
 }
 

@@ -36,7 +36,5 @@ func (w *outputWatcher) Write(p []byte) (int, error) {
 	look(&w.seen.noTests, "testing: warning: no tests to run")
 	look(&w.seen.badPattern, "testing: invalid regexp")
 	w.recent = w.recent[:copy(w.recent, w.recent[max(len(w.recent)-overlap, 0):])]
-	// The program must not die of a closed pipe because nobody reads its output.
-	_, _ = w.to.Write(p)
-	return len(p), nil
+	return w.to.Write(p)
 }

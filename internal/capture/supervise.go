@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/accounts"
-	"github.com/schedscope/schedscope/internal/cgroup"
 	"github.com/schedscope/schedscope/internal/proc"
 	"github.com/schedscope/schedscope/internal/serve"
 )
@@ -55,7 +53,7 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 	command.Stdin = options.Stdin
 	child, err := proc.Start(command)
 	if err != nil {
-		return ending, fmt.Errorf("can't run the program (is it built for this machine, and may programs run from its directory?): %w", err)
+		return ending, fmt.Errorf("can't run the program: %w", err)
 	}
 	defer func() { ending.State = child.Stop() }()
 
@@ -78,7 +76,7 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 		})
 	}
 
-	throttling := watchThrottling()
+	cpuLimit := watchLimit(command)
 	started := time.Now()
 	select {
 	case <-child.Done():
@@ -91,7 +89,8 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 	if ctx.Err() != nil {
 		ending.Stopped, ending.LoadFailure = OnRequest, nil
 	}
-	ending.Elapsed, ending.Limit, ending.UnderLoad = time.Since(started), throttling(), loaded != nil
+	ending.Elapsed, ending.Limit, ending.UnderLoad = time.Since(started), cpuLimit(), loaded != nil
+	ending.leftOthers = ending.Stopped == NotStopped && child.HasSurvivors()
 	if ending.Stopped != NotStopped {
 		r.end(child)
 	}
@@ -117,17 +116,4 @@ func loadFailure(state *os.ProcessState, err error) error {
 		return fmt.Errorf("failed (%v)", state)
 	}
 	return err
-}
-
-// watchThrottling returns a function that gives our container's limit, if any, and its effect since now.
-func watchThrottling() func() *accounts.Limit {
-	quota, limited := cgroup.Own()
-	if !limited {
-		return func() *accounts.Limit { return nil }
-	}
-	before := quota.Throttling()
-	return func() *accounts.Limit {
-		held := quota.Throttling().Since(before)
-		return &accounts.Limit{Cores: quota.Cores, Periods: held.Periods, Throttled: held.Throttled, ThrottledTime: held.Time}
-	}
 }

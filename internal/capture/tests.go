@@ -48,6 +48,6 @@ func Tests(ctx context.Context, binary, dir, scratch string, selection Selection
 	case passed && selection.Bench == "" && output.seen.noTests:
 		return Recording{}, fmt.Errorf("--test %s matches no test. `go test -list Test` lists them", selection.Test)
 	}
-	ending.Flushed, ending.signs = ending.Stopped == NotStopped && ending.State.Exited(), output.seen
-	return Recording{Path: path, Ending: ending.explainLimit(binary)}, nil
+	ending.Flushed, ending.signs, ending.unwritten = ending.Stopped == NotStopped && ending.State.Exited(), output.seen, whyFull(path)
+	return Recording{Path: path, Ending: ending}, nil
 }

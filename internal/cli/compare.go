@@ -50,10 +50,7 @@ repository is not touched.`,
 		if err != nil {
 			return err
 		}
-		if err := out.write(command, comparison); err != nil {
-			return err
-		}
-		return gateComparison(comparison, failOn.value != "")
+		return errors.Join(out.write(command, comparison), gateComparison(comparison, failOn.value != ""))
 	}
 	return command
 }

@@ -59,13 +59,10 @@ TARGET is one of:
 		options.Load, options.ReadyTime, options.Stdin = run.Load, run.Timeout, run.Stdin
 		options.Progress = progress.New(command.ErrOrStderr())
 		diagnosis, err := diagnose.Run(command.Context(), options)
-		if err != nil {
+		if diagnosis == nil {
 			return err
 		}
-		if err := out.write(command, diagnosis); err != nil {
-			return err
-		}
-		return gateDiagnosis(diagnosis, report.Severity(failOn.value))
+		return errors.Join(err, out.write(command, diagnosis), gateDiagnosis(diagnosis, report.Severity(failOn.value)))
 	}
 	return command
 }

@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sniff"
 )
 
 // largestDocument is far above any that schedscope writes.
@@ -45,13 +41,16 @@ Neither the trace nor the source is needed.`,
 	flags := addFormatFlags(command, formats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		data, err := readDocument(command.Context(), args[0], command.InOrStdin())
+		data, err := sniff.ReadText(command.Context(), args[0], command.InOrStdin(), largestDocument)
 		if err != nil {
-			return err
+			return fmt.Errorf("%w. Name a file that was saved from --json", err)
 		}
 		name := args[0]
 		if name == "-" {
 			name = "standard input"
+		}
+		if sniff.IsTrace(data) {
+			return fmt.Errorf("%s is an execution trace. Give it to `schedscope diagnose`", name)
 		}
 		header, err := report.ReadHeader(data)
 		if err != nil {
@@ -78,32 +77,4 @@ func (r renderers[Document]) rewrite(command *cobra.Command, flags *outputFlags,
 		return fmt.Errorf("%s %w", name, err)
 	}
 	return (&output[Document]{flags, r}).write(command, document)
-}
-
-// readDocument gives way to Ctrl-C, since a pipe may never end.
-func readDocument(ctx context.Context, name string, input io.Reader) ([]byte, error) {
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, fmt.Errorf("%w. Name a file that was saved from --json", err)
-		}
-		defer func() { _ = file.Close() }()
-		input = file
-	}
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), largestDocument))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case err := <-done:
-		if strings.HasPrefix(string(data[:min(len(data), 16)]), "go 1.") {
-			return nil, fmt.Errorf("%s is an execution trace. Give it to `schedscope diagnose`", name)
-		}
-		return data, err
-	}
 }

@@ -43,16 +43,13 @@ Passes, each of which schedscope explain describes:` + passes,
 		if err != nil {
 			return err
 		}
-		if err := out.write(command, document); err != nil {
-			return err
-		}
 		switch {
 		case len(document.Findings) > 0:
-			return errTripped
+			err = errTripped
 		case len(document.Errors) > 0:
-			return errors.New("some packages could not be checked. Mend their errors, or leave them out")
+			err = errors.New("some packages could not be checked. Mend their errors, or leave them out")
 		}
-		return nil
+		return errors.Join(out.write(command, document), err)
 	}
 	return command
 }

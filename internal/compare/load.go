@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,13 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/schedscope/schedscope/internal/benchfile"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sniff"
 	"github.com/schedscope/schedscope/internal/workload"
 )
 
@@ -39,30 +37,30 @@ func (s saved) kind() string {
 	return "benchmark output"
 }
 
-var (
-	documentStart = regexp.MustCompile(`^\s*\{\s*"(schema|document)"`)
-	traceStart    = regexp.MustCompile(`^go 1\.\d+ trace`)
-)
+var documentStart = regexp.MustCompile(`^\s*\{\s*"(schema|document)"`)
 
 func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	if _, err := os.Stat(name); err == nil && !isSaved(workload.Subject{Target: name}) {
 		return saved{}, fmt.Errorf("%s is a program, and the other side is not. Name two programs, or two files of results", name)
 	}
-	text, err := readText(ctx, name, stdin)
-	if err != nil {
-		return saved{}, err
-	}
-	var header report.Header
-	if err := json.Unmarshal([]byte(text), &header); header.Document != "" || err != nil && documentStart.MatchString(text) {
-		return loadDocument(name, []byte(text))
-	}
+	data, err := sniff.ReadText(ctx, name, stdin, largestFile+1)
 	switch {
-	case strings.TrimSpace(text) == "":
+	case errors.Is(err, fs.ErrNotExist):
+		return saved{}, fmt.Errorf("there is no file %s. Name the output of `go test -bench`, or a saved diagnosis", name)
+	case err != nil:
+		return saved{}, err
+	case len(data) > largestFile:
+		return saved{}, fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, largestFile>>20)
+	case len(bytes.TrimSpace(data)) == 0:
 		return saved{}, fmt.Errorf("%s is empty. Check the command that wrote it", name)
-	case traceStart.MatchString(text):
+	case sniff.IsTrace(data):
 		return saved{}, fmt.Errorf("%s is an execution trace. Save `schedscope diagnose --json` of each trace, and compare those", name)
 	}
-	file := benchfile.Parse(text)
+	var header report.Header
+	if err := json.Unmarshal(data, &header); header.Document != "" || err != nil && documentStart.Match(data) {
+		return loadDocument(name, data)
+	}
+	file := benchfile.Parse(string(data))
 	if len(file.Series) == 0 {
 		return saved{}, fmt.Errorf("%s holds no benchmark results. Write it with `go test -run '^$' -bench . -count 10`", name)
 	}
@@ -84,37 +82,4 @@ func loadDocument(name string, data []byte) (document saved, err error) {
 		return saved{}, fmt.Errorf("%s %w", name, err)
 	}
 	return document, nil
-}
-
-// readText gives way to Ctrl-C, since a pipe may never end.
-func readText(ctx context.Context, name string, stdin io.Reader) (string, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		source := stdin
-		if name != "-" {
-			file, err := os.Open(name)
-			if err != nil {
-				done <- err
-				return
-			}
-			defer func() { _ = file.Close() }()
-			source = file
-		}
-		var err error
-		data, err = io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), largestFile+1))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	case err := <-done:
-		if errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("there is no file %s. Name the output of `go test -bench`, or a saved diagnosis", name)
-		}
-		if len(data) > largestFile {
-			return "", fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, largestFile>>20)
-		}
-		return string(data), err
-	}
 }

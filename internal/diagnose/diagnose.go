@@ -41,7 +41,7 @@ type Options struct {
 	Progress *progress.Line // also takes the program's output
 }
 
-// Run makes a diagnosis.
+// Run makes a diagnosis. If only saving the recording fails, the diagnosis comes with the error.
 func Run(ctx context.Context, options Options) (*report.Diagnosis, error) {
 	defer options.Progress.End()
 	if err := options.check(); err != nil {
@@ -64,9 +64,11 @@ func Run(ctx context.Context, options Options) (*report.Diagnosis, error) {
 	case seen.unrepeatable != "":
 		verify.Skip(diagnosis, seen.unrepeatable)
 	default:
-		err = verify.Findings(ctx, seen.target, seen.program, diagnosis, *options.Verify, options.Progress)
+		if err := verify.Findings(ctx, seen.target, seen.program, diagnosis, *options.Verify, options.Progress); err != nil {
+			return nil, err
+		}
 	}
-	return diagnosis, err
+	return diagnosis, seen.unsaved
 }
 
 // gather picks the way to get a recording of the one target.

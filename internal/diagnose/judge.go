@@ -24,6 +24,7 @@ type evidence struct {
 	deadlocked bool
 	doubtful   bool // the run may not show what the user meant it to, so it can't be called healthy
 	notes      []string
+	unsaved    error // why --save failed
 
 	dir     string          // the package's; "" if it was not built here
 	program *target.Program // nil unless it was a main package

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/interrupt"
 	"github.com/schedscope/schedscope/internal/ledger"
 	"github.com/schedscope/schedscope/internal/schedlog"
 	"github.com/schedscope/schedscope/internal/sniff"
@@ -15,20 +16,24 @@ import (
 )
 
 // readSaved reads a recording that the user already has.
-func readSaved(ctx context.Context, name string, options Options) (seen *evidence, err error) {
+func readSaved(ctx context.Context, name string, options Options) (*evidence, error) {
 	if len(options.Args) > 0 || options.Save != "" || options.Load != nil {
 		return nil, errors.New("--save, --load and arguments after -- are for a program, and " + name + " is a recording. Leave them out")
 	}
+	seen, err := interrupt.Await(ctx, func() (*evidence, error) {
+		if name == target.Stdin {
+			return read(ctx, options.Stdin, 0, options)
+		}
+		return readFile(ctx, name, options)
+	})
+	shown := name
 	if name == target.Stdin {
-		name = "standard input"
-		seen, err = readStream(ctx, options.Stdin, options)
-	} else {
-		seen, err = readFile(ctx, name, options)
+		shown = "standard input"
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
-	seen.target, seen.unrepeatable = name, "a saved trace can't be run again. Name the program's package instead"
+	seen.target, seen.unrepeatable = shown, "a saved trace can't be run again. Name the program's package instead"
 	return seen, nil
 }
 
@@ -41,19 +46,7 @@ func readFile(ctx context.Context, name string, options Options) (*evidence, err
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		return read(ctx, file, info.Size(), options)
 	}
-	return readStream(ctx, file, options)
-}
-
-// readStream goes through a pipe of its own, since nothing else ends a read that waits for a writer.
-func readStream(ctx context.Context, stream io.Reader, options Options) (*evidence, error) {
-	reader, writer := io.Pipe()
-	defer func() { _ = reader.Close() }()
-	defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
-	go func() {
-		_, err := io.Copy(writer, stream)
-		writer.CloseWithError(err)
-	}()
-	return read(ctx, reader, 0, options)
+	return read(ctx, file, 0, options)
 }
 
 // read takes the input's size in bytes, or zero if that is not known.

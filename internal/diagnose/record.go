@@ -34,27 +34,23 @@ func recordProgram(ctx context.Context, program *target.Program, options Options
 }
 
 func recordTests(ctx context.Context, name string, options Options) (*evidence, error) {
-	return scratch.With(func(temp string) (seen *evidence, err error) {
-		var binary, dir string
-		if target.IsExecutable(name) { // from `go test -c`
-			binary, err = filepath.Abs(name)
-		} else {
-			var tests *target.Tests
-			if tests, err = target.ResolveTests(ctx, name, options.Tags); err != nil {
-				return nil, err
-			}
+	tests, err := target.ResolveTests(ctx, name, options.Tags)
+	if err != nil {
+		return nil, err
+	}
+	return scratch.With(func(temp string) (*evidence, error) {
+		if tests.ImportPath != "" {
 			options.Progress.Step("Building the tests of " + tests.ImportPath)
-			dir = tests.Dir
-			binary, err = tests.Build(ctx, temp)
 		}
+		binary, err := tests.Build(ctx, temp)
 		if err != nil {
 			return nil, err
 		}
-		seen, err = recordRun(ctx, filepath.Base(binary), options, func(ctx context.Context, how capture.Options) (capture.Recording, error) {
-			return capture.Tests(ctx, binary, dir, temp, options.Tests, how)
+		seen, err := recordRun(ctx, filepath.Base(binary), options, func(ctx context.Context, how capture.Options) (capture.Recording, error) {
+			return capture.Tests(ctx, binary, tests.Dir, temp, options.Tests, how)
 		})
 		if err == nil {
-			seen.dir = dir
+			seen.dir = tests.Dir
 		}
 		return seen, err
 	})
@@ -168,18 +164,30 @@ func readRecorded(ctx context.Context, path string, options Options) (*evidence,
 		return nil, err
 	}
 	var seen *evidence
-	if info.Size() > 0 {
+	if err = ledger.ErrEmpty; info.Size() > 0 {
 		seen, err = readFile(ctx, path, options)
 	}
 	switch {
-	case info.Size() == 0, errors.Is(err, ledger.ErrEmpty):
-		return &evidence{notes: []string{"None of the run was recorded. If the program ended well, check that " + os.TempDir() + " has room."}}, nil
-	case err != nil || options.Save == "":
+	case errors.Is(err, ledger.ErrEmpty):
+		seen = &evidence{notes: []string{"None of the run was recorded."}}
+		if options.Save != "" {
+			seen.unsaved = fmt.Errorf("%s was not written, because none of the run was recorded. The report's notes say why", options.Save)
+		}
+		return seen, nil
+	case options.Save == "" || ctx.Err() != nil:
 		return seen, err
+	case err != nil: // another tool may still read it
+		return nil, errors.Join(err, save(path, options.Save))
 	}
-	file, err := os.Open(path)
+	seen.unsaved = save(path, options.Save)
+	return seen, nil
+}
+
+// save keeps a new file private, since a trace holds whatever the program logged to it.
+func save(recording, name string) error {
+	file, err := os.Open(recording)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return seen, errors.Join(outfile.Write(options.Save, file, outfile.Private), file.Close())
+	return errors.Join(outfile.Write(name, file, outfile.Private), file.Close())
 }

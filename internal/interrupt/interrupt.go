@@ -93,3 +93,20 @@ func Divert(ctx context.Context) (step context.Context, restore func()) {
 		cancel(nil)
 	}
 }
+
+// Await is for a read that can't be cancelled, as of a pipe with no writer. When ctx ends, it returns without it.
+func Await[Result any](ctx context.Context, read func() (Result, error)) (none Result, _ error) {
+	var result Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+}

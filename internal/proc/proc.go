@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -32,6 +34,21 @@ type Command struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	Stderr io.Writer
+}
+
+// Getenv returns a variable as the command will see it.
+func (c Command) Getenv(name string) string {
+	for _, entry := range slices.Backward(c.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(name)
+}
+
+// DebugWith returns the command's GODEBUG with one more setting.
+func (c Command) DebugWith(setting string) string {
+	return strings.TrimPrefix(c.Getenv("GODEBUG")+","+setting, ",")
 }
 
 // Child is a running process. Stop must be called, even after it has ended.

@@ -83,6 +83,7 @@ func (l *Line) End() {
 }
 
 // Write passes on other output, such as the target's, without mixing it with the line.
+// It never fails, since the target must not die of a closed pipe because nobody reads its output.
 func (l *Line) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -90,7 +91,8 @@ func (l *Line) Write(p []byte) (int, error) {
 		l.erase()
 		l.midLine = p[len(p)-1] != '\n'
 	}
-	return l.out.Write(p)
+	_, _ = l.out.Write(p)
+	return len(p), nil
 }
 
 func (l *Line) draw() {

@@ -1,4 +1,4 @@
-// Package sniff is the one place that recognises a recording by its content.
+// Package sniff is the one place that recognises a recording by its content, and that decodes a saved file.
 package sniff
 
 import (
@@ -10,10 +10,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/schedscope/schedscope/internal/figure"
 )
@@ -37,6 +33,9 @@ type Input struct {
 
 var traceHeader = regexp.MustCompile(`^go 1\.\d+ trace`)
 
+// IsTrace reports whether an execution trace starts so.
+func IsTrace(start []byte) bool { return traceHeader.Match(start) }
+
 // Open looks at the start of r. Its errors say what r seems to be, and what to do.
 func Open(r io.Reader) (*Input, error) { return open(r, largestUnpacked) }
 
@@ -56,10 +55,10 @@ func open(r io.Reader, limit int64) (*Input, error) {
 			return nil, err
 		}
 	}
-	if in.IsTrace = traceHeader.Match(in.start); in.IsTrace {
+	if in.IsTrace = IsTrace(in.start); in.IsTrace {
 		return in, nil
 	}
-	in.Reader = transform.NewReader(in.Reader, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	in.Reader = inUTF8(in.Reader)
 	if err := in.peek(); err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ func (in *Input) refuse(packed bool) error {
 	switch kind := http.DetectContentType(in.start); {
 	case len(in.start) == 0:
 		return errors.New("it is empty. " + recordOne)
-	case traceHeader.Match(in.start):
+	case IsTrace(in.start):
 		return errors.New("it is an execution trace that was saved as text, as PowerShell's > does, and that ruins it. Save it again with curl -o")
 	case bytes.Contains(in.start, []byte(" trace\x00\x00\x00")):
 		return errors.New("it is an execution trace mixed with other output. Write the trace to a file of its own")

@@ -13,10 +13,11 @@ type Tests struct {
 	ImportPath string
 	Dir        string // where they expect to run
 
-	tags string
+	tags   string
+	binary string // set, and nothing else is, if they are built already
 }
 
-// ResolveTests finds the package that name stands for: a directory, one of its files, or a pattern.
+// ResolveTests finds what name stands for: a directory, one of its files, a pattern, or a binary from `go test -c`.
 func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
 	finder, pattern := goCommand{tags: tags}, name
 	switch info, err := os.Stat(name); {
@@ -24,6 +25,9 @@ func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
 		finder.workDir, pattern = name, "."
 	case err == nil && filepath.Ext(name) == ".go":
 		finder.workDir, pattern = filepath.Dir(name), "."
+	case IsExecutable(name):
+		binary, err := filepath.Abs(name)
+		return &Tests{binary: binary}, err
 	case err == nil || isPath(name):
 		return nil, fmt.Errorf("%s is not a package. Name the directory that holds the tests", name)
 	}
@@ -47,7 +51,10 @@ func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
 	return nil, fmt.Errorf("%s matches %d packages with tests. Name one of them:\n  %s", name, len(paths), strings.Join(paths, "\n  "))
 }
 
-// Build compiles the tests as `go test -c` does, and returns the binary, which is inside scratch.
+// Build compiles the tests as `go test -c` does, inside scratch, and returns the binary.
 func (t *Tests) Build(ctx context.Context, scratch string) (string, error) {
+	if t.binary != "" {
+		return t.binary, nil
+	}
 	return goCommand{t.Dir, t.tags}.compile(ctx, scratch, filepath.Base(t.Dir)+".test", []string{"test", "-c", "-vet=off"}, ".")
 }

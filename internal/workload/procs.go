@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/schedscope/schedscope/internal/proc"
 	"github.com/schedscope/schedscope/internal/report"
@@ -27,13 +25,7 @@ type Procs struct {
 // ObserveProcs does one unmeasured run with the scheduler's log on. Unlike a search of
 // the source, that sees a container's limit, a dependency's call, and inside a binary.
 func (w *Workload) ObserveProcs(ctx context.Context, setting report.Setting) (Procs, error) {
-	debug := os.Getenv("GODEBUG")
-	for _, variable := range w.command.Env {
-		if value, ok := strings.CutPrefix(variable, "GODEBUG="); ok {
-			debug = value
-		}
-	}
-	logged := report.Setting{"GODEBUG": strings.TrimPrefix(debug+",schedtrace=1", ",")}
+	logged := report.Setting{"GODEBUG": w.command.DebugWith("schedtrace=1")}
 	maps.Copy(logged, setting)
 	result, err := w.run(ctx, logged)
 	if failure, ok := errors.AsType[*proc.Failure](err); ok {

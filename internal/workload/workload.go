@@ -79,18 +79,12 @@ func OfProgram(ctx context.Context, program *target.Program, options Options, sc
 }
 
 func testCommand(ctx context.Context, name string, options Options, scratch string) (command proc.Command, err error) {
-	if target.IsExecutable(name) { // from `go test -c`
-		var found target.Target
-		found, err = target.ResolveRunnable(ctx, name, options.Tags)
-		command.Path = found.File
-	} else {
-		var tests *target.Tests
-		if tests, err = target.ResolveTests(ctx, name, options.Tags); err != nil {
-			return command, err
-		}
-		command.Dir = tests.Dir
-		command.Path, err = tests.Build(ctx, scratch)
+	tests, err := target.ResolveTests(ctx, name, options.Tags)
+	if err != nil {
+		return command, err
 	}
+	command.Dir = tests.Dir
+	command.Path, err = tests.Build(ctx, scratch)
 	command.Args = []string{"-test.run=" + cmp.Or(options.Test, "^$")}
 	if options.Bench != "" {
 		command.Args = append(command.Args, "-test.bench="+options.Bench, "-test.benchmem", benchTime)
