@@ -16,6 +16,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/yuin/goldmark v1.8.8
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
 	golang.org/x/mod v0.44.0
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
