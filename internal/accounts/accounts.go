@@ -9,6 +9,7 @@ import "time"
 type Run struct {
 	Duration time.Duration
 	Procs    int   // GOMAXPROCS, the largest if it changed
+	Cores    int   // the most CPUs that it could use at once; zero if unknown
 	Switches int64 // moves from runnable to running, the runtime's own included
 	Threads  int   // OS threads that ran Go code or sat in a syscall
 
@@ -99,7 +100,7 @@ type Queue struct {
 	Total    time.Duration // waiting, summed over waiters
 	Occupied time.Duration // time with at least one waiter
 	Busy     time.Duration // time that Ps spent on goroutines while it was occupied
-	Lost     time.Duration // idle time of Ps that the waiters could have filled
+	Lost     time.Duration // idle time of Ps, with a core to run on, that the waiters could have filled
 }
 
 // Wake is an edge from the code that woke a goroutine to the site where it waited.

@@ -39,6 +39,8 @@ type Options struct {
 
 	Stdin    io.Reader
 	Progress *progress.Line // also takes the program's output
+
+	ownCores int // the CPUs of a run that we started
 }
 
 // Run makes a diagnosis. If only saving the recording fails, the diagnosis comes with the error.

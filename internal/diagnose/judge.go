@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/schedscope/schedscope/internal/accounts"
 	"github.com/schedscope/schedscope/internal/report"
@@ -21,6 +22,7 @@ type evidence struct {
 	log *accounts.Log
 
 	limit      *accounts.Limit
+	cpuTime    time.Duration // zero unless it ran here
 	deadlocked bool
 	doubtful   bool // the run may not show what the user meant it to, so it can't be called healthy
 	notes      []string
@@ -56,7 +58,7 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 		}
 		d.Root = source.Repository(root)
 		tree := source.New(e.run, root, options.Source != "")
-		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit})
+		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit, CPUTime: e.cpuTime})
 		d.Totals, outcome.Notes = totals(e.run), append(outcome.Notes, tree.Notes()...)
 	case e.log != nil:
 		outcome = rules.ApplyToLog(*e.log, limit)

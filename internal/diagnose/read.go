@@ -69,7 +69,7 @@ func read(ctx context.Context, r io.Reader, size int64, options Options) (*evide
 	}
 	options.Progress.Step(step)
 	show(0)
-	result, err := ledger.Read(ctx, input, show)
+	result, err := ledger.Read(ctx, input, options.cores(), show)
 	if err != nil {
 		return nil, err
 	}

@@ -110,11 +110,12 @@ func recordRun(ctx context.Context, name string, options Options, run func(conte
 	if err != nil {
 		return nil, err
 	}
-	seen, err := readRecorded(ctx, recording.Path, options)
+	seen, err := readRecorded(ctx, recording.Path, options.ranHere(recording.Limit))
 	if err != nil {
 		return nil, err
 	}
 	seen.target, seen.deadlocked, seen.limit = options.Targets[0], recording.Deadlocked(), recording.Limit
+	seen.cpuTime = recording.State.UserTime() + recording.State.SystemTime()
 	seen.notes, seen.doubtful = append(recording.Notes(), seen.notes...), recording.LoadFailure != nil
 	switch {
 	case recording.LoadFailure != nil:

@@ -108,6 +108,14 @@ func (b *book) sampleTime(s *step) time.Duration {
 // procCount falls back on the Ps seen so far, since an old trace may give GOMAXPROCS only at its first collection.
 func (b *book) procCount() int { return cmp.Or(b.run.Procs, max(len(b.procs)-1, 1)) }
 
+// capacity is how many goroutines can really run at once.
+func (b *book) capacity() int {
+	if b.run.Cores > 0 {
+		return min(b.procCount(), b.run.Cores)
+	}
+	return b.procCount()
+}
+
 // close counts every open interval up to the last event.
 func (b *book) close() *accounts.Run {
 	b.run.Duration = b.now

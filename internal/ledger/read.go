@@ -46,14 +46,15 @@ type Result struct {
 }
 
 // Read folds the trace that r holds, and tells progress how many bytes of it are done.
-func Read(ctx context.Context, r io.Reader, progress func(bytes int64)) (Result, error) {
+// It takes the number of cores that the program had, which a trace does not say, or zero.
+func Read(ctx context.Context, r io.Reader, cores int, progress func(bytes int64)) (Result, error) {
 	// Most of the heap is buffers with no pointers, so collecting often costs little, and saves a third of the memory.
 	defer debug.SetGCPercent(debug.SetGCPercent(30))
 	// One decoder more than there are Ps keeps them all busy when generations don't divide evenly.
-	return read(ctx, r, progress, min(runtime.GOMAXPROCS(0)+1, mostDecoders), defaultLimits)
+	return read(ctx, r, cores, progress, min(runtime.GOMAXPROCS(0)+1, mostDecoders), defaultLimits)
 }
 
-func read(ctx context.Context, r io.Reader, progress func(int64), decoders int, limit limits) (Result, error) {
+func read(ctx context.Context, r io.Reader, cores int, progress func(int64), decoders int, limit limits) (Result, error) {
 	input := bufio.NewReaderSize(&strictReader{reader: r}, 1<<18)
 	header := make([]byte, headerSize)
 	if _, err := io.ReadFull(input, header); err != nil {
@@ -68,6 +69,7 @@ func read(ctx context.Context, r io.Reader, progress func(int64), decoders int, 
 		next = func() (piece, error) { return loadWhole(input, limit.oldFormat) }
 	}
 	book := newBook()
+	book.run.Cores = cores
 	p := &pipeline{header: header, decoders: decoders, stacks: newStackTable(limit), spare: make(chan []packedStep, mostChunks), progress: progress}
 	whole, err := p.fold(ctx, book, func() (piece, error) {
 		piece, err := next()

@@ -31,7 +31,7 @@ func recorded(t testing.TB, name string) []byte {
 }
 
 func fold(data []byte, decoders int, limit limits) (Result, error) {
-	return read(context.Background(), bytes.NewReader(data), func(int64) {}, decoders, limit)
+	return read(context.Background(), bytes.NewReader(data), 0, func(int64) {}, decoders, limit)
 }
 
 func mustFold(t *testing.T, data []byte) Result {
@@ -98,6 +98,16 @@ func TestAccountsOfKnownScenes(t *testing.T) {
 				t.Errorf("leak: %+v in %v", leak.Stuck, run.Duration)
 			}
 		})
+	}
+}
+
+func TestAnIdlePWithNoCoreIsNoLoss(t *testing.T) {
+	run, err := Read(t.Context(), bytes.NewReader(recorded(t, "long")), 1, func(int64) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if queue := siteIn(t, run.Run, "main.contend", accounts.Lock).Queue; (queue.Lost - queue.Occupied).Abs() > queue.Occupied/10 {
+		t.Errorf("two Ps on one core: %+v", queue)
 	}
 }
 
@@ -191,7 +201,7 @@ func TestAFailureToReadIsNoCut(t *testing.T) {
 	failure := errors.New("input/output error")
 	for _, name := range []string{"long", "go1.21"} {
 		data := recorded(t, name)
-		_, err := Read(t.Context(), io.MultiReader(bytes.NewReader(data[:len(data)-100]), iotest.ErrReader(failure)), func(int64) {})
+		_, err := Read(t.Context(), io.MultiReader(bytes.NewReader(data[:len(data)-100]), iotest.ErrReader(failure)), 0, func(int64) {})
 		if !errors.Is(err, failure) {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -104,7 +104,7 @@ func (b *book) settle(s *site) {
 	if s.waiters > 0 {
 		elapsed, busy := b.now-s.settled, b.run.Busy-s.settledBusy
 		waiting := time.Duration(s.waiters) * elapsed
-		idle := max(time.Duration(b.procCount())*elapsed-busy, 0)
+		idle := max(time.Duration(b.capacity())*elapsed-busy, 0)
 		s.Queue.Total += waiting
 		s.Queue.Occupied += elapsed
 		s.Queue.Busy += busy

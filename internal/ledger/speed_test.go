@@ -22,7 +22,7 @@ func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		var counted, truth int64
 		ours += timeOn(b, name, func(file *os.File) {
-			result, err := Read(b.Context(), file, func(int64) {})
+			result, err := Read(b.Context(), file, 0, func(int64) {})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -22,11 +22,11 @@ type finding struct {
 
 // newFinding returns nil if the cost is not worth a mention.
 func (s *study) newFinding(at accounts.Frame, cost report.Cost, groups []*accounts.Group) *finding {
-	f := ofProcess(cost)
+	f := ofProcess(s.unstretched(cost))
 	if f == nil {
 		return nil
 	}
-	f.study, f.groups, f.Location = s, groups, s.locate(at)
+	f.study, f.groups, f.Location, f.Cost = s, groups, s.locate(at), cost
 	if cost.Metric == report.CPUShare && !s.cpu.sampled {
 		f.atMost(report.Medium)
 	}

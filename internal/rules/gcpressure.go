@@ -46,7 +46,7 @@ func findGCPressure(s *study) []*finding {
 	}
 	collecting, allocating := s.cpu.spent.on(accounts.Collecting).share(), s.cpu.spent.on(accounts.Allocating).share()
 	rate := float64(gc.Allocated) / s.Run.Duration.Seconds()
-	frantic := s.perSecond(gc.Cycles) >= franticCycles && (rate >= franticBytes*s.busyProcs() || collecting >= ordinaryCollecting)
+	frantic := s.perSecond(gc.Cycles) >= franticCycles*s.servedOnCores() && (rate >= franticBytes*s.workingProcs() || collecting >= ordinaryCollecting)
 	var assists accounts.Histogram
 	for group := range s.inAHurry() {
 		assists.Merge(group.Assists)
@@ -55,7 +55,9 @@ func findGCPressure(s *study) []*finding {
 	if collecting >= heavyCollecting || collecting+allocating >= heavyTogether || frantic {
 		share = collecting + allocating
 	}
-	if stall := time.Duration(cutoff(report.P99Seconds).Low * float64(time.Second)); assists.Above(stall) >= leastWaits/2 {
+	// An assist ends with its cycle, so the collector can't be blamed for one far longer than a cycle's work.
+	cycle := time.Duration(collecting * s.served() * float64(s.Run.Busy) / float64(gc.Cycles))
+	if stall := time.Duration(cutoff(report.P99Seconds).Low * float64(time.Second)); assists.Above(stall) >= leastWaits/2 && 2*cycle >= stall {
 		tail = assists.Quantile(0.99).Seconds()
 	}
 	lines, groups := s.allocatingLines()

@@ -37,3 +37,10 @@ func TestAssistsCountOnlyAgainstThoseInAHurry(t *testing.T) {
 	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
 	mentions(t, s.finds(report.Medium, "gc-pressure", "@big").Summary, "30 ms at p99")
 }
+
+func TestAnAssistFarLongerThanACycleIsNotTheCollectorsDoing(t *testing.T) {
+	s := allocating(t, 2, 40, 200e6)
+	s.main.Assists = times(40, 30*ms)
+	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
+	s.isHealthy()
+}

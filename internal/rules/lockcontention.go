@@ -25,6 +25,7 @@ var lockContention = &rule{
 	find:         findLockContention,
 	explains:     []*rule{serialStage, ioWait, pingPong},
 	needsSamples: true,
+	needsCores:   true,
 }
 
 const (

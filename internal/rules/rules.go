@@ -48,6 +48,8 @@ type rule struct {
 	explains []*rule
 	// needsSamples is set if a busy program can hide the fault from a trace that has no CPU samples.
 	needsSamples bool
+	// needsCores is set if other processes can hide the fault, by making Ps look busy.
+	needsCores bool
 }
 
 // Input is a recording and what else is known of the run.
@@ -57,6 +59,8 @@ type Input struct {
 	// Deadlocked is set if the runtime itself found that no goroutine could run again.
 	Deadlocked bool
 	Limit      *accounts.Limit // nil if none is known
+	// CPUTime is what the system gave the process in all its life, so no less than the recording had. It is zero if unknown.
+	CPUTime time.Duration
 }
 
 // Outcome is what the rules make of an Input.
@@ -106,7 +110,7 @@ func Apply(input Input) Outcome {
 		}
 		switch {
 		case len(found) > 0:
-		case !out.Conclusive, blind && r.needsSamples:
+		case !out.Conclusive, blind && r.needsSamples, r.needsCores && s.servedOnCores() < barelyServed:
 			out.Unchecked = append(out.Unchecked, r.Name)
 		default:
 			out.Fine = append(out.Fine, r.Name)
@@ -114,7 +118,7 @@ func Apply(input Input) Outcome {
 	}
 	slices.Sort(out.Fine)
 	slices.Sort(out.Unchecked)
-	out.Findings = rank(kept)
+	out.Findings, out.Notes = rank(kept), s.machineNotes()
 
 	switch {
 	case !out.Conclusive:

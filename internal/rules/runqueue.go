@@ -23,7 +23,8 @@ var runQueue = &rule{
 		Before:    "for _, shard := range shards {\n\tg.Go(shard.compress)\n}",
 		After:     "g.SetLimit(max(runtime.GOMAXPROCS(0)-1, 1))\nfor _, shard := range shards {\n\tg.Go(shard.compress)\n}",
 	},
-	find: findRunQueue,
+	find:       findRunQueue,
+	needsCores: true,
 }
 
 const (
@@ -47,7 +48,7 @@ type victim struct {
 func findRunQueue(s *study) []*finding {
 	slicesUsed := s.sites.because(accounts.Preempted)
 	victims := s.victims()
-	if len(victims) == 0 || s.ofRun(slicesUsed.turns().Sum) < leastHogging*float64(s.Run.Procs) {
+	if len(victims) == 0 || s.ofRun(slicesUsed.turns().Sum)*s.served() < leastHogging*float64(s.cores()) {
 		return nil
 	}
 	hogs := slices.MaxFunc(partition(slicesUsed, s.hogLine), func(a, b sites) int { return cmp.Compare(a.turns().Sum, b.turns().Sum) })
@@ -106,12 +107,15 @@ func (s *study) victims() (victims []victim) {
 	return victims
 }
 
+// readsChild reports whether a site collects a child process's output, which the trace calls a wait for the network.
+func readsChild(site *accounts.Site) bool { return site.Stack.Has("os/exec.") }
+
 // inAHurry finds the groups that answer the outside world, with the site where they wait for it, if they have one:
 // those that run briefly and wake on the network or a quick timer, or are woken or started by such a group.
 func (s *study) inAHurry() map[*accounts.Group]*accounts.Site {
 	hurried := map[*accounts.Group]*accounts.Site{}
 	brief := s.sites.where(func(site *accounts.Site) bool {
-		return site.Reason.Blocks() && site.Wait.Count >= leastLongWaits && site.Ran.Quantile(0.5) < briefTurn
+		return site.Reason.Blocks() && site.Wait.Count >= leastLongWaits && site.Ran.Quantile(0.5) < briefTurn && !readsChild(site)
 	})
 	for _, site := range brief {
 		outside := site.Reason == accounts.Network || site.External() > site.Woken() && site.Wait.Quantile(0.5) <= quickTimer

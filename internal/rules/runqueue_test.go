@@ -52,3 +52,12 @@ func TestOnlyAQuickTimerMindsBeingHeld(t *testing.T) {
 	tick.Wait, tick.Held = times(50, 19*ms), times(50, 18*ms)
 	s.finds(report.Medium, "run-queue", "@go")
 }
+
+func TestCollectingAChildsOutputIsInNoHurry(t *testing.T) {
+	s := hogged(t)
+	copier := s.group(4)
+	s.stops(copier, accounts.Network, "os.(*File).Read io.Copy os/exec.(*Cmd).writerDescriptor.func1", 100, 20*us, 5*ms)
+	copier.Delay.AddN(150*ms, 20)
+	copier.BehindHogs = 20
+	s.isHealthy()
+}

@@ -28,6 +28,7 @@ type scene struct {
 	lines      []string
 	main       *accounts.Group
 	deadlocked bool
+	cpuTime    time.Duration
 }
 
 func newScene(t *testing.T, code string) *scene {
@@ -130,7 +131,7 @@ func (s *scene) burns(group *accounts.Group, frames string, n int) {
 }
 
 func (s *scene) input() Input {
-	return Input{Run: s.Run, Source: source.New(s.Run, filepath.Dir(s.file), false), Deadlocked: s.deadlocked}
+	return Input{Run: s.Run, Source: source.New(s.Run, filepath.Dir(s.file), false), Deadlocked: s.deadlocked, CPUTime: s.cpuTime}
 }
 
 func (s *scene) apply() Outcome { return Apply(s.input()) }

@@ -23,8 +23,9 @@ var serialStage = &rule{
 		Before:    "go func() {\n\tfor r := range results {\n\t\tout.Write(compress(r))\n\t}\n}()",
 		After:     "results <- compress(r) // in each worker",
 	},
-	find:     findSerialStages,
-	explains: []*rule{pingPong, ioWait},
+	find:       findSerialStages,
+	explains:   []*rule{pingPong, ioWait},
+	needsCores: true,
 }
 
 const (

@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+func starvedServer(t *testing.T) *scene {
+	s := hogged(t)
+	server := s.group(4)
+	s.stops(server, accounts.Network, "net.(*conn).Read @read", 100, 20*us, 5*ms)
+	server.Delay.AddN(150*ms, 20)
+	server.BehindHogs = 20
+	return s
+}
+
+func TestTurnsThatTheSystemStretchedAreNoHogs(t *testing.T) {
+	s := starvedServer(t)
+	s.cpuTime = s.Busy
+	s.finds(report.High, "run-queue", "@go")
+	if notes := strings.Join(s.apply().Notes, "\n"); strings.Contains(notes, "other processes") {
+		t.Errorf("a quiet machine is blamed: %s", notes)
+	}
+
+	s.cpuTime = s.Busy / 10
+	s.isHealthy()
+	out := s.apply()
+	mentions(t, strings.Join(out.Notes, "\n"), "only 10% of the CPU time", "other processes")
+	for _, kind := range []string{"run-queue", "lock-contention", "serial-stage"} {
+		if !slices.Contains(out.Unchecked, kind) {
+			t.Errorf("%s is ruled out on a starved run: %v", kind, out.Fine)
+		}
+	}
+}
+
+func TestMorePsThanCoresIsNoBusyNeighbour(t *testing.T) {
+	s := starvedServer(t)
+	s.Procs, s.Cores, s.Busy, s.cpuTime = 8, 2, 8*s.Duration, 2*s.Duration
+	notes := strings.Join(s.apply().Notes, "\n")
+	mentions(t, notes, "GOMAXPROCS is 8 on 2 cores")
+	if strings.Contains(notes, "other processes") {
+		t.Errorf("a quiet machine is blamed: %s", notes)
+	}
+}
+
+func TestAStretchedDelayIsGradedLowerButReportedAsSeen(t *testing.T) {
+	s := allocating(t, 10, 2*leastCycles, 200e6)
+	s.main.Assists = times(40, 30*ms)
+	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
+	s.finds(report.Medium, "gc-pressure", "@big")
+
+	s.cpuTime = s.Busy / 4
+	mentions(t, s.finds(report.Low, "gc-pressure", "@big").Summary, "30 ms at p99")
+}
