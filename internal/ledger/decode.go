@@ -161,6 +161,8 @@ func stopReason(to trace.GoState, label string, at *stack) accounts.Reason {
 		return accounts.Yielded
 	case to == trace.GoRunnable:
 		return accounts.Preempted
+	case at.housekeeping:
+		return accounts.Internal
 	}
 	switch label {
 	case "chan send":

@@ -17,6 +17,7 @@ type stack struct {
 	frames       accounts.Stack
 	syncReason   accounts.Reason // what the trace's catch-all "sync" means here
 	writesSocket bool
+	housekeeping bool // the runtime has borrowed the goroutine, so a wait here is not the program's
 
 	// These remember the book's last look-ups, and only its goroutine touches them.
 	lastSite    *site
@@ -55,7 +56,7 @@ func (t *stackTable) intern(handle trace.Stack) (*stack, error) {
 	}
 	known, ok := t.byPCs[string(t.key)]
 	if !ok {
-		known = newStack(handle)
+		known = newStack(framesOf(handle))
 		if t.stacksLeft, t.framesLeft = t.stacksLeft-1, t.framesLeft-len(known.frames); t.stacksLeft < 0 || t.framesLeft < 0 {
 			return nil, errTooManyStacks
 		}
@@ -64,8 +65,7 @@ func (t *stackTable) intern(handle trace.Stack) (*stack, error) {
 	return known, nil
 }
 
-func newStack(handle trace.Stack) *stack {
-	var frames accounts.Stack
+func framesOf(handle trace.Stack) (frames accounts.Stack) {
 	for frame := range handle.Frames() {
 		frames = append(frames, accounts.Frame{Function: frame.Func, File: frame.File, Line: int(frame.Line)})
 	}
@@ -73,9 +73,13 @@ func newStack(handle trace.Stack) *stack {
 	for len(frames) > 1 && slices.Contains([]string{"runtime.goexit", "runtime.main"}, frames[len(frames)-1].Function) {
 		frames = frames[:len(frames)-1]
 	}
+	return frames
+}
+
+func newStack(frames accounts.Stack) *stack {
 	s := &stack{frames: frames}
+	s.housekeeping = frames.Has("runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld", "runtime.sigenable", "runtime.sigdisable")
 	switch {
-	case frames.Has("runtime.gcStart", "runtime.gcMarkDone", "runtime.stopTheWorld"):
 	case frames.Has(accounts.LockCalls...):
 		s.syncReason = accounts.Lock
 	case frames.Has("sync.(*WaitGroup)."):
@@ -92,6 +96,8 @@ func newStack(handle trace.Stack) *stack {
 // parkedReason infers the reason for a wait that began before the trace did, which has no label.
 func (s *stack) parkedReason() accounts.Reason {
 	switch has := s.frames.Has; {
+	case s.housekeeping:
+		return accounts.Internal
 	case has("runtime.chansend"):
 		return accounts.Send
 	case has("runtime.chanrecv"):

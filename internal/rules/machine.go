@@ -15,21 +15,31 @@ const (
 	fullyServed = 0.8
 	// With less than this share, so many Ps only look busy that a wait beside idle ones can hide.
 	barelyServed = 0.6
+	// With fewer Ps than this at work, waking their threads makes up much of the difference.
+	leastAsked = 0.25
 )
 
 // cores is how many goroutines could really run at once.
 func (s *study) cores() int { return min(s.Run.Procs, cmp.Or(s.Run.Cores, s.Run.Procs)) }
 
-// served is the share of the Ps' busy time in which they really had a CPU, or 1 if that is not known to be less.
-func (s *study) served() float64 { return s.servedOf(s.Run.Busy) }
+// running leaves out syscalls, which need not use the CPU at all.
+func (s *study) running() (total time.Duration) {
+	for _, group := range s.Run.Groups {
+		total += group.Running
+	}
+	return total
+}
+
+// served is the share of the goroutines' running time in which they really had a CPU, or 1 if that is not known to be less.
+func (s *study) served() float64 { return s.servedOf(s.running()) }
 
 // servedOnCores is served, but leaves out what the program took from itself by having more Ps than cores.
 func (s *study) servedOnCores() float64 {
-	return s.servedOf(min(s.Run.Busy, time.Duration(s.cores())*s.Run.Duration))
+	return s.servedOf(min(s.running(), time.Duration(s.cores())*s.Run.Duration))
 }
 
 func (s *study) servedOf(asked time.Duration) float64 {
-	if share := ratio(s.CPUTime, asked); share > 0 && share < fullyServed && !s.cpu.idle {
+	if share := ratio(s.CPUTime, asked); share > 0 && share < fullyServed && s.ofRun(asked) >= leastAsked {
 		return share
 	}
 	return 1

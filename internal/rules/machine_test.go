@@ -29,7 +29,7 @@ func TestTurnsThatTheSystemStretchedAreNoHogs(t *testing.T) {
 	s.cpuTime = s.Busy / 10
 	s.isHealthy()
 	out := s.apply()
-	mentions(t, strings.Join(out.Notes, "\n"), "only 10% of the CPU time", "other processes")
+	mentions(t, strings.Join(out.Notes, "\n"), "only 11% of the CPU time", "other processes")
 	for _, kind := range []string{"run-queue", "lock-contention", "serial-stage"} {
 		if !slices.Contains(out.Unchecked, kind) {
 			t.Errorf("%s is ruled out on a starved run: %v", kind, out.Fine)
@@ -40,6 +40,7 @@ func TestTurnsThatTheSystemStretchedAreNoHogs(t *testing.T) {
 func TestMorePsThanCoresIsNoBusyNeighbour(t *testing.T) {
 	s := starvedServer(t)
 	s.Procs, s.Cores, s.Busy, s.cpuTime = 8, 2, 8*s.Duration, 2*s.Duration
+	s.main.Running = 6 * s.Duration
 	notes := strings.Join(s.apply().Notes, "\n")
 	mentions(t, notes, "GOMAXPROCS is 8 on 2 cores")
 	if strings.Contains(notes, "other processes") {
@@ -53,6 +54,14 @@ func TestAStretchedDelayIsGradedLowerButReportedAsSeen(t *testing.T) {
 	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
 	s.finds(report.Medium, "gc-pressure", "@big")
 
-	s.cpuTime = s.Busy / 4
+	s.main.Running, s.cpuTime = s.Busy, s.Busy/4
 	mentions(t, s.finds(report.Low, "gc-pressure", "@big").Summary, "30 ms at p99")
+}
+
+func TestTimeInSyscallsIsNotOwedByTheSystem(t *testing.T) {
+	s := newScene(t, "")
+	s.main.Running, s.cpuTime = s.Busy/2, s.Busy/2
+	if notes := strings.Join(s.apply().Notes, "\n"); strings.Contains(notes, "other processes") {
+		t.Errorf("a quiet machine is blamed: %s", notes)
+	}
 }
