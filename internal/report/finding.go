@@ -28,7 +28,7 @@ type Finding struct {
 	Location Location  `json:"location,omitzero"`
 	Related  []Related `json:"related"`
 	Evidence []string  `json:"evidence"`
-	// Chain says who waits for whom: each link waits for the next.
+	// Chain says who waits for whom: each link waits for the next, unless the finding is Unlinked.
 	Chain []Link `json:"chain,omitempty"`
 	// When follows what the finding is about over the run. Its name says what it counts.
 	When *Series `json:"when,omitempty"`
@@ -43,6 +43,10 @@ type Finding struct {
 
 // Matches reports whether name is the finding's ID or its kind.
 func (f Finding) Matches(name string) bool { return name == f.ID || name == f.Kind }
+
+// Unlinked reports whether Chain only lists where goroutines are stuck. In a
+// deadlock nobody is woken, so a trace can't show whom each one waits for.
+func (f Finding) Unlinked() bool { return f.Kind == "deadlock" }
 
 // Location is a line of source.
 type Location struct {

@@ -32,8 +32,6 @@ type card struct {
 	Trial    []plot
 	// Loop is the link that the last one waits for, from 1, if the chain is a cycle.
 	Loop int
-	// Unlinked is set if the chain only lists where goroutines are stuck.
-	Unlinked bool
 }
 
 type groupRow struct {
@@ -46,7 +44,7 @@ type groupRow struct {
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	view := diagnosisView{Diagnosis: d, Recorded: sheet.Inputs(d)}
 	for i, f := range d.Findings[:min(len(d.Findings), mostFindings)] {
-		c := card{Finding: f, Number: i + 1, Path: sheet.PathFrom(d.Root, f.Location), Inputs: len(d.Inputs), Trial: trialPlots(f.Verified), Unlinked: f.Kind == "deadlock"}
+		c := card{Finding: f, Number: i + 1, Path: sheet.PathFrom(d.Root, f.Location), Inputs: len(d.Inputs), Trial: trialPlots(f.Verified)}
 		if n := len(f.Chain); n > 0 && f.Chain[n-1].BackTo <= n {
 			c.Loop = max(f.Chain[n-1].BackTo, 0)
 		}

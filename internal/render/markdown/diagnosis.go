@@ -47,7 +47,11 @@ func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	for _, link := range f.Chain {
 		links = append(links, sheet.Whereabouts(link.Location)+" "+link.Does)
 	}
-	list.add("Chain", strings.Join(links, " → "))
+	if f.Unlinked() {
+		list.add("Stuck", strings.Join(links, "; "))
+	} else {
+		list.add("Chain", strings.Join(links, " → "))
+	}
 	list.add("Seen", strings.Join(f.Evidence, " "))
 	list.related(sheet.OffChain(f))
 	if f.SeenIn > 0 {

@@ -36,3 +36,18 @@ func TestFindingsStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAChainHasArrows(t *testing.T) {
+	for kind, want := range map[string]string{
+		"serial-stage": "**Chain:** a waits → b waits",
+		"deadlock":     "**Stuck:** a waits; b waits",
+	} {
+		var p page
+		p.finding(&report.Diagnosis{}, report.Finding{Kind: kind, Chain: []report.Link{
+			{Location: report.Location{Function: "a"}, Does: "waits"}, {Location: report.Location{Function: "b"}, Does: "waits"},
+		}})
+		if got := strings.Join(p.blocks, "\n"); !strings.Contains(got, want) {
+			t.Errorf("%q is not in:\n%s", want, got)
+		}
+	}
+}

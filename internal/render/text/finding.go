@@ -30,7 +30,9 @@ func (p *page) finding(number int, f report.Finding) {
 	}
 	for i, link := range f.Chain {
 		lead := label("Chain", i)
-		if i > 0 {
+		if f.Unlinked() {
+			lead = label("Stuck", i)
+		} else if i > 0 {
 			lead += "→ "
 		}
 		p.paragraph(lead, plain, sheet.Whereabouts(link.Location)+" "+link.Does)
