@@ -13,11 +13,7 @@ var update = flag.Bool("update", false, "add what is new to the lists in testdat
 // holdTo fails for a line of the file that is no longer true, and for one that it lacks.
 func holdTo(t *testing.T, file string, current []string) {
 	t.Helper()
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	promised := strings.FieldsFunc(string(readFile(t, file)), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range promised {
 		if !slices.Contains(current, line) {
 			t.Errorf("users rely on this, and it has changed or gone: %s", line)
