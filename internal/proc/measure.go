@@ -2,9 +2,7 @@ package proc
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 )
@@ -29,32 +27,20 @@ type Outcome struct {
 // Measured is a child whose output is kept and whose usage is taken.
 // Finish must be called, even after it has ended.
 type Measured struct {
-	child   *Child
-	pipe    *os.File
-	output  ends
-	drained chan struct{}
-	peak    func(reported int64) int64
+	child  *Child
+	output *ends
+	peak   func(reported int64) int64
 }
 
 // Measure starts the command, and takes its standard output and error.
 func Measure(command Command) (*Measured, error) {
-	// With a pipe of our own, the clock stops when the child ends, not when its children close their output.
-	pipe, childEnd, err := os.Pipe()
+	output := new(ends)
+	command.Stdout, command.Stderr = output, output
+	child, err := Start(command)
 	if err != nil {
 		return nil, err
 	}
-	command.Stdout, command.Stderr = childEnd, childEnd
-	child, err := Start(command)
-	_ = childEnd.Close() // the child has its own copy
-	if err != nil {
-		return nil, errors.Join(err, pipe.Close())
-	}
-	m := &Measured{child: child, pipe: pipe, drained: make(chan struct{}), peak: watchPeak(child)}
-	go func() {
-		defer close(m.drained)
-		_, _ = io.Copy(&m.output, pipe) // ends with the output, or when Finish closes the pipe
-	}()
-	return m, nil
+	return &Measured{child: child, output: output, peak: watchPeak(child)}, nil
 }
 
 // Done is closed when the process has ended.
@@ -63,12 +49,6 @@ func (m *Measured) Done() <-chan struct{} { return m.child.done }
 // Finish stops the process as Child.Stop does.
 func (m *Measured) Finish() Outcome {
 	state := m.child.Stop()
-	select {
-	case <-m.drained:
-	case <-time.After(cleanupTime):
-	}
-	_ = m.pipe.Close()
-	<-m.drained
 	usage := systemUsage(state)
 	usage.Wall, usage.CPU = m.child.ended.Sub(m.child.started), state.UserTime()+state.SystemTime()
 	usage.PeakBytes = m.peak(usage.PeakBytes)

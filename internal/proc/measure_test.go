@@ -31,6 +31,10 @@ func init() {
 	case "fail":
 		fmt.Fprintln(os.Stderr, "out of cheese")
 		os.Exit(3)
+	case "stammer":
+		fmt.Print("first ")
+		time.Sleep(50 * time.Millisecond) // so that the words are likely to be read apart
+		fmt.Fprint(os.Stderr, "last")
 	case "hang":
 		time.Sleep(time.Hour)
 	}

@@ -20,8 +20,8 @@ import (
 const (
 	// cleanupTime is how long a child gets to act on an interrupt before it is killed.
 	cleanupTime = 2 * time.Second
-	// drainTime bounds the wait for output that a child's own children hold open.
-	drainTime = 200 * time.Millisecond
+	// lingerTime is what a child's own children get to end after it, as a filter on its output needs.
+	lingerTime = 200 * time.Millisecond
 )
 
 // Command says what to run.
@@ -30,6 +30,7 @@ type Command struct {
 	Args   []string
 	Dir    string
 	Env    []string // added to the inherited environment
+	Unset  []string // the names of variables that are not inherited
 	CPUs   cpus.Set // empty for all that we may use
 	Stdin  io.Reader
 	Stdout io.Writer
@@ -53,9 +54,10 @@ func (c Command) DebugWith(setting string) string {
 
 // Child is a running process. Stop must be called, even after it has ended.
 type Child struct {
-	cmd  *exec.Cmd
-	done chan struct{}
-	stop sync.Once
+	cmd    *exec.Cmd
+	done   chan struct{}
+	stop   sync.Once
+	relays []*relay
 	// keepsDaemons is for a build tool, whose daemons, such as a compiler's cache, serve other builds too.
 	keepsDaemons bool
 
@@ -67,15 +69,30 @@ type Child struct {
 func Start(command Command) (*Child, error) {
 	cmd := exec.Command(command.Path, command.Args...)
 	cmd.Dir = command.Dir
-	cmd.Env = append(cmd.Environ(), command.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, command.Stderr
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(command.Unset, name)
+	}), command.Env...)
 	cmd.SysProcAttr = apart()
-	cmd.WaitDelay = drainTime
+	cmd.WaitDelay = lingerTime // for an input that is no file, which os/exec copies
+	child := &Child{cmd: cmd, done: make(chan struct{})}
+	defer func() {
+		for _, r := range child.relays {
+			_ = r.childEnd.Close() // the child has its own copy
+		}
+	}()
+	var errOut, errErr error
+	cmd.Stdin = command.Stdin
+	cmd.Stdout, errOut = child.outlet(command.Stdout)
+	cmd.Stderr, errErr = child.outlet(command.Stderr)
+	if err := errors.Join(errOut, errErr); err != nil {
+		return nil, err
+	}
 	start := cmd.Start
 	if len(command.CPUs) > 0 {
 		start = func() error { return command.CPUs.Do(cmd.Start) }
 	}
-	child := &Child{cmd: cmd, done: make(chan struct{}), started: time.Now()}
+	child.started = time.Now()
 	if err := enlist(cmd, start); err != nil {
 		return nil, explainStart(err)
 	}
@@ -85,6 +102,22 @@ func Start(command Command) (*Child, error) {
 		child.ended = time.Now()
 	}()
 	return child, nil
+}
+
+// outlet returns what the child writes to, so that its output reaches w. Two streams to one writer share a pipe.
+func (c *Child) outlet(w io.Writer) (io.Writer, error) {
+	if _, isFile := w.(*os.File); isFile || w == nil {
+		return w, nil
+	}
+	if len(c.relays) > 0 && c.relays[0].to == w {
+		return c.relays[0].childEnd, nil
+	}
+	r, err := newRelay(w)
+	if err != nil {
+		return nil, err
+	}
+	c.relays = append(c.relays, r)
+	return r.childEnd, nil
 }
 
 func explainStart(err error) error {
@@ -108,13 +141,16 @@ func (c *Child) HasSurvivors() bool {
 	default:
 		return false
 	}
+	for _, r := range c.relays {
+		r.drainsWithin(lingerTime)
+	}
 	family.Lock()
 	defer family.Unlock()
 	return len(strays(false)) > 0
 }
 
 // Stop interrupts the process if it still runs, kills whatever is left of it
-// and its children, and returns how it ended.
+// and its children, passes on the rest of its output, and returns how it ended.
 func (c *Child) Stop() *os.ProcessState {
 	c.stop.Do(func() {
 		select {
@@ -129,6 +165,9 @@ func (c *Child) Stop() *os.ProcessState {
 		kill(c.cmd.Process)
 		<-c.done
 		discharge(c.cmd, c.keepsDaemons)
+		for _, r := range c.relays {
+			r.finish()
+		}
 	})
 	return c.cmd.ProcessState
 }
