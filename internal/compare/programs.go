@@ -26,10 +26,11 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 	}
 	var variants []trial.Variant
 	// The two directories' names are of one length, since even the length of a program's path can shift its speed.
+	// The new side goes first, so that a fault in the user's setup is not blamed on the copy of the base.
 	for _, side := range []struct {
 		role, name string
 		subject    workload.Subject
-	}{{"old", document.Old, options.Old}, {"new", document.New, options.New}} {
+	}{{"new", document.New, options.New}, {"old", document.Old, options.Old}} {
 		options.Progress.Step("Preparing " + side.name)
 		name, dir := fmt.Sprintf("%s (%s)", side.role, side.name), filepath.Join(temp, side.role)
 		if err := os.Mkdir(dir, 0o700); err != nil {
@@ -42,7 +43,7 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 		if err != nil {
 			return err
 		}
-		variants = append(variants, work.Variant(name, options.Setting))
+		variants = slices.Insert(variants, 0, work.Variant(name, options.Setting))
 	}
 
 	options.Progress.Step("Comparing")

@@ -47,7 +47,8 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 	if _, err := os.Stat(match); err != nil {
 		return "", fmt.Errorf("%s does not exist in %s, so there is nothing to compare it with", filepath.Join(prefix, file), ref)
 	}
-	return match, mirrorWorkspace(ctx, dir, filepath.Clean(root), copied)
+	root = filepath.Clean(root)
+	return match, errors.Join(anchorPaths(root, copied), mirrorWorkspace(ctx, dir, root, copied))
 }
 
 // checkOut goes through an index of its own. A worktree would be recorded in the
@@ -87,7 +88,10 @@ var plainGit = []string{
 	"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false",
 }
 
+// hookVariables are set for a git hook. They would tie every command to one repository, and take its directory for the root.
+var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
+
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	output, err := proc.Ask(ctx, proc.Command{Path: "git", Args: slices.Concat(plainGit, args), Dir: dir, Env: env}, args[0])
+	output, err := proc.Ask(ctx, proc.Command{Path: "git", Args: slices.Concat(plainGit, args), Dir: dir, Env: env, Unset: hookVariables}, args[0])
 	return strings.TrimRight(output, "\r\n"), err
 }
