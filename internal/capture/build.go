@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"go/version"
 	"path/filepath"
@@ -33,6 +34,9 @@ func Build(ctx context.Context, program *target.Program, scratch string) (string
 		return "", fmt.Errorf("tracing a program without editing it needs %s or later, and this one builds with %s. "+
 			"Set GOTOOLCHAIN to a newer release, or record a trace with runtime/trace or `go test -trace` and name that file",
 			oldestToolchain, release)
+	}
+	if toolchain.ModuleCache == "" {
+		return "", errors.New("the go command has no module cache, and without one it allows no overlay to add the tracing. Set HOME, or both GOMODCACHE and GOCACHE")
 	}
 	if inside, err := filepath.Rel(toolchain.ModuleCache, program.Dir); err == nil && filepath.IsLocal(inside) {
 		return "", fmt.Errorf("%s is in the module cache, where the go command allows no overlay. Clone the module, and name the package in the clone", program.Dir)

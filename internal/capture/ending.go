@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -93,5 +94,6 @@ func whyFull(trace string) error {
 		_, err = file.Write(make([]byte, 4096))
 		err = cmp.Or(err, file.Truncate(size))
 	}
-	return cmp.Or(err, file.Close())
+	// The file's name would mean nothing to the user.
+	return errors.Unwrap(cmp.Or(err, file.Close()))
 }

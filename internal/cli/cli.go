@@ -65,22 +65,19 @@ func abandon(stderr io.Writer) int {
 	return exitFailed
 }
 
-// exitStatus also says what went wrong, even where a tripped gate decides the status.
+// exitStatus also says what went wrong. A failure outranks a tripped gate, whose status promises that the reports were written.
 func exitStatus(err error, stderr io.Writer) int {
 	if err == nil {
 		return exitDone
 	}
-	prefix := "schedscope: "
+	status, prefix := exitTripped, "schedscope: "
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimRight(line, "\r\n"); line != errTripped.Error() {
 			fmt.Fprintln(stderr, figure.Printable(prefix+line))
-			prefix = ""
+			status, prefix = exitFailed, ""
 		}
 	}
-	if errors.Is(err, errTripped) {
-		return exitTripped
-	}
-	return exitFailed
+	return status
 }
 
 // splitAtDash separates a command's operands from the arguments of the program that it runs.

@@ -8,7 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -21,6 +23,8 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script. There $ROOT is the repository, and
 // `status N COMMAND...` is exec with an exact exit status. `freeport NAME` sets a variable.
+// `empty DIR` wants nothing in a directory, and `gone FILE` no process with the ID that a file holds.
+// The condition [adopts] holds where a target's daemons can be found.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	if err != nil {
@@ -34,7 +38,16 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": execWithStatus, "freeport": freePort},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": execWithStatus, "freeport": freePort, "empty": emptyDirectory, "gone": processGone,
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "adopts" {
+				return false, errors.New("unknown condition " + name)
+			}
+			_, err := os.Stat("/proc/thread-self/children")
+			return err == nil, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			for name, value := range goSettings {
@@ -65,4 +78,25 @@ func freePort(script *testscript.TestScript, _ bool, args []string) {
 	script.Check(err)
 	script.Setenv(args[0], strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	script.Check(listener.Close())
+}
+
+func emptyDirectory(script *testscript.TestScript, _ bool, args []string) {
+	entries, err := os.ReadDir(script.MkAbs(args[0]))
+	script.Check(err)
+	if len(entries) > 0 {
+		script.Fatalf("left behind: %v", entries)
+	}
+}
+
+// processGone removes the file, so that each check is of a new process.
+func processGone(script *testscript.TestScript, _ bool, args []string) {
+	pid := strings.TrimSpace(script.ReadFile(args[0]))
+	script.Check(os.Remove(script.MkAbs(args[0])))
+	// One that was killed may take a moment to die, and a container's init may never bury it.
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if status, err := os.ReadFile("/proc/" + pid + "/status"); err != nil || strings.Contains(string(status), "(zombie)") {
+			return
+		}
+	}
+	script.Fatalf("process %s was left behind", pid)
 }

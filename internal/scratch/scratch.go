@@ -13,7 +13,7 @@ import (
 var held sync.Map
 
 // noRoom goes by the text, since most such errors come from the output of go or git.
-var noRoom = regexp.MustCompile(`(?i)no space left on device|not enough space on the disk|disk quota exceeded`)
+var noRoom = regexp.MustCompile(`(?i)no space left on device|not enough space on the disk|disk quota exceeded|out of diskspace`)
 
 // With gives work a new, private directory, and removes it afterwards.
 // The path is absolute, since children run in other directories.

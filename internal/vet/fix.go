@@ -82,7 +82,10 @@ func checkWritable(name string, original []byte) error {
 	if info, err := os.Stat(name); err == nil && info.Mode()&0o200 == 0 {
 		return fmt.Errorf("%s is read-only. Make it writable, or run vet without --fix", name)
 	}
-	return outfile.Check(name)
+	if err := outfile.Check(name); err != nil { // its advice is for a name that the user chose
+		return fmt.Errorf("can't write %s: %w. It and its directory must be writable, and the disk have room. Mend that, or run vet without --fix", name, errors.Unwrap(err))
+	}
+	return nil
 }
 
 // rewrite applies edits that don't overlap. It formats only a file that was

@@ -2,6 +2,7 @@
 package vet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,7 +71,7 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, fmt.Errorf("can't load %s: %w", named, err)
+		return nil, err
 	case len(loaded) == 0:
 		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", named)
 	}
@@ -85,10 +86,15 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 		Fixed: []report.VetFinding{}, Errors: problems, Notes: []string{},
 	}
 	if r.document.Packages = len(sound); len(sound) == 0 {
-		return nil, fmt.Errorf("nothing in %s could be checked:\n%s\nMend that, so that `go build %[1]s` passes", named, strings.Join(problems, "\n"))
+		why, advice := strings.Join(problems, "\n"), "Mend that, so that `go build "+named+"` passes"
+		if strings.Contains(why, "modules listed in go.work") {
+			advice = "`schedscope vet work` checks every module of the workspace"
+		}
+		return nil, fmt.Errorf("nothing in %s could be checked:\n%s\n%s", named, why, advice)
 	}
 	graph, err := checker.Analyze(passes.Analyzers(), sound, nil)
-	if err != nil {
+	// An analysis can't be cancelled, but no file is to be fixed after an interrupt.
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	}
 	var findings []report.VetFinding
@@ -125,10 +131,16 @@ func load(ctx context.Context, options Options, overlay map[string][]byte, into 
 			ParseFile:  into.parse,
 		}, options.Patterns...)
 		if err != nil {
-			return nil, fmt.Errorf("%w\nRun vet where `go list` works, inside a module", err)
+			return nil, fmt.Errorf("can't load %s: %s\nRun vet where `go list %[1]s` works", strings.Join(options.Patterns, " "), goSaid(err))
 		}
 		return loaded, nil
 	})
+}
+
+// goSaid strips the wrapping that go/packages puts around the go command's own message.
+func goSaid(err error) string {
+	wrapping, message, _ := strings.Cut(err.Error(), "stderr: ")
+	return strings.TrimSpace(cmp.Or(message, wrapping))
 }
 
 // sift returns the packages to check, each file once, and why others can't be.
