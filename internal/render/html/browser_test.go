@@ -152,7 +152,10 @@ func useTimeline(b browser) {
 
 	from, y := b.spot(".running .track", 0.2)
 	to, _ := b.spot(".running .track", 0.7)
+	const height = "String($('.lanes').offsetHeight)"
+	atRest := evaluate[string](b, height)
 	b.do(chromedp.MouseEvent("mouseMoved", to, y))
+	b.expect(height, atRest)
 	b.expect("$('.running .value').textContent", "3.5")
 	b.do(chromedp.MouseEvent("mousePressed", from, y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseReleased", to, y, chromedp.ButtonLeft))
 	b.expect(shown, "20,50")
