@@ -35,6 +35,8 @@ const (
 	franticBytes  = 400e6
 	// One or two cycles are the heap growing to its size.
 	leastCycles = 3
+	// A line with less of the allocation than this is not worth changing by itself.
+	mainAllocator = 0.35
 	// What to try in place of the default of 100.
 	roomierGOGC = "400"
 )
@@ -77,7 +79,11 @@ func findGCPressure(s *study) []*finding {
 	f.Try = map[string]string{"GOGC": roomierGOGC}
 	if at.File != "" {
 		f.observe("About %s of the allocation is from this line.", figure.Percent(lines.share(at)))
-		f.Fix = fmt.Sprintf("Allocate less at %s: reuse its buffers or objects, or size them once. With no change to the code, %s", position(at), f.Fix)
+		if lines.share(at) >= mainAllocator {
+			f.Fix = fmt.Sprintf("Allocate less at %s: reuse its buffers or objects, or size them once. With no change to the code, %s", position(at), f.Fix)
+		} else {
+			f.Fix = "The allocation is spread over many lines, so a change to any one will gain little. Start with the setting: " + f.Fix
+		}
 	}
 	for _, line := range lines.ranked() {
 		if lines.share(line) >= dominantShare {

@@ -44,3 +44,15 @@ func TestAnAssistFarLongerThanACycleIsNotTheCollectorsDoing(t *testing.T) {
 	s.stops(s.main, accounts.Network, "net.(*conn).Read @use", 1000, 100*us, ms)
 	s.isHealthy()
 }
+
+func TestAllocationThatIsSpreadOutLeadsWithTheSetting(t *testing.T) {
+	mentions(t, allocating(t, 30, 20, 200e6).finds(report.High, "gc-pressure", "@big").Fix, "Allocate less at main.go")
+
+	s := newScene(t, "func page() {\na() // a\nb() // b\nc() // c\nd() // d\n}")
+	s.GC = accounts.GC{Cycles: 20, Allocated: 200e6}
+	s.burns(nil, "runtime.gcDrain runtime.gcBgMarkWorker", 30)
+	for i, line := range []string{"@a", "@b", "@c", "@d"} {
+		s.burns(s.main, "runtime.mallocgc "+line, 19-i)
+	}
+	mentions(t, s.finds(report.High, "gc-pressure", "@a").Fix, "spread over many lines", "GOGC=400")
+}

@@ -39,6 +39,8 @@ const (
 	shortSection = 2 * time.Microsecond
 )
 
+var unlockCalls = []string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock", "internal/sync.(*Mutex).Unlock"}
+
 // mutex is the waits and the CPU samples that belong to one lock.
 type mutex struct {
 	waits sites
@@ -93,7 +95,11 @@ func (s *study) judgeMutex(m *mutex) *finding {
 		return nil
 	}
 
-	lines := s.lines(m.spent)
+	// Waking a waiter can cost more than waiting, but the section starts where the lock is taken.
+	lines := s.lines(m.spent.where(func(one spend) bool { return !one.Stack.Has(unlockCalls...) }))
+	if len(lines.keys) == 0 && len(m.waits) == 0 {
+		lines = s.lines(m.spent)
+	}
 	waiter := lines.top()
 	if len(m.waits) > 0 && (cost.Metric != report.CPUShare || waiter.File == "") {
 		waiter = s.lineOf(m.waits.longest())

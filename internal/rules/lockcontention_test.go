@@ -111,3 +111,11 @@ func TestAValueMadeOnFirstUseIsLow(t *testing.T) {
 		s.finds(want, "lock-contention", "@lock")
 	}
 }
+
+func TestACostlyUnlockIsPutDownToItsLock(t *testing.T) {
+	s := newScene(t, store)
+	s.burns(s.main, "internal/sync.(*Mutex).unlockSlow sync.(*RWMutex).Unlock @got", 40)
+	s.burns(s.main, "internal/sync.(*Mutex).lockSlow sync.(*RWMutex).Lock @get", 15)
+	s.burns(s.main, "@think", 45)
+	mentions(t, s.finds(report.High, "lock-contention", "@get").Summary, "55% of the CPU")
+}

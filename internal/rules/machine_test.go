@@ -65,3 +65,10 @@ func TestTimeInSyscallsIsNotOwedByTheSystem(t *testing.T) {
 		t.Errorf("a quiet machine is blamed: %s", notes)
 	}
 }
+
+func TestAnIdleProgramIsHealthyWithACaveat(t *testing.T) {
+	s := newScene(t, "")
+	s.Busy = ms
+	s.isHealthy()
+	mentions(t, strings.Join(s.apply().Notes, "\n"), "nearly idle")
+}

@@ -40,6 +40,8 @@ const (
 	parallelSwitchShare = 0.30
 	// Channel operations with less switching than this are the price of a buffered queue, not of taking turns.
 	leastSwitchShare = 0.06
+	// One P has to run everything else too, so it is offered only to a ring that makes this share of all switches.
+	wholeProgram = 0.6
 )
 
 func findPingPong(s *study) []*finding {
@@ -95,7 +97,7 @@ func (s *study) judgeRing(ring sites) *finding {
 	if callee := s.callee(start.Stack); callee != "" && caller(start.Stack) != at {
 		f.Fix = fmt.Sprintf("The hand-over is inside %s. Give it more work with each call from %s, if it has a way to take a batch.", callee, position(at))
 	}
-	if takesTurns && s.Run.Procs > 1 {
+	if takesTurns && s.Run.Procs > 1 && s.ofSwitches(turns.Count) >= wholeProgram {
 		f.Try = map[string]string{"GOMAXPROCS": "1"}
 		f.Fix += " With no change to the code, GOMAXPROCS=1 may help; it caps the process at one core."
 	}

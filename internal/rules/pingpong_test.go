@@ -66,3 +66,11 @@ func TestALockedThreadThatIsSeldomWokenIsFine(t *testing.T) {
 	s.main.ThreadHandoffs, s.main.HandoffTime = 60, 3*ms
 	s.isHealthy()
 }
+
+func TestOnePIsNotOfferedWhenMuchElseRuns(t *testing.T) {
+	s := relay(t, 50)
+	s.stops(s.group(10_000), accounts.Sleep, "time.Sleep @receive", 300_000, us, 10*ms)
+	if f := s.finds(report.Medium, "ping-pong", "@send"); f.Try != nil {
+		t.Errorf("suggests %v for a ring that is a part of the program", f.Try)
+	}
+}

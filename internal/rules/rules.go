@@ -124,6 +124,8 @@ func Apply(input Input) Outcome {
 	case !out.Conclusive:
 		out.Notes = append(out.Notes, fmt.Sprintf("The recording covers only %s, which is too short to judge. Give the program a second or more of work.",
 			figure.Duration(s.Run.Duration)))
+	case s.cpu.idle && len(out.Findings) == 0:
+		out.Notes = append(out.Notes, "The program was nearly idle, so this says little about it at work. If it is slow under load, record it under that load.")
 	case blind && len(s.Run.Samples) > 0:
 		out.Notes = append(out.Notes, "There are too few CPU samples to rely on, so shares of CPU are estimated from events. A longer run gives more.")
 	case blind:

@@ -7,8 +7,8 @@ import (
 	"github.com/schedscope/schedscope/internal/accounts"
 )
 
-// PollCalls are the prefixes of the standard functions that a loop calls to see whether it may go on.
-var PollCalls = slices.Concat(accounts.LockCalls, []string{
+// pollCalls are the prefixes of the standard functions that a loop calls to see whether it may go on.
+var pollCalls = slices.Concat(accounts.LockCalls, []string{
 	"runtime.selectgo", "runtime.selectnb", "runtime.chanlen", "runtime.Gosched", "runtime.asyncPreempt",
 	"sync/atomic.", "time.Now", "time.Since", "time.Until", "time.Time.", "context.",
 })
@@ -30,7 +30,7 @@ func (t *Tree) Waiting(stack accounts.Stack) (loop accounts.Stack, role Role) {
 	if first < 0 {
 		return nil, NoLoop
 	}
-	polling := first == 0 || stack[first-1].Is(PollCalls...)
+	polling := first == 0 || stack[first-1].Is(pollCalls...)
 	for i := first; i < len(stack); i++ {
 		frame := stack[i]
 		f := t.source(frame)

@@ -92,8 +92,8 @@ func testCommand(ctx context.Context, name string, options Options, scratch stri
 	return command, err
 }
 
-// Replayable reports whether every run can be given the same input.
-func Replayable(stdin io.Reader) bool {
+// replayable reports whether every run can be given the same input.
+func replayable(stdin io.Reader) bool {
 	file, ok := stdin.(*os.File)
 	if !ok {
 		return false
@@ -103,7 +103,7 @@ func Replayable(stdin io.Reader) bool {
 }
 
 func (w *Workload) rewoundInput() (io.Reader, error) {
-	if !Replayable(w.Stdin) {
+	if !replayable(w.Stdin) {
 		return nil, nil
 	}
 	if _, err := w.Stdin.(io.Seeker).Seek(0, io.SeekStart); err != nil {
