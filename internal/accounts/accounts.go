@@ -80,6 +80,8 @@ type Site struct {
 	Stops, Waiting Course
 	// Resumes are the turns that followed a stop here.
 	Resumes Resumes
+	// Unqueued is the part of their delay in which a core was free for every goroutine that could run.
+	Unqueued time.Duration
 
 	// Held has, for each timer that could fire only once a time slice was used
 	// up, the most that it can have been late.

@@ -32,6 +32,8 @@ type book struct {
 	running    int // goroutines on a P, less the collector's idle workers
 	inSyscalls int // of the program's goroutines
 	fullSlices int // time slices used up so far
+
+	roomy time.Duration // so far, with a core for every goroutine that could run
 }
 
 func newBook() *book {
@@ -94,6 +96,9 @@ func (b *book) advance(to trace.Time) {
 
 func (b *book) elapse(now time.Duration) {
 	b.run.Busy += time.Duration(b.running) * (now - b.now)
+	if b.running+int(b.timeline.gauges[runnableLevel].count) <= b.capacity() {
+		b.roomy += now - b.now
+	}
 	b.now = now
 }
 

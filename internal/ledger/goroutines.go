@@ -33,8 +33,9 @@ type goroutine struct {
 
 	site       *site // where it stopped; kept until it runs again
 	stoppedAt  time.Duration
-	woken      bool // it is runnable because it was started or woken
-	slicesSeen int  // book.fullSlices when it became runnable
+	woken      bool          // it is runnable because it was started or woken
+	slicesSeen int           // book.fullSlices when it became runnable
+	roomySeen  time.Duration // book.roomy then
 
 	resumes       *accounts.Resumes // the account of its next turn; nil for interruptions
 	interruptions accounts.Resumes
@@ -82,7 +83,8 @@ func (b *book) moveGoroutine(s *step) {
 	}
 	b.setState(g, s.to)
 	if s.to == trace.GoRunnable {
-		g.woken, g.slicesSeen = from == trace.GoNotExist || from == trace.GoWaiting, b.fullSlices
+		g.woken = from == trace.GoNotExist || from == trace.GoWaiting
+		g.slicesSeen, g.roomySeen = b.fullSlices, b.roomy
 	}
 	if s.to == trace.GoNotExist {
 		b.end(g)
@@ -174,6 +176,9 @@ func (g *goroutine) nextTurn() *accounts.Resumes {
 func (b *book) start(g *goroutine, s *step) {
 	b.run.Switches++
 	g.nextTurn().Count++
+	if g.woken && g.site != nil {
+		g.site.Unqueued += b.roomy - g.roomySeen
+	}
 	b.occupyProc(g, s)
 	g.since, g.slice, g.site = b.now, 0, nil
 }

@@ -68,3 +68,20 @@ func TestSlotsAreBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestADelayIsUnqueuedOnlyWhileACoreIsFree(t *testing.T) {
+	for procs, want := range map[uint64]time.Duration{1: 0, 2: time.Second} {
+		b := newBook()
+		b.record(chunkOf([]step{
+			{kind: procsMetric, subject: procs},
+			{kind: goroutineRestated, subject: 7, to: trace.GoRunning},
+			{kind: goroutineMoves, subject: 7, to: trace.GoWaiting, detail: uint32(accounts.Lock)},
+			{kind: goroutineRestated, subject: 8, to: trace.GoRunning},
+			{kind: goroutineMoves, at: trace.Time(time.Second), subject: 7, to: trace.GoRunnable, actor: 8},
+			{kind: goroutineMoves, at: trace.Time(2 * time.Second), subject: 7, to: trace.GoRunning},
+		}))
+		if sites := b.close().Sites; len(sites) != 1 || sites[0].Resumes.Delay != time.Second || sites[0].Unqueued != want {
+			t.Errorf("on %d Ps: want one site with %v unqueued, got %+v", procs, want, sites)
+		}
+	}
+}

@@ -37,6 +37,10 @@ const (
 	leastSpinShare = 0.05
 	// A section shorter than this has nothing slow to move out.
 	shortSection = 2 * time.Microsecond
+	// Nor has one whose waiters are woken as soon as this.
+	shortWait = 10 * time.Microsecond
+	// A free P that takes longer than this to pick up a woken goroutine was held up by the system.
+	slowestPickUp = 200 * time.Microsecond
 )
 
 var unlockCalls = []string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock", "internal/sync.(*Mutex).Unlock"}
@@ -79,9 +83,10 @@ func findLockContention(s *study) []*finding {
 
 func (s *study) judgeMutex(m *mutex) *finding {
 	waits := m.waits.waits()
-	var idle, spinning, tail float64
+	var idle, waking, spinning, tail float64
 	if waits.Count >= leastWaits {
-		idle = s.winnable(m.waits)
+		waking = s.lostToWaking(m.waits)
+		idle = s.winnable(m.waits) + waking
 	}
 	if m.spent.on(accounts.Contending).share() >= leastSpinShare && !s.cpu.idle {
 		spinning = m.spent.share() + s.switchingFor(waits.Count)
@@ -106,7 +111,8 @@ func (s *study) judgeMutex(m *mutex) *finding {
 	}
 	holding := s.whileHolding(m.waits)
 	holder, held := s.mainTask(holding)
-	slow := cost.Metric != report.CPUShare && holder.time > 0 && (holder.site != nil || held > shortSection*time.Duration(waits.Count))
+	brief := cost.Metric == report.WallShare && waking > idle/2 && waits.Quantile(0.5) < shortWait
+	slow := cost.Metric != report.CPUShare && !brief && holder.time > 0 && (holder.site != nil || held > shortSection*time.Duration(waits.Count))
 	at := waiter
 	if slow && holder.entry.Function != waiter.Function && s.Source.Owner(holder.entry) >= s.Source.Owner(waiter) {
 		at = holder.entry
@@ -130,6 +136,9 @@ func (s *study) judgeMutex(m *mutex) *finding {
 		site := m.waits.longest()
 		f.observe("%s blocked, for %s at the median and %s at p99; there was a waiter for %s of the run.", figure.Of(waits.Count, "call"),
 			figure.Duration(waits.Quantile(0.5)), figure.Duration(waits.Quantile(0.99)), figure.Percent(s.ofRun(s.occupied(m.waits))))
+		if brief {
+			f.observe("Most of the loss comes after the wait, while a woken goroutine is ready and an idle P has yet to pick it up.")
+		}
 		f.relate("locks at", caller(site.Stack))
 		f.Chain = []report.Link{s.link(site)}
 	}
@@ -142,11 +151,21 @@ func (s *study) judgeMutex(m *mutex) *finding {
 	if slow {
 		f.Fix = s.slowHolderFix(holder, m.waits.longest())
 	}
-	if slow && holder.entry.Function == waiter.Function && s.Source.FillsOnce(holder.entry) {
+	if slow && s.Source.FillsOnce(holder.entry) {
 		f.atMost(report.Low)
-		f.Fix = fmt.Sprintf("Those who wait need what %s makes on first use, so a shorter section won't help. Make that work faster, or start it earlier.", position(holder.entry))
+		f.Fix = fmt.Sprintf("The lock is held while %s makes a value on first use, and a shorter section won't help those who need it. Make that work faster, or start it earlier.", position(holder.entry))
 	}
 	return f
+}
+
+// lostToWaking is the share of the run that would be saved if woken waiters had started at once. Unlock queues
+// a waiter on its own P, and an idle P is slow to take it, so with a short section this far outlasts the wait.
+func (s *study) lostToWaking(waits sites) float64 {
+	var lost time.Duration
+	for _, site := range waits {
+		lost += min(site.Unqueued, time.Duration(site.Wait.Count)*slowestPickUp)
+	}
+	return ratio(lost, lost+max(s.Run.Busy, s.Run.Duration))
 }
 
 func (s *study) slowHolderFix(holder task, waiting *accounts.Site) string {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/schedscope/schedscope/internal/accounts"
@@ -118,4 +119,26 @@ func TestACostlyUnlockIsPutDownToItsLock(t *testing.T) {
 	s.burns(s.main, "internal/sync.(*Mutex).lockSlow sync.(*RWMutex).Lock @get", 15)
 	s.burns(s.main, "@think", 45)
 	mentions(t, s.finds(report.High, "lock-contention", "@get").Summary, "55% of the CPU")
+}
+
+func TestAWokenWaiterThatNoPPicksUpIsTheLocksLoss(t *testing.T) {
+	waking := func(waits int) *scene {
+		s := newScene(t, store)
+		peers := s.group(2)
+		site := s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @get", waits, 100*us, 3*us)
+		s.wakes(site, peers, "sync.(*Mutex).Unlock @got")
+		site.Unqueued = 700 * ms
+		return s
+	}
+	mentions(t, strings.Join(waking(7000).finds(report.Medium, "lock-contention", "@get").Evidence, "\n"), "has yet to pick it up")
+	waking(100).isHealthy() // milliseconds each are the system's doing
+}
+
+func TestAValueMadeOnFirstUseIsLowWhereverOthersWait(t *testing.T) {
+	s := newScene(t, "func check() {\nmu.Lock()\nif p.info == nil {\np.info = load() // load\n}\nmu.Unlock() // unlock\n}\nfunc name() {\nmu.Lock() // lock\n}")
+	s.Busy = 10 * ms
+	peers := s.group(8)
+	s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @lock", 80, 5*us, 90*ms), peers, "sync.(*Mutex).Unlock @unlock")
+	s.stops(peers, accounts.Network, "net.(*conn).Read lib.Get @load", 10, 50*us, 90*ms)
+	mentions(t, s.finds(report.Low, "lock-contention", "@load").Fix, "on first use")
 }

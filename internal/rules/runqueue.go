@@ -69,6 +69,13 @@ func findRunQueue(s *study) []*finding {
 	}
 	f.Fix = fmt.Sprintf("Leave a P free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once (kit's par.For, with par.Workers). "+
 		"If the work must have every core, have it call runtime.Gosched about every millisecond.", position(at))
+	if population(hogs.groups()) < s.cores() {
+		f.Fix = fmt.Sprintf("The goroutines from %s are too few to fill the Ps by themselves, so a limit on them won't help. "+
+			"If the victim's delay matters, have them call runtime.Gosched about every millisecond, or give the process more cores.", position(at))
+		if !slices.ContainsFunc(victims, func(v victim) bool { return len(s.sitesOf[v.group].because(accounts.Network)) > 0 }) {
+			f.atMost(report.Low)
+		}
+	}
 	return []*finding{f}
 }
 

@@ -61,3 +61,16 @@ func TestCollectingAChildsOutputIsInNoHurry(t *testing.T) {
 	copier.BehindHogs = 20
 	s.isHealthy()
 }
+
+func TestOneBusyGoroutineBesideAPollerIsLow(t *testing.T) {
+	s := hogged(t)
+	s.Groups[1].Count = 1
+	poller := s.group(1)
+	s.stops(poller, accounts.Sleep, "time.Sleep @tick", 50, 20*us, 10*ms)
+	poller.Delay.AddN(30*ms, 10)
+	poller.BehindHogs = 10
+	mentions(t, s.finds(report.Low, "run-queue", "@go").Fix, "a limit on them won't help")
+
+	s.stops(poller, accounts.Network, "net.(*conn).Read @read", 100, 20*us, 5*ms)
+	s.finds(report.Medium, "run-queue", "@go")
+}
