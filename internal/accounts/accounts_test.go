@@ -67,3 +67,11 @@ func TestACauseOutranksItsMeans(t *testing.T) {
 		}
 	}
 }
+
+func TestWalkingAStackIsTheWorkOfWhoeverAsks(t *testing.T) {
+	for caller, want := range map[string]Activity{"runtime.Callers": Program, "runtime.traceStack": Tracing} {
+		if got := (Stack{{Function: "runtime.tracebackPCs"}, {Function: caller}, {Function: "main.f"}}).Activity(); got != want {
+			t.Errorf("under %s it is activity %d, want %d", caller, got, want)
+		}
+	}
+}

@@ -79,6 +79,8 @@ func (s Stack) Activity() Activity {
 	if slices.ContainsFunc(s, Frame.Tooling) {
 		return Tracing
 	}
+	// These only share the tracer's prefix: runtime.Caller and runtime.Stack call them too.
+	s = slices.DeleteFunc(slices.Clone(s), func(f Frame) bool { return f.Is("runtime.traceback") })
 	for _, row := range markers {
 		if s.Has(row.prefixes...) {
 			return row.activity
