@@ -38,6 +38,8 @@ func (s *study) tasksOf(group *accounts.Group) (tasks []task) {
 func (s *study) whileHolding(queue sites) (held []task) {
 	for _, releases := range partition(queue.wakes(), func(w *accounts.Wake) *accounts.Group { return w.Group }) {
 		acquires := queue.where(func(site *accounts.Site) bool { return site.Group == releases[0].Group })
+		acquires = heaviest(acquires, func(site *accounts.Site) time.Duration { return site.Queue.Total })
+		releases = heaviest(releases, func(wake *accounts.Wake) time.Duration { return wake.Wait })
 		for _, t := range s.tasksOf(releases[0].Group) {
 			if slices.Contains(queue, t.site) {
 				continue
@@ -54,11 +56,19 @@ func (s *study) whileHolding(queue sites) (held []task) {
 	return held
 }
 
+// mostEnds bounds the acquires, and the releases, that are paired with every task.
+const mostEnds = 32
+
+func heaviest[T any](all []T, weight func(T) time.Duration) []T {
+	sorted := slices.SortedStableFunc(slices.Values(all), func(a, b T) int { return cmp.Compare(weight(b), weight(a)) })
+	return sorted[:min(len(sorted), mostEnds)]
+}
+
 // acquiredBy reports whether a stack comes after the acquiring of what a later release gives up. Its frame i is where the two part.
 func (s *study) acquiredBy(stack accounts.Stack, i int, acquires sites, release *accounts.Wake) bool {
-	depth := len(stack) - i
+	depth, released := len(stack)-i, s.Source.ReleasedLock(stack[i])
 	for _, acquire := range acquires {
-		if acquire.Reason == accounts.Lock && caller(acquire.Stack).Function == stack[i].Function && s.Source.ReleasedLock(stack[i]) {
+		if released && acquire.Reason == accounts.Lock && caller(acquire.Stack).Function == stack[i].Function {
 			continue // it is between two sections
 		}
 		// The two must pair up no further out than the stack parts from them, or they belong to different sections.

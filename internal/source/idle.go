@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// mostPaths bounds the search, which doubles with each if. A loop that waits is short.
-const mostPaths = 256
+// These bound the search, which doubles with each if. A loop that waits is short.
+const (
+	mostPaths = 256    // through one block
+	mostSteps = 20_000 // in all, since nested blocks multiply
+)
 
 // idlePaths holds the lines on the ways round a loop, or through a function,
 // that neither block nor change anything but a counter.
@@ -24,6 +27,7 @@ type way struct {
 	nodes                   []ast.Node // the conditions and simple statements on it
 	exit                    exit
 	polls, sleeps, branches bool
+	steps                   *int // taken so far by the whole search
 }
 
 type exit uint8
@@ -49,15 +53,16 @@ func (f *file) idlePaths(node ast.Node) *idlePaths {
 	f.paths[node] = paths
 
 	var ways []way
+	origin := way{steps: new(int)}
 	loop, isLoop := node.(*ast.ForStmt)
 	var condition ast.Expr
 	if isLoop {
 		condition = loop.Cond
 		f.mark(paths.deciding, way{}.with(condition))
-		start := way{}.with(header{loop.For}, loop.Cond, loop.Post, header{loop.Body.Rbrace})
+		start := origin.with(header{loop.For}, loop.Cond, loop.Post, header{loop.Body.Rbrace})
 		ways = slices.DeleteFunc(follow(loop.Body, start), func(w way) bool { return w.exit == breaks || w.exit == returns })
 	} else if body, ok := node.(*ast.BlockStmt); ok {
-		ways = follow(body, way{}.with(header{body.Lbrace}, header{body.Rbrace}))
+		ways = follow(body, origin.with(header{body.Lbrace}, header{body.Rbrace}))
 	}
 	for _, w := range ways {
 		effects := effectsOf(w)
@@ -93,6 +98,9 @@ func (h header) End() token.Pos { return h.at }
 
 // follow returns the ways through a statement that continue w.
 func follow(stmt ast.Stmt, w way) []way {
+	if *w.steps++; *w.steps > mostSteps {
+		return nil
+	}
 	switch stmt := stmt.(type) {
 	case nil, *ast.EmptyStmt:
 		return []way{w}
@@ -130,6 +138,9 @@ func followAll(stmts []ast.Stmt, w way) []way {
 	for _, stmt := range stmts {
 		var next []way
 		for _, w := range ways {
+			if len(next) >= mostPaths {
+				break
+			}
 			if w.exit == carriesOn {
 				next = append(next, follow(stmt, w)...)
 			} else {
@@ -192,7 +203,7 @@ func followSelect(stmt *ast.SelectStmt, w way) (ways []way) {
 
 // followInner passes through an inner loop only if that polls too, as one over several channels does.
 func followInner(at token.Pos, body *ast.BlockStmt, w way) (ways []way) {
-	for _, inner := range absorb(follow(body, way{}), breaks, continues) {
+	for _, inner := range absorb(follow(body, way{steps: w.steps}), breaks, continues) {
 		if effects := effectsOf(inner); effects.polls || inner.branches && effects.asks {
 			joined := w.with(header{at}).with(inner.nodes...)
 			joined.exit, joined.branches = inner.exit, w.branches || inner.branches

@@ -30,32 +30,43 @@ func PastLock(stack accounts.Stack) accounts.Stack {
 
 // HoldsLock reports whether the frame's function has taken a lock before the frame's line, and not yet released it.
 func (t *Tree) HoldsLock(frame accounts.Frame) bool {
-	held, _ := t.locksBefore(frame)
-	return held > 0
+	return t.locksBefore(frame).held > 0
 }
 
 // ReleasedLock reports whether the frame's function has taken locks before the frame's line, and released them all.
 func (t *Tree) ReleasedLock(frame accounts.Frame) bool {
-	held, calls := t.locksBefore(frame)
-	return calls > 0 && held <= 0
+	locks := t.locksBefore(frame)
+	return locks.calls > 0 && locks.held <= 0
 }
 
-func (t *Tree) locksBefore(frame accounts.Frame) (held, calls int) {
-	f := t.source(frame)
+// lockCount sums the calls of Lock and Unlock on the way to a line.
+type lockCount struct{ held, calls int }
+
+// locksBefore remembers its answers, since rules ask about one frame for every pair of stacks that it is in.
+func (t *Tree) locksBefore(frame accounts.Frame) lockCount {
+	count, ok := t.locks[frame]
+	if !ok {
+		count = t.source(frame).countLocks(frame)
+		t.locks[frame] = count
+	}
+	return count
+}
+
+func (f *file) countLocks(frame accounts.Frame) (count lockCount) {
 	body := f.scopeOf(frame).body
 	if body == nil {
-		return 0, 0
+		return count
 	}
 	// Only the blocks around the line count: an Unlock in another branch is not on the way to it.
 	ast.Inspect(body, func(node ast.Node) bool {
 		if stmt, ok := node.(*ast.ExprStmt); ok && f.line(stmt.End()) < frame.Line {
 			if call, ok := stmt.X.(*ast.CallExpr); ok && lockSteps[strings.ToLower(calleeName(call))] != 0 {
-				held, calls = held+lockSteps[strings.ToLower(calleeName(call))], calls+1
+				count = lockCount{count.held + lockSteps[strings.ToLower(calleeName(call))], count.calls + 1}
 			}
 		}
 		return node != nil && f.spans(node, frame.Line)
 	})
-	return held, calls
+	return count
 }
 
 // FillsOnce reports whether the frame's line is in a sync.Once written by hand: it is reached only while

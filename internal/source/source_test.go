@@ -99,6 +99,16 @@ func TestWhichLoopsWait(t *testing.T) {
 	}
 }
 
+// With no bound on the whole search, this has 256 ways at each of six levels.
+func TestALongLoopWithNestedBranchesIsGivenUpOn(t *testing.T) {
+	level := strings.Repeat("if a {\nx = y\n}\n", 8) + "if b {\n"
+	body := "for { // here\n" + strings.Repeat(level, 6) + strings.Repeat("go f()\n}\n", 6) + "go f()\n}"
+	tree, frame := inFunction(t, body)
+	if _, role := tree.Waiting(accounts.Stack{frame}); role != NoLoop {
+		t.Errorf("role %d", role)
+	}
+}
+
 func TestALockIsAPollOnlyIfSomethingIsDecidedByIt(t *testing.T) {
 	for body, want := range map[string]bool{
 		"for !ok {\nmu.Lock() // here\nok = done\nmu.Unlock()\n}":                  true,

@@ -35,6 +35,7 @@ type Tree struct {
 	files  map[string]*file
 	owners map[string]Owner
 	notes  map[string]bool
+	locks  map[accounts.Frame]lockCount
 }
 
 // Root returns the directory of the module that encloses dir, or dir if there is none.
@@ -54,7 +55,7 @@ func New(run *accounts.Run, root string, explicit bool) *Tree {
 	t := &Tree{
 		root: root, explicit: explicit,
 		frames: map[string]map[accounts.Frame]bool{}, files: map[string]*file{},
-		owners: map[string]Owner{}, notes: map[string]bool{},
+		owners: map[string]Owner{}, notes: map[string]bool{}, locks: map[accounts.Frame]lockCount{},
 	}
 	for _, group := range run.Groups {
 		t.learn(group.Creation)
