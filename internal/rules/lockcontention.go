@@ -96,7 +96,7 @@ func (s *study) judgeMutex(m *mutex) *finding {
 		tail = waits.Quantile(0.99).Seconds()
 	}
 	cost := worst(wallShare(idle), cpuShare(spinning), report.Cost{Metric: report.P99Seconds, Value: tail})
-	if severity(cost) == "" {
+	if severity(s.unstretched(cost)) == "" {
 		return nil
 	}
 

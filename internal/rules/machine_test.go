@@ -72,3 +72,15 @@ func TestAnIdleProgramIsHealthyWithACaveat(t *testing.T) {
 	s.isHealthy()
 	mentions(t, strings.Join(s.apply().Notes, "\n"), "nearly idle")
 }
+
+func TestALockDelayThatTheSystemAccountsForIsNoFinding(t *testing.T) {
+	s := newScene(t, store)
+	peers := s.group(4)
+	s.wakes(s.stops(peers, accounts.Lock, "sync.(*Mutex).Lock @get", 10, ms, 12*ms), peers, "sync.(*Mutex).Unlock @got")
+	s.finds(report.Medium, "lock-contention", "@get")
+
+	s.main.Running, s.cpuTime = s.Busy, s.Busy/4
+	if findings := s.apply().Findings; len(findings) > 0 {
+		t.Errorf("got %+v", findings)
+	}
+}
