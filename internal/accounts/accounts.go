@@ -27,6 +27,14 @@ type Run struct {
 	Slots   []Slot
 }
 
+// OnCores returns how many of so many Ps can really run at once.
+func (r *Run) OnCores(procs int) int {
+	if r.Cores > 0 {
+		return min(procs, r.Cores)
+	}
+	return procs
+}
+
 // Group is the goroutines that were started from one stack. Those that are
 // older than the recording are grouped by their outermost function.
 type Group struct {

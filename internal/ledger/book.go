@@ -114,12 +114,7 @@ func (b *book) sampleTime(s *step) time.Duration {
 func (b *book) procCount() int { return cmp.Or(b.run.Procs, max(len(b.procs)-1, 1)) }
 
 // capacity is how many goroutines can really run at once.
-func (b *book) capacity() int {
-	if b.run.Cores > 0 {
-		return min(b.procCount(), b.run.Cores)
-	}
-	return b.procCount()
-}
+func (b *book) capacity() int { return b.run.OnCores(b.procCount()) }
 
 // close counts every open interval up to the last event.
 func (b *book) close() *accounts.Run {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -20,7 +19,7 @@ const (
 )
 
 // cores is how many goroutines could really run at once.
-func (s *study) cores() int { return min(s.Run.Procs, cmp.Or(s.Run.Cores, s.Run.Procs)) }
+func (s *study) cores() int { return s.Run.OnCores(s.Run.Procs) }
 
 // running leaves out syscalls, which need not use the CPU at all.
 func (s *study) running() (total time.Duration) {

@@ -15,6 +15,8 @@ import (
 // lockSteps says what a call by each name does to the number of locks held.
 var lockSteps = map[string]int{"lock": 1, "rlock": 1, "unlock": -1, "runlock": -1}
 
+func lockStep(name string) int { return lockSteps[strings.ToLower(name)] }
+
 // PastLock returns a stack that is in a call of a mutex from the frame that wanted the lock, which is past any
 // Lock or Unlock method that only wraps the call. It returns any other stack whole.
 func PastLock(stack accounts.Stack) accounts.Stack {
@@ -22,7 +24,7 @@ func PastLock(stack accounts.Stack) accounts.Stack {
 	if call < 1 || !stack[call-1].Is(accounts.LockCalls...) {
 		return stack
 	}
-	for call < len(stack)-1 && lockSteps[strings.ToLower(strings.TrimPrefix(path.Ext(stack[call].Function), "."))] != 0 {
+	for call < len(stack)-1 && lockStep(strings.TrimPrefix(path.Ext(stack[call].Function), ".")) != 0 {
 		call++
 	}
 	return stack[call:]
@@ -60,8 +62,8 @@ func (f *file) countLocks(frame accounts.Frame) (count lockCount) {
 	// Only the blocks around the line count: an Unlock in another branch is not on the way to it.
 	ast.Inspect(body, func(node ast.Node) bool {
 		if stmt, ok := node.(*ast.ExprStmt); ok && f.line(stmt.End()) < frame.Line {
-			if call, ok := stmt.X.(*ast.CallExpr); ok && lockSteps[strings.ToLower(calleeName(call))] != 0 {
-				count = lockCount{count.held + lockSteps[strings.ToLower(calleeName(call))], count.calls + 1}
+			if call, ok := stmt.X.(*ast.CallExpr); ok && lockStep(calleeName(call)) != 0 {
+				count = lockCount{count.held + lockStep(calleeName(call)), count.calls + 1}
 			}
 		}
 		return node != nil && f.spans(node, frame.Line)
