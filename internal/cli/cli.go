@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/figure"
-	"github.com/schedscope/schedscope/internal/interrupt"
-	"github.com/schedscope/schedscope/internal/lab"
-	"github.com/schedscope/schedscope/internal/proc"
-	"github.com/schedscope/schedscope/internal/scratch"
-	"github.com/schedscope/schedscope/internal/vet"
+	"github.com/schedscope/schedscope/internal/measure/lab"
+	"github.com/schedscope/schedscope/internal/report/units"
+	"github.com/schedscope/schedscope/internal/sys/interrupt"
+	"github.com/schedscope/schedscope/internal/sys/proc"
+	"github.com/schedscope/schedscope/internal/sys/scratch"
+	"github.com/schedscope/schedscope/internal/vetdriver"
 )
 
 const (
@@ -29,8 +29,8 @@ var errTripped = errors.New("a gate tripped")
 
 // Main runs a command line, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if vet.CalledByGoVet(args) {
-		vet.ServeGoVet()
+	if vetdriver.CalledByGoVet(args) {
+		vetdriver.ServeGoVet()
 	}
 	if lab.IsChild() {
 		return exitStatus(lab.ServeChild(stdin, stdout), stderr)
@@ -73,7 +73,7 @@ func exitStatus(err error, stderr io.Writer) int {
 	status, prefix := exitTripped, "schedscope: "
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimRight(line, "\r\n"); line != errTripped.Error() {
-			fmt.Fprintln(stderr, figure.Printable(prefix+line))
+			fmt.Fprintln(stderr, units.Printable(prefix+line))
 			status, prefix = exitFailed, ""
 		}
 	}

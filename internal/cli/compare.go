@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/compare"
-	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/measure/compare"
+	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/workload"
+	"github.com/schedscope/schedscope/internal/sys/progress"
 )
 
 func compareCommand() *cobra.Command {

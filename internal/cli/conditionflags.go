@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/workload"
+	"github.com/schedscope/schedscope/internal/measure/workload"
 )
 
 // conditionFlags say what a target runs under.

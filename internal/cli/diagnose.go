@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/schedscope/schedscope/internal/diagnose"
-	"github.com/schedscope/schedscope/internal/progress"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/progress"
 )
 
 func diagnoseCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/render/text"
-	"github.com/schedscope/schedscope/internal/rules"
-	"github.com/schedscope/schedscope/internal/vet"
+	"github.com/schedscope/schedscope/internal/diagnose/rules"
+	"github.com/schedscope/schedscope/internal/report/text"
+	"github.com/schedscope/schedscope/internal/vetdriver"
 )
 
 func explainCommand() *cobra.Command {
@@ -36,7 +36,7 @@ KIND may also be a pass of vet, or the ID of a finding from either command.`,
 				}
 				names = append(names, kind.Name)
 			}
-			for _, pass := range vet.Passes() {
+			for _, pass := range vetdriver.Passes() {
 				if pass.Name == name {
 					_, err := fmt.Fprintf(out, "%s: %s\n\n%s\n", pass.Name, pass.Summary, strings.TrimSpace(pass.Help))
 					return err
@@ -57,7 +57,7 @@ func diagnosisKinds() (kinds []cobra.Completion) {
 
 func allKinds() []cobra.Completion {
 	kinds := diagnosisKinds()
-	for _, pass := range vet.Passes() {
+	for _, pass := range vetdriver.Passes() {
 		kinds = append(kinds, cobra.CompletionWithDesc(pass.Name, pass.Summary))
 	}
 	return kinds

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/schedscope/schedscope/internal/render/markdown"
-	"github.com/schedscope/schedscope/internal/rules"
+	"github.com/schedscope/schedscope/internal/diagnose/rules"
+	"github.com/schedscope/schedscope/internal/report/markdown"
 )
 
 var update = flag.Bool("update", false, "rewrite generated files")

@@ -3,14 +3,14 @@ package cli
 import (
 	"io"
 
-	"github.com/schedscope/schedscope/internal/render/bench"
-	"github.com/schedscope/schedscope/internal/render/html"
-	"github.com/schedscope/schedscope/internal/render/markdown"
-	"github.com/schedscope/schedscope/internal/render/pprof"
-	"github.com/schedscope/schedscope/internal/render/sarif"
-	"github.com/schedscope/schedscope/internal/render/text"
+	"github.com/schedscope/schedscope/internal/diagnose/rules"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/rules"
+	"github.com/schedscope/schedscope/internal/report/bench"
+	"github.com/schedscope/schedscope/internal/report/html"
+	"github.com/schedscope/schedscope/internal/report/markdown"
+	"github.com/schedscope/schedscope/internal/report/pprof"
+	"github.com/schedscope/schedscope/internal/report/sarif"
+	"github.com/schedscope/schedscope/internal/report/text"
 )
 
 // What each kind of document can be written as, by its own command and by report.

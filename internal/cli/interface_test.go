@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/schedscope/schedscope/internal/lab"
+	"github.com/schedscope/schedscope/internal/measure/lab"
 )
 
 // promises has a line for each thing that a user's script can rely on.

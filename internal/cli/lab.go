@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/lab"
-	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/render/text"
+	"github.com/schedscope/schedscope/internal/measure/lab"
+	"github.com/schedscope/schedscope/internal/report/text"
+	"github.com/schedscope/schedscope/internal/sys/progress"
 )
 
 const brokerPasswordVariable = "SCHEDSCOPE_BROKER_PASSWORD"

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/outfile"
+	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
 // renderers are the formats of one kind of document, by name. JSON is always there.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/outfile"
+	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
 // checkFiles runs first, so that no long run is wasted and no input is overwritten.

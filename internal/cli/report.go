@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/sniff"
+	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
 // largestDocument is far above any that schedscope writes.
@@ -41,7 +41,7 @@ Neither the trace nor the source is needed.`,
 	flags := addFormatFlags(command, formats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		data, err := sniff.ReadText(command.Context(), args[0], command.InOrStdin(), largestDocument)
+		data, err := detect.ReadText(command.Context(), args[0], command.InOrStdin(), largestDocument)
 		if err != nil {
 			return fmt.Errorf("%w. Name a file that was saved from --json", err)
 		}
@@ -49,7 +49,7 @@ Neither the trace nor the source is needed.`,
 		if name == "-" {
 			name = "standard input"
 		}
-		if sniff.IsTrace(data) {
+		if detect.IsTrace(data) {
 			return fmt.Errorf("%s is an execution trace. Give it to `schedscope diagnose`", name)
 		}
 		header, err := report.ReadHeader(data)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedscope/schedscope/internal/measure/stats"
+	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/trial"
-	"github.com/schedscope/schedscope/internal/verdict"
 )
 
 // trialFlags say how long a trial goes on, and how it is judged.
@@ -26,15 +26,15 @@ type trialFlags struct {
 var trialFlagNames = []string{"runs", "budget", "warmup", "timeout", "alpha", "min-change", "stat"}
 
 func addTrialFlags(command *cobra.Command) *trialFlags {
-	f := &trialFlags{command: command, minChange: percentage(verdict.Defaults.MinChange)}
+	f := &trialFlags{command: command, minChange: percentage(stats.Defaults.MinChange)}
 	flags := command.Flags()
 	addRunsFlag(command, &f.plan.Runs)
 	flags.DurationVar(&f.plan.Budget, "budget", time.Minute, "measure for about this long at most, unless only --runs is given")
 	flags.IntVar(&f.plan.Warmup, "warmup", 1, "start with this many rounds that are not measured")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail if one run, or the wait for --ready, takes longer")
-	flags.Float64Var(&f.plan.Alpha, "alpha", verdict.Defaults.Alpha, "the chance of any false verdict")
+	flags.Float64Var(&f.plan.Alpha, "alpha", stats.Defaults.Alpha, "the chance of any false verdict")
 	flags.Var(&f.minChange, "min-change", "the smallest change that matters")
-	f.stat = addChoiceFlag(command, "stat", string(verdict.Defaults.Stat), "the statistical test", string(report.Rank), string(report.Welch))
+	f.stat = addChoiceFlag(command, "stat", string(stats.Defaults.Stat), "the statistical test", string(report.Rank), string(report.Welch))
 	return f
 }
 
@@ -62,8 +62,8 @@ func addRunsFlag(command *cobra.Command, runs *int) {
 }
 
 func checkRuns(command *cobra.Command, runs int) error {
-	if command.Flags().Changed("runs") && (runs < 1 || runs > verdict.MaxRuns) {
-		return fmt.Errorf("--runs must be from 1 to %d", verdict.MaxRuns)
+	if command.Flags().Changed("runs") && (runs < 1 || runs > stats.MaxRuns) {
+		return fmt.Errorf("--runs must be from 1 to %d", stats.MaxRuns)
 	}
 	return nil
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/progress"
-	"github.com/schedscope/schedscope/internal/tune"
+	"github.com/schedscope/schedscope/internal/measure/tune"
+	"github.com/schedscope/schedscope/internal/sys/progress"
 )
 
 func tuneCommand() *cobra.Command {

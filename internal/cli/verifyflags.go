@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/verify"
-	"github.com/schedscope/schedscope/internal/workload"
+	"github.com/schedscope/schedscope/internal/diagnose/verify"
+	"github.com/schedscope/schedscope/internal/measure/workload"
 )
 
 // verifyFlags are --verify, and the flags of its trial.

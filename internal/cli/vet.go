@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/vet"
+	"github.com/schedscope/schedscope/internal/vetdriver"
 )
 
 func vetCommand() *cobra.Command {
 	passes := ""
-	for _, pass := range vet.Passes() {
+	for _, pass := range vetdriver.Passes() {
 		passes += fmt.Sprintf("\n  %-9s  %s", pass.Name, pass.Summary)
 	}
 	command := &cobra.Command{
@@ -30,7 +30,7 @@ Passes, each of which schedscope explain describes:` + passes,
   go vet -vettool="$(command -v schedscope)" ./...`,
 		ValidArgsFunction: directories,
 	}
-	var options vet.Options
+	var options vetdriver.Options
 	flags := command.Flags()
 	flags.BoolVar(&options.Fix, "fix", false, "apply the fixes that are safe, and report what is left")
 	flags.BoolVar(&options.Tests, "tests", false, "check _test.go files too")
@@ -39,7 +39,7 @@ Passes, each of which schedscope explain describes:` + passes,
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Patterns = args
-		document, err := vet.Run(command.Context(), options)
+		document, err := vetdriver.Run(command.Context(), options)
 		if err != nil {
 			return err
 		}

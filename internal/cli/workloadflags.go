@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedscope/schedscope/internal/serve"
-	"github.com/schedscope/schedscope/internal/workload"
+	"github.com/schedscope/schedscope/internal/measure/workload"
+	"github.com/schedscope/schedscope/internal/target/serve"
 )
 
 // workloadFlags say how to run a target, and what to score.

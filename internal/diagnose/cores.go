@@ -4,11 +4,11 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
 // ranHere returns the options for reading a run of our own, which had our CPUs and our container's limit.
-func (o Options) ranHere(limit *accounts.Limit) Options {
+func (o Options) ranHere(limit *summary.Limit) Options {
 	o.ownCores = runtime.NumCPU()
 	if limit != nil {
 		o.ownCores = min(o.ownCores, int(math.Ceil(limit.Cores)))

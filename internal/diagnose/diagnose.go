@@ -10,12 +10,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/capture"
-	"github.com/schedscope/schedscope/internal/progress"
+	"github.com/schedscope/schedscope/internal/diagnose/capture"
+	"github.com/schedscope/schedscope/internal/diagnose/verify"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/serve"
+	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/target"
-	"github.com/schedscope/schedscope/internal/verify"
+	"github.com/schedscope/schedscope/internal/target/serve"
 )
 
 // Options are the diagnose command's flags and operands.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/accounts"
+	"github.com/schedscope/schedscope/internal/diagnose/rules"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/rules"
-	"github.com/schedscope/schedscope/internal/source"
 	"github.com/schedscope/schedscope/internal/target"
 )
 
@@ -18,10 +18,10 @@ import (
 type evidence struct {
 	target string // as the report names it
 	// Both are nil if nothing was recorded.
-	run *accounts.Run
-	log *accounts.Log
+	run *summary.Run
+	log *summary.Log
 
-	limit      *accounts.Limit
+	limit      *summary.Limit
 	cpuTime    time.Duration // zero unless it ran here
 	deadlocked bool
 	doubtful   bool // the run may not show what the user meant it to, so it can't be called healthy
@@ -44,7 +44,7 @@ func newDiagnosis(name string) *report.Diagnosis {
 func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 	d, limit := newDiagnosis(e.target), e.limit
 	if options.CPULimit > 0 && (limit == nil || limit.Cores != options.CPULimit) {
-		limit = &accounts.Limit{Cores: options.CPULimit}
+		limit = &summary.Limit{Cores: options.CPULimit}
 	}
 	var outcome rules.Outcome
 	switch {
@@ -54,9 +54,9 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 			return nil, err
 		}
 		if options.Source == "" {
-			root = source.Root(root)
+			root = target.ModuleRoot(root)
 		}
-		d.Root = source.Repository(root)
+		d.Root = target.RepositoryRoot(root)
 		tree := source.New(e.run, root, options.Source != "")
 		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit, CPUTime: e.cpuTime})
 		d.Totals, outcome.Notes = totals(e.run), append(outcome.Notes, tree.Notes()...)
@@ -92,7 +92,7 @@ func verdict(d *report.Diagnosis, conclusive bool) report.Verdict {
 	return report.Inconclusive
 }
 
-func totals(run *accounts.Run) report.Totals {
+func totals(run *summary.Run) report.Totals {
 	t := report.Totals{Seconds: run.Duration.Seconds(), GOMAXPROCS: run.Procs, Switches: &run.Switches, Threads: run.Threads}
 	if run.Duration > 0 {
 		t.BusyProcs = new(min(float64(run.Busy)/float64(run.Duration), float64(run.Procs)))

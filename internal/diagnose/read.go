@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/schedscope/schedscope/internal/figure"
-	"github.com/schedscope/schedscope/internal/interrupt"
-	"github.com/schedscope/schedscope/internal/ledger"
-	"github.com/schedscope/schedscope/internal/schedlog"
-	"github.com/schedscope/schedscope/internal/sniff"
+	"github.com/schedscope/schedscope/internal/diagnose/aggregate"
+	"github.com/schedscope/schedscope/internal/diagnose/schedtrace"
+	"github.com/schedscope/schedscope/internal/report/units"
+	"github.com/schedscope/schedscope/internal/sys/interrupt"
 	"github.com/schedscope/schedscope/internal/target"
+	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
 // readSaved reads a recording that the user already has.
@@ -51,7 +51,7 @@ func readFile(ctx context.Context, name string, options Options) (*evidence, err
 
 // read takes the input's size in bytes, or zero if that is not known.
 func read(ctx context.Context, r io.Reader, size int64, options Options) (*evidence, error) {
-	input, err := sniff.Open(r)
+	input, err := detect.Open(r)
 	if err != nil {
 		return nil, err
 	}
@@ -61,30 +61,30 @@ func read(ctx context.Context, r io.Reader, size int64, options Options) (*evide
 	if !input.Verbatim {
 		size = 0
 	}
-	show := func(done int64) { options.Progress.Detail(figure.Bytes(float64(done))) }
+	show := func(done int64) { options.Progress.Detail(units.Bytes(float64(done))) }
 	step, ofSize := "Reading the trace", ""
 	if size > 0 {
 		show = func(done int64) { options.Progress.Share(float64(done) / float64(size)) }
-		step, ofSize = "Reading "+figure.Bytes(float64(size))+" of trace", " of "+figure.Bytes(float64(size))
+		step, ofSize = "Reading "+units.Bytes(float64(size))+" of trace", " of "+units.Bytes(float64(size))
 	}
 	options.Progress.Step(step)
 	show(0)
-	result, err := ledger.Read(ctx, input, options.cores(), show)
+	result, err := aggregate.Read(ctx, input, options.cores(), show)
 	if err != nil {
 		return nil, err
 	}
 	seen := &evidence{run: result.Run}
 	if result.Cut {
 		seen.notes = []string{fmt.Sprintf("The trace was cut short, or is damaged. The first %s%s could be read, and cover %s.",
-			figure.Bytes(float64(result.Bytes)), ofSize, figure.Duration(result.Duration))}
+			units.Bytes(float64(result.Bytes)), ofSize, units.Duration(result.Duration))}
 	}
 	return seen, nil
 }
 
-func readLog(ctx context.Context, input *sniff.Input, options Options) (*evidence, error) {
+func readLog(ctx context.Context, input *detect.Input, options Options) (*evidence, error) {
 	options.Progress.Step("Looking for scheduler records")
-	result, err := schedlog.Read(ctx, input)
-	if errors.Is(err, schedlog.ErrNoRecords) {
+	result, err := schedtrace.Read(ctx, input)
+	if errors.Is(err, schedtrace.ErrNoRecords) {
 		return nil, input.NoLog()
 	}
 	if err != nil {
@@ -92,7 +92,7 @@ func readLog(ctx context.Context, input *sniff.Input, options Options) (*evidenc
 	}
 	seen := &evidence{log: &result.Log}
 	if result.Cut {
-		seen.notes = []string{fmt.Sprintf("The log was cut short, or is damaged. The report is on the first %s.", figure.Of(result.Read, "record"))}
+		seen.notes = []string{fmt.Sprintf("The log was cut short, or is damaged. The report is on the first %s.", units.Of(result.Read, "record"))}
 	}
 	return seen, nil
 }

@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/schedscope/schedscope/internal/capture"
-	"github.com/schedscope/schedscope/internal/interrupt"
-	"github.com/schedscope/schedscope/internal/ledger"
-	"github.com/schedscope/schedscope/internal/outfile"
-	"github.com/schedscope/schedscope/internal/proc"
-	"github.com/schedscope/schedscope/internal/scratch"
+	"github.com/schedscope/schedscope/internal/diagnose/aggregate"
+	"github.com/schedscope/schedscope/internal/diagnose/capture"
+	"github.com/schedscope/schedscope/internal/sys/interrupt"
+	"github.com/schedscope/schedscope/internal/sys/outfile"
+	"github.com/schedscope/schedscope/internal/sys/proc"
+	"github.com/schedscope/schedscope/internal/sys/scratch"
 	"github.com/schedscope/schedscope/internal/target"
 )
 
@@ -165,11 +165,11 @@ func readRecorded(ctx context.Context, path string, options Options) (*evidence,
 		return nil, err
 	}
 	var seen *evidence
-	if err = ledger.ErrEmpty; info.Size() > 0 {
+	if err = aggregate.ErrEmpty; info.Size() > 0 {
 		seen, err = readFile(ctx, path, options)
 	}
 	switch {
-	case errors.Is(err, ledger.ErrEmpty):
+	case errors.Is(err, aggregate.ErrEmpty):
 		seen = &evidence{notes: []string{"None of the run was recorded."}}
 		if options.Save != "" {
 			seen.unsaved = fmt.Errorf("%s was not written, because none of the run was recorded. The report's notes say why", options.Save)

@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/diagnose/verify"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
 	"github.com/schedscope/schedscope/internal/target"
-	"github.com/schedscope/schedscope/internal/verify"
 )
 
 // several diagnoses recordings one by one, and keeps the worst of each finding.
@@ -22,7 +22,7 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 				slices.Index(options.Targets, name)+1)
 		}
 	}
-	all := newDiagnosis(figure.Of(len(options.Targets), "recording"))
+	all := newDiagnosis(units.Of(len(options.Targets), "recording"))
 	conclusive := true
 	for i, name := range options.Targets {
 		seen, err := readSaved(ctx, name, options)

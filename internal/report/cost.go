@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"github.com/schedscope/schedscope/internal/figure"
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 // Metric is the unit of a cost.
@@ -27,11 +27,11 @@ type Cost struct {
 func (c Cost) String() string {
 	switch c.Metric {
 	case CPUShare:
-		return figure.Percent(c.Value) + " of the CPU"
+		return units.Percent(c.Value) + " of the CPU"
 	case WallShare:
-		return figure.Percent(c.Value) + " of the run"
+		return units.Percent(c.Value) + " of the run"
 	case P99Seconds:
-		return figure.Seconds(c.Value) + " at p99"
+		return units.Seconds(c.Value) + " at p99"
 	}
-	return fmt.Sprintf("%s %s", figure.Count(int(c.Value)), c.Metric)
+	return fmt.Sprintf("%s %s", units.Count(int(c.Value)), c.Metric)
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedscope/schedscope/internal/proc"
+	"github.com/schedscope/schedscope/internal/sys/proc"
 )
 
 // goCommand is how the go command is run for one package.

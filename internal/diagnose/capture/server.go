@@ -1,0 +1,130 @@
+package capture
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/report/units"
+)
+
+// Server is a running program that serves net/http/pprof.
+type Server struct {
+	base   url.URL // the directory of its profiles
+	header http.Header
+
+	// grace is how long past the duration it may take to finish, and largest the most that it may send.
+	grace   time.Duration
+	largest int64
+}
+
+// profilesPath matches the directory of the profiles, or one of them. A gateway's part of the path may say pprof too.
+var profilesPath = regexp.MustCompile(`^(.*/pprof)(/\w*)?$`)
+
+// NewServer takes the server's address, with or without the path of its profiles, and headers as "Name: value".
+// Neither appears in an error, since both can hold secrets.
+func NewServer(address string, headers []string) (*Server, error) {
+	base, err := url.Parse(address)
+	if err != nil || base.Hostname() == "" {
+		return nil, errors.New("the URL is not valid. Write it as http://host:6060, with any special characters in a password escaped")
+	}
+	base.Path = cmp.Or(base.Path, "/") // or what is joined to it would be relative
+	profiles := base.JoinPath("debug", "pprof")
+	if found := profilesPath.FindStringSubmatch(base.EscapedPath()); found != nil {
+		base.Path, base.RawPath = "/", ""
+		profiles = base.JoinPath(found[1])
+	}
+	s := &Server{base: *profiles, header: http.Header{}, grace: 30 * time.Second, largest: 8e9}
+	for _, header := range headers {
+		name, value, ok := strings.Cut(header, ":")
+		if !ok || name == "" || strings.ContainsAny(name, " \t") || strings.ContainsAny(header, "\r\n\x00") {
+			return nil, errors.New("--header takes 'Name: value' on one line, as in --header 'Authorization: Bearer TOKEN'")
+		}
+		s.header.Add(name, strings.TrimSpace(value))
+	}
+	return s, nil
+}
+
+// String leaves out all that can hold a secret: the user, the query, and a gateway's part of the path.
+func (s *Server) String() string { return s.base.Scheme + "://" + s.base.Host }
+
+// Fetch records the server for a time, and returns the trace's file and notes on it.
+// If ctx is cancelled, the file has what had arrived.
+func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch string) (path string, notes []string, err error) {
+	file, err := os.Create(filepath.Join(scratch, traceFile))
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	timed, cancel := context.WithTimeout(ctx, duration+s.grace)
+	defer cancel()
+
+	// Samples reach the trace only while a profile is being taken. It answers when it
+	// is over, and reads anything but a whole number of seconds as 30.
+	profiled := make(chan error, 1)
+	go func() { profiled <- s.get(timed, "profile", math.Ceil(duration.Seconds()), io.Discard) }()
+	err = s.get(timed, "trace", duration.Seconds(), file)
+	late := timed.Err() != nil
+	cancel()
+	if refusal, ok := errors.AsType[*refusalError](<-profiled); ok {
+		notes = append(notes, "The server gave no CPU profile: "+refusal.Error()+".")
+	}
+	switch {
+	case ctx.Err() != nil:
+		return file.Name(), append(notes, "The recording was interrupted."), nil
+	case err != nil && late:
+		err = fmt.Errorf("it had not finished %v after the trace should have ended. Check that the URL is of net/http/pprof, and that no proxy holds the answer back", s.grace)
+	case errors.Is(err, errBrokeOff):
+		return file.Name(), append(notes, "The connection broke before the trace was complete. A proxy's time limit or the server's WriteTimeout does that."), nil
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("%s: %w", s, err)
+	}
+	return file.Name(), notes, nil
+}
+
+var errBrokeOff = errors.New("the answer broke off")
+
+func (s *Server) get(ctx context.Context, name string, seconds float64, to io.Writer) error {
+	address := s.base.JoinPath(name)
+	query := address.Query()
+	query.Set("seconds", strconv.FormatFloat(seconds, 'f', -1, 64))
+	address.RawQuery = query.Encode()
+	request := (&http.Request{Method: http.MethodGet, URL: address, Header: s.header, Host: s.header.Get("Host")}).Clone(ctx)
+	// A redirect is never followed: it would lead to a login page, and could take the headers with it.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return unreachable(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	body := bufio.NewReader(response.Body)
+	start, err := body.Peek(longestExcuse)
+	if refusal := refusalIn(response, start, name); refusal != nil {
+		return refusal
+	}
+	if len(start) == 0 || name == "trace" && !bytes.HasPrefix(start, []byte("go 1.")) {
+		return notATrace(start, err)
+	}
+	written, err := io.Copy(to, io.LimitReader(body, s.largest+1))
+	switch {
+	case written > s.largest:
+		return fmt.Errorf("it sent more than the limit of %s. Use a shorter --duration", units.Bytes(float64(s.largest)))
+	case err != nil && !errors.As(err, new(*os.PathError)):
+		return errBrokeOff
+	}
+	return err
+}

@@ -1,0 +1,174 @@
+// Package summary holds the plain totals that a recording is folded into and
+// that rules read. Their size follows the number of distinct stacks, never the
+// number of events.
+package summary
+
+import "time"
+
+// Run is everything that is known about one recording.
+type Run struct {
+	Duration time.Duration
+	Procs    int   // GOMAXPROCS, the largest if it changed
+	Cores    int   // the most CPUs that it could use at once; zero if unknown
+	Switches int64 // moves from runnable to running, the runtime's own included
+	Threads  int   // OS threads that ran Go code or sat in a syscall
+
+	// Busy is the time that Ps spent on goroutines, summed over Ps.
+	Busy time.Duration
+	// Between is the time that Ps were awake with no goroutine: switching, or looking for work.
+	Between time.Duration
+	// PeakSyscalls is the most goroutines of the program that were in a syscall at once.
+	PeakSyscalls int
+
+	Groups  []*Group
+	Sites   []*Site
+	Samples []Sample
+	GC      GC
+	Slots   []Slot
+}
+
+// OnCores returns how many of so many Ps can really run at once.
+func (r *Run) OnCores(procs int) int {
+	if r.Cores > 0 {
+		return min(procs, r.Cores)
+	}
+	return procs
+}
+
+// Group is the goroutines that were started from one stack. Those that are
+// older than the recording are grouped by their outermost function.
+type Group struct {
+	Entry    Frame  // the function that they run; zero if none was ever seen
+	Creation Stack  // the go statement; nil if it was not recorded
+	Parent   *Group // who started the first of them
+	Main     bool   // the main goroutine
+	System   bool   // the runtime's, the tracer's or the probe's
+
+	Count int // goroutines seen
+	Ended int
+
+	Running   time.Duration
+	Runnable  time.Duration
+	InSyscall time.Duration
+
+	// Starts counts the go statements.
+	Starts Course
+	// Launches are the goroutines' first turns. Interruptions are the turns that follow no
+	// stop at a site, as when the runtime preempts early in a time slice.
+	Launches, Interruptions Resumes
+
+	// Work is the running time of each goroutine that both started and ended in the recording.
+	Work Histogram
+	// Delay is each wait in a run queue after being started or woken.
+	Delay Histogram
+	// BehindHogs counts the delays during which another goroutine used up a time slice.
+	BehindHogs int
+	// Assists is each stall in which a goroutine was made to help the collector.
+	Assists Histogram
+
+	// ThreadHandoffs counts the times that a P changed threads to run one of
+	// these goroutines on the thread that it is locked to. HandoffTime is how
+	// long ready goroutines waited for those changes and the changes back.
+	ThreadHandoffs int
+	HandoffTime    time.Duration
+}
+
+// Site is one place where the goroutines of one group stop running, for one reason.
+type Site struct {
+	Group  *Group
+	Stack  Stack
+	Reason Reason
+
+	Ran   Histogram // how long the goroutine had run before each stop
+	Wait  Histogram // each wait that ended
+	Queue Queue
+	Wakes []*Wake // who ended the waits; timers and the network are not here
+
+	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended, but for brief syscalls.
+	Stops, Waiting Course
+	// Resumes are the turns that followed a stop here.
+	Resumes Resumes
+	// Unqueued is the part of their delay in which a core was free for every goroutine that could run.
+	Unqueued time.Duration
+
+	// Held has, for each timer that could fire only once a time slice was used
+	// up, the most that it can have been late.
+	Held Histogram
+
+	// Requests counts the stops that came after sending something, to a socket
+	// or to another goroutine, and Request is the last such send.
+	Requests int
+	Request  Stack
+
+	Stuck Stuck
+}
+
+// Queue describes the goroutines that wait at a site as a crowd. A wait that
+// never ends counts up to the end of the recording.
+type Queue struct {
+	Peak     int           // most waiters at once
+	Total    time.Duration // waiting, summed over waiters
+	Occupied time.Duration // time with at least one waiter
+	Busy     time.Duration // time that Ps spent on goroutines while it was occupied
+	Lost     time.Duration // idle time of Ps, with a core to run on, that the waiters could have filled
+}
+
+// Wake is an edge from the code that woke a goroutine to the site where it waited.
+type Wake struct {
+	Group *Group
+	Stack Stack
+	Count int
+	Turns int // the waker's turns in which it did so; far fewer than Count means broadcasts
+	Wait  time.Duration
+}
+
+// Periods is the number of equal parts in which Stuck divides a recording.
+const Periods = 10
+
+// Stuck describes the goroutines that were still at a site when the recording ended.
+type Stuck struct {
+	For Histogram // how long each had been there
+	// Born counts them by the part of the recording in which they were started.
+	// Those that are older than the recording are left out.
+	Born [Periods]int
+	// Waiting has the span of each one's wait.
+	Waiting Course
+}
+
+// Sample is the CPU profile's count for one stack in one group.
+type Sample struct {
+	Group    *Group // nil if no goroutine was on the thread
+	Stack    Stack
+	Activity Activity
+	Count    int
+	When     Course
+}
+
+// GC is what the collector did.
+type GC struct {
+	Cycles    int
+	Marking   time.Duration // wall time with a collection under way
+	Paused    time.Duration // wall time with the world stopped for it
+	Working   time.Duration // time of Ps in mark workers, assists and sweeping; idle Ps' help is left out
+	Allocated uint64        // bytes, from the growth of the heap
+	// Triggers are the stacks that started a cycle or were made to assist one.
+	// They are a sample of allocations, weighted by size.
+	Triggers []Sample
+}
+
+// Woken counts the waits that another goroutine ended.
+func (s *Site) Woken() int {
+	total := 0
+	for _, wake := range s.Wakes {
+		total += wake.Count
+	}
+	return total
+}
+
+// External counts the waits that a timer or the network ended.
+func (s *Site) External() int {
+	if !s.Reason.Blocks() {
+		return 0
+	}
+	return s.Wait.Count - s.Woken()
+}

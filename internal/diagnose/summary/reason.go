@@ -1,0 +1,46 @@
+package summary
+
+// Reason says why a goroutine stopped running.
+type Reason uint8
+
+// The reasons from Send to Forever are waits of the program's own making.
+const (
+	Internal  Reason = iota // the runtime's business, a coroutine switch, or not recorded
+	Preempted               // still runnable
+	Yielded                 // still runnable, after runtime.Gosched
+	Syscall
+	Send
+	Receive
+	Select
+	Cond
+	Lock // a Mutex or RWMutex
+	WaitGroup
+	Network
+	Sleep
+	Forever // a nil channel or an empty select
+)
+
+// Blocks reports whether the program's own code parked the goroutine.
+func (r Reason) Blocks() bool { return r >= Send }
+
+// HandsOver reports whether the wait is one by which goroutines pass items.
+func (r Reason) HandsOver() bool { return r >= Send && r <= Cond }
+
+// String words the reason to follow "waits".
+func (r Reason) String() string {
+	return [...]string{
+		Internal:  "in the runtime",
+		Preempted: "for a P",
+		Yielded:   "in Gosched",
+		Syscall:   "in a syscall",
+		Send:      "to send",
+		Receive:   "to receive",
+		Select:    "in a select",
+		Cond:      "on a Cond",
+		Lock:      "for a lock",
+		WaitGroup: "on a WaitGroup",
+		Network:   "for the network",
+		Sleep:     "in Sleep",
+		Forever:   "on a nil channel or empty select",
+	}[r]
+}

@@ -1,0 +1,92 @@
+package workload
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/measure/trial"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/cpuset"
+	"github.com/schedscope/schedscope/internal/sys/proc"
+)
+
+// run is one run of a workload. For a server, the wall time is the load's and the rest of the usage its own.
+type run struct {
+	proc.Outcome
+	loadOutput proc.Output
+}
+
+// Variant is the workload under a setting.
+func (w *Workload) Variant(name string, setting report.Setting) trial.Variant {
+	proc.Shrink()
+	return trial.Variant{Name: name, Run: func(ctx context.Context) ([]trial.Reading, error) {
+		result, err := w.run(ctx, setting)
+		if err != nil {
+			return nil, err
+		}
+		return w.read(result, setting)
+	}}
+}
+
+func (w *Workload) run(ctx context.Context, setting report.Setting) (result run, err error) {
+	command := w.command
+	command.Env = slices.Clone(command.Env)
+	for key, value := range setting {
+		if key != report.CPUs {
+			command.Env = append(command.Env, key+"="+value)
+		} else if command.CPUs, err = cpuset.Parse(value); err != nil {
+			return result, err
+		}
+	}
+	if command.Stdin, err = w.rewoundInput(); err != nil {
+		return result, err
+	}
+	if w.Load != nil {
+		return w.runServer(ctx, command)
+	}
+	result.Outcome, err = proc.Run(ctx, command, w.Timeout)
+	if err == nil && w.Test != "" && bytes.Contains(result.Output, []byte("testing: warning: no tests to run")) {
+		err = fmt.Errorf("has no test that matches %q", w.Test)
+	}
+	return result, err
+}
+
+// runServer starts the server afresh, so that no run inherits another's heap or connections.
+func (w *Workload) runServer(ctx context.Context, command proc.Command) (run, error) {
+	if err := w.Load.Vacant(ctx); err != nil {
+		return run{}, err
+	}
+	server, err := proc.Measure(command)
+	if err != nil {
+		return run{}, fmt.Errorf("could not be started: %w", err)
+	}
+	if err := w.Load.Await(ctx, server.Done(), w.Timeout); err != nil {
+		return run{}, server.Finish().Output.Failure("%v", err)
+	}
+	load, loadErr := w.Load.Run(ctx, w.Timeout)
+	ended := endsWithin(server, crashTime)
+	result := run{Outcome: server.Finish(), loadOutput: load.Output}
+	result.Wall = load.Wall
+	if ended && !result.State.Success() {
+		return run{}, result.Output.Failure("failed under its load (%v)", result.State)
+	}
+	if loadErr != nil {
+		return run{}, fmt.Errorf("was put under a load that %w", loadErr)
+	}
+	return result, nil
+}
+
+// crashTime lets a server finish dying. A load that ignores errors can end first, and would pass for a fast one.
+const crashTime = 30 * time.Millisecond
+
+func endsWithin(server *proc.Measured, wait time.Duration) bool {
+	select {
+	case <-server.Done():
+		return true
+	case <-time.After(wait):
+		return false
+	}
+}

@@ -1,0 +1,118 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
+)
+
+// Tally counts the verdicts, the worst first: "1 worse, 4 same".
+func Tally(c *report.Comparison) string {
+	if c.Method == nil && len(c.Results) == 0 {
+		return "Neither diagnosis has a finding"
+	}
+	counts := map[string]int{}
+	for _, result := range c.Results {
+		if result.Finding != nil {
+			counts[string(result.Finding.Status)]++
+		} else {
+			counts[string(result.Verdict)]++
+		}
+	}
+	var parts []string
+	for _, word := range []string{"worse", "better", "unsure", "negligible", "same", "new", "changed", "gone", "unchanged"} {
+		if counts[word] > 0 {
+			parts = append(parts, units.Count(counts[word])+" "+word)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Comparison has a table for each unit of benchmarks, or one for a program or for findings.
+func Comparison(c *report.Comparison) (tables []Table) {
+	if c.Method == nil {
+		return findingTables(c.Results)
+	}
+	columns := []string{"old", "new", "change", "interval", "p"}
+	for _, result := range c.Results {
+		title := result.Unit
+		if len(result.Beside) > 0 {
+			title = "scored"
+		}
+		if result.HigherIsBetter {
+			title += " (higher is better)"
+		}
+		at := slices.IndexFunc(tables, func(t Table) bool { return t.Title == title })
+		if at < 0 {
+			at, tables = len(tables), append(tables, Table{Title: title, Columns: columns})
+		}
+		tables[at].Rows = append(tables[at].Rows, resultRow(result, *c.Method))
+		if len(result.Beside) > 0 {
+			beside := Table{Title: "not scored", Columns: columns[:4]}
+			for _, other := range result.Beside {
+				beside.Rows = append(beside.Rows, Row{Name: fullName(other.Quantity), Figures: resultRow(other, *c.Method).Figures[:4]})
+			}
+			tables = append(tables, beside)
+		}
+	}
+	return tables
+}
+
+// fullName adds the unit to a benchmark's name, which has several.
+func fullName(q report.Quantity) string {
+	if strings.Contains(q.Unit, "/") {
+		return q.Name + " " + q.Unit
+	}
+	return q.Name
+}
+
+func resultRow(r report.Result, method report.Method) Row {
+	change, interval, p := "from 0", unknown, unknown
+	if r.Change != nil {
+		change = units.Change(*r.Change)
+	}
+	if r.Interval != nil {
+		interval = units.Change(r.Interval.Low) + " to " + units.Change(r.Interval.High)
+	}
+	if r.P != nil {
+		p = fmt.Sprintf("%.3f", *r.P)
+		if *r.P < 0.001 {
+			p = "<0.001"
+		}
+	}
+	return Row{
+		Name: r.Name, Figures: []string{measured(r.Old, r.Unit, method), measured(r.New, r.Unit, method), change, interval, p},
+		Verdict: r.Verdict, RunsNeeded: r.RunsNeeded, Details: r.Causes,
+	}
+}
+
+func findingTables(results []report.Result) (tables []Table) {
+	cost := func(f *report.Finding) string {
+		if f == nil {
+			return "-"
+		}
+		return fmt.Sprintf("%s, %v", f.Severity, f.Cost)
+	}
+	for _, result := range results {
+		change := result.Finding
+		if change == nil {
+			continue
+		}
+		if title := string(change.Status); len(tables) == 0 || tables[len(tables)-1].Title != title {
+			tables = append(tables, Table{Title: title, Columns: []string{"before", "after"}})
+		}
+		row := Row{Name: result.Name, Figures: []string{cost(change.Old), cost(change.New)}, Verdict: result.Verdict}
+		if change.Old == nil && change.New != nil {
+			row.Details = []string{change.New.Summary}
+		}
+		if change.New == nil && result.Verdict == report.Unsure {
+			row.Details = []string{"The later diagnosis could not check for it."}
+		}
+		last := &tables[len(tables)-1]
+		last.Rows = append(last.Rows, row)
+	}
+	return tables
+}

@@ -1,0 +1,18 @@
+package table
+
+import (
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
+)
+
+// VetVerdict is "2 findings in 14 packages".
+func VetVerdict(v *report.Vet) string {
+	found := "No findings"
+	if len(v.Findings) > 0 {
+		found = units.Of(len(v.Findings), "finding")
+	}
+	if len(v.Fixed) > 0 {
+		found += " left"
+	}
+	return found + " in " + units.Of(v.Packages, "package")
+}
