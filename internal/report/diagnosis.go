@@ -20,6 +20,8 @@ type Diagnosis struct {
 	Target   string    `json:"target"`
 	Verdict  Verdict   `json:"verdict"`
 	Totals   Totals    `json:"totals"`
+	Time     *Time     `json:"time,omitempty"`
+	Cores    *Cores    `json:"cores,omitempty"`
 	CPU      *CPU      `json:"cpu,omitempty"`
 	Findings []Finding `json:"findings"`
 	// Timeline has one series for each thing that was followed over the run.

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Severity says what a finding deserves.
 type Severity string
@@ -24,6 +27,7 @@ type Finding struct {
 	Kind     string    `json:"kind"`
 	Severity Severity  `json:"severity"`
 	Cost     Cost      `json:"cost"`
+	Gain     *Gain     `json:"gain,omitempty"`
 	Summary  string    `json:"summary"`
 	Location Location  `json:"location,omitzero"`
 	Related  []Related `json:"related"`
@@ -33,6 +37,10 @@ type Finding struct {
 	// When follows what the finding is about over the run. Its name says what it counts.
 	When *Series `json:"when,omitempty"`
 	Fix  string  `json:"fix"`
+	// Endpoints names the requests that it slows.
+	Endpoints []string `json:"endpoints,omitempty"`
+	// FormerIDs are the IDs under which earlier releases reported the same problem.
+	FormerIDs []string `json:"former_ids,omitempty"`
 	// SeenIn counts the inputs that have this finding, if there were several.
 	SeenIn int `json:"seen_in,omitempty"`
 	// Try is the environment of an experiment that needs no change to the code.
@@ -41,8 +49,12 @@ type Finding struct {
 	Verified *Experiment `json:"verified,omitempty"`
 }
 
-// Matches reports whether name is the finding's ID or its kind.
-func (f Finding) Matches(name string) bool { return name == f.ID || name == f.Kind }
+// Matches reports whether name is the finding's ID or its kind, now or in an earlier release.
+func (f Finding) Matches(name string) bool {
+	return name == f.ID || name == f.Kind || slices.ContainsFunc(f.FormerIDs, func(id string) bool {
+		return name == id || strings.HasPrefix(id, name+":")
+	})
+}
 
 // Unlinked reports whether Chain only lists where goroutines are stuck. In a
 // deadlock nobody is woken, so a trace can't show whom each one waits for.
