@@ -50,7 +50,7 @@ KIND may also be a pass of vet, or the ID of a finding from either command.`,
 
 func diagnosisKinds() (kinds []cobra.Completion) {
 	for _, kind := range rules.Kinds() {
-		kinds = append(kinds, cobra.CompletionWithDesc(kind.Name, kind.Fault))
+		kinds = append(kinds, cobra.CompletionWithDesc(kind.Name, kind.Problem))
 	}
 	return kinds
 }

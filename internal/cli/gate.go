@@ -18,7 +18,7 @@ func gateDiagnosis(diagnosis *report.Diagnosis, level report.Severity) error {
 		return nil
 	case diagnosis.Reaches(level):
 		return errTripped
-	case diagnosis.Verdict == report.Inconclusive:
+	case diagnosis.Health == report.Inconclusive:
 		return errors.New("the diagnosis is inconclusive, so --fail-on can't pass it. Its notes say why")
 	}
 	return nil

@@ -78,11 +78,11 @@ func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
 			d.Findings = append(d.Findings, finding)
 		}
 	}
-	d.Verdict = verdict(d, outcome.Conclusive && !e.doubtful)
+	d.Health = verdict(d, outcome.Conclusive && !e.doubtful)
 	return d, nil
 }
 
-func verdict(d *report.Diagnosis, conclusive bool) report.Verdict {
+func verdict(d *report.Diagnosis, conclusive bool) report.Health {
 	switch {
 	case d.Reaches(report.Medium):
 		return report.HasFindings

@@ -92,7 +92,7 @@ func readLog(ctx context.Context, input *detect.Input, options Options) (*eviden
 	}
 	seen := &evidence{log: &result.Log}
 	if result.Cut {
-		seen.notes = []string{fmt.Sprintf("The log was cut short, or is damaged. The report is on the first %s.", units.Of(result.Read, "record"))}
+		seen.notes = []string{fmt.Sprintf("The log was cut short, or is damaged. The report is on the first %s.", units.Plural(result.Read, "record"))}
 	}
 	return seen, nil
 }

@@ -22,7 +22,7 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 				slices.Index(options.Targets, name)+1)
 		}
 	}
-	all := newDiagnosis(units.Of(len(options.Targets), "recording"))
+	all := newDiagnosis(units.Plural(len(options.Targets), "recording"))
 	conclusive := true
 	for i, name := range options.Targets {
 		seen, err := readSaved(ctx, name, options)
@@ -33,11 +33,11 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 		if err != nil {
 			return nil, err
 		}
-		input := report.Input{Target: one.Target, Verdict: one.Verdict, Totals: one.Totals, Findings: []string{}}
+		input := report.Input{Target: one.Target, Health: one.Health, Totals: one.Totals, Findings: []string{}}
 		for _, finding := range one.Findings {
 			input.Findings = append(input.Findings, finding.ID)
 		}
-		all.Inputs, conclusive = append(all.Inputs, input), conclusive && one.Verdict != report.Inconclusive
+		all.Inputs, conclusive = append(all.Inputs, input), conclusive && one.Health != report.Inconclusive
 		all.Findings, all.Ignored = mergeFindings(all.Findings, one.Findings), mergeFindings(all.Ignored, one.Ignored)
 		all.Root = cmp.Or(all.Root, one.Root)
 		if i == 0 {
@@ -60,7 +60,7 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 	slices.SortStableFunc(all.Findings, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(b.SeenIn, a.SeenIn))
 	})
-	all.Verdict, all.Notes = verdict(all, conclusive), append(all.Notes, unmatched(options.Ignore, all.Ignored)...)
+	all.Health, all.Notes = verdict(all, conclusive), append(all.Notes, unmatched(options.Ignore, all.Ignored)...)
 	if options.Verify != nil {
 		verify.Skip(all, "saved traces can't be run again. Name the program's package instead")
 	}

@@ -21,7 +21,7 @@ type Comparison struct {
 }
 
 // Has reports whether any result has the verdict.
-func (c *Comparison) Has(verdict Outcome) bool {
+func (c *Comparison) Has(verdict Verdict) bool {
 	return slices.ContainsFunc(c.Results, func(r Result) bool { return r.Verdict == verdict })
 }
 

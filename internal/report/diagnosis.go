@@ -5,20 +5,20 @@ import "slices"
 // DiagnosisDocument is Header.Document in a Diagnosis.
 const DiagnosisDocument = "diagnosis"
 
-// Verdict is a diagnosis in one word.
-type Verdict string
+// Health is a diagnosis in one word.
+type Health string
 
 const (
-	HasFindings  Verdict = "findings" // at least one is medium or high
-	Healthy      Verdict = "healthy"
-	Inconclusive Verdict = "inconclusive"
+	HasFindings  Health = "findings" // at least one is medium or high
+	Healthy      Health = "healthy"
+	Inconclusive Health = "inconclusive"
 )
 
 // Diagnosis is what one recording shows.
 type Diagnosis struct {
 	Header
 	Target   string    `json:"target"`
-	Verdict  Verdict   `json:"verdict"`
+	Health   Health    `json:"verdict"`
 	Totals   Totals    `json:"totals"`
 	Time     *Time     `json:"time,omitempty"`
 	Cores    *Cores    `json:"cores,omitempty"`
@@ -116,9 +116,9 @@ type Delay struct {
 
 // Input is one of several recordings.
 type Input struct {
-	Target  string  `json:"target"`
-	Verdict Verdict `json:"verdict"`
-	Totals  Totals  `json:"totals"`
+	Target string `json:"target"`
+	Health Health `json:"verdict"`
+	Totals Totals `json:"totals"`
 	// Findings are IDs, the worst first.
 	Findings []string `json:"findings"`
 }

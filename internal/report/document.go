@@ -48,7 +48,7 @@ func Decode[Document any](data []byte) (*Document, error) {
 }
 
 func (d *Diagnosis) check() error {
-	if !slices.Contains([]Verdict{HasFindings, Healthy, Inconclusive}, d.Verdict) {
+	if !slices.Contains([]Health{HasFindings, Healthy, Inconclusive}, d.Health) {
 		return errors.New("it has no verdict")
 	}
 	all := slices.Clone(d.Timeline)

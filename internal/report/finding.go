@@ -46,7 +46,7 @@ type Finding struct {
 	// Try is the environment of an experiment that needs no change to the code.
 	Try map[string]string `json:"try,omitempty"`
 	// Verified is what came of Try in untraced runs.
-	Verified *Experiment `json:"verified,omitempty"`
+	Verified *SettingResult `json:"verified,omitempty"`
 }
 
 // Matches reports whether name is the finding's ID or its kind, now or in an earlier release.

@@ -2,11 +2,11 @@ package report
 
 // Kind is the manual's entry for one kind of finding. Its text may have `code` in backquotes.
 type Kind struct {
-	Name      string
-	Fault     string // one line
-	Signs     string // what the rule looks for, and what the cost is
-	LeftAlone string // the healthy code that looks like it
-	Repair    string
+	Name        string
+	Problem     string // one line
+	Detection   string // what the rule looks for, and what the cost is
+	NotReported string // the healthy code that looks like it
+	Fix         string
 	// Before and After are a few lines of Go with and without the fault.
 	Before, After string
 }

@@ -28,22 +28,22 @@ type Machine struct {
 	Busy bool `json:"busy,omitempty"`
 }
 
-// ClaimVerdict says what a run made of a claim.
-type ClaimVerdict string
+// ClaimStatus says what a run made of a claim.
+type ClaimStatus string
 
 const (
-	ClaimHolds        ClaimVerdict = "holds"
-	ClaimDoesNotHold  ClaimVerdict = "does-not-hold"
-	ClaimInconclusive ClaimVerdict = "inconclusive"
-	ClaimSkipped      ClaimVerdict = "skipped"
+	ClaimHolds        ClaimStatus = "holds"
+	ClaimDoesNotHold  ClaimStatus = "does-not-hold"
+	ClaimInconclusive ClaimStatus = "inconclusive"
+	ClaimSkipped      ClaimStatus = "skipped"
 )
 
 // LabExperiment is one claim and the measurements that test it.
 type LabExperiment struct {
-	Name     string       `json:"name"`
-	Question string       `json:"question"`
-	Claim    string       `json:"claim"`
-	Verdict  ClaimVerdict `json:"verdict"`
+	Name     string      `json:"name"`
+	Question string      `json:"question"`
+	Claim    string      `json:"claim"`
+	Status   ClaimStatus `json:"verdict"`
 	// Reason says why the verdict is skipped or inconclusive.
 	Reason   string    `json:"reason,omitempty"`
 	Evidence *Evidence `json:"evidence,omitempty"`
@@ -81,8 +81,8 @@ type LabRow struct {
 	// Sample is nil if the variant was skipped, and Skipped then says why.
 	*Sample
 	Skipped string `json:"skipped,omitempty"`
-	// Beside holds what else the same runs measured, or a model predicts for them.
-	Beside []LabFigure `json:"beside,omitempty"`
+	// Secondary holds what else the same runs measured, or a model predicts for them.
+	Secondary []LabFigure `json:"beside,omitempty"`
 }
 
 // LabFigure is a further column of a row.

@@ -1,14 +1,14 @@
 package report
 
-// Outcome is the verdict on one comparison.
-type Outcome string
+// Verdict is the conclusion of one comparison.
+type Verdict string
 
 const (
-	Better     Outcome = "better"
-	Worse      Outcome = "worse"
-	Negligible Outcome = "negligible" // significant, but too small to matter
-	Same       Outcome = "same"       // any change is too small to matter
-	Unsure     Outcome = "unsure"
+	Better     Verdict = "better"
+	Worse      Verdict = "worse"
+	Negligible Verdict = "negligible" // significant, but too small to matter
+	Same       Verdict = "same"       // any change is too small to matter
+	Unsure     Verdict = "unsure"
 )
 
 // Quantity is something that each run gives one value of.
@@ -48,7 +48,7 @@ type Interval struct {
 
 // Judgement says how a sample differs from its baseline.
 type Judgement struct {
-	Verdict Outcome `json:"verdict"`
+	Verdict Verdict `json:"verdict"`
 	// Change is a fraction of the baseline: 0.1 is 10% more. A change from zero has none.
 	Change *float64 `json:"change,omitempty"`
 	// Interval holds the change with confidence 1 - Threshold. Too few runs give none.
@@ -68,8 +68,8 @@ type Result struct {
 	New Sample `json:"new,omitzero"`
 	// Causes are what else got worse along with a regression.
 	Causes []string `json:"causes,omitempty"`
-	// Beside holds what else the same runs measured. It explains, and decides nothing.
-	Beside []Result `json:"beside,omitempty"`
+	// Secondary holds what else the same runs measured. It explains, and decides nothing.
+	Secondary []Result `json:"beside,omitempty"`
 	// Finding is set, in place of the samples, when two diagnoses are compared.
 	Finding *FindingChange `json:"finding,omitempty"`
 }
@@ -91,8 +91,8 @@ type Method struct {
 	Comparisons int     `json:"comparisons"`
 	// Threshold is alpha after the corrections for the comparisons and for early looks.
 	Threshold float64 `json:"threshold"`
-	// LeastRuns is the fewest runs of each side that can be significant at all.
-	LeastRuns int `json:"least_runs"`
+	// MinRuns is the fewest runs of each side that can be significant at all.
+	MinRuns int `json:"least_runs"`
 	// These describe a trial, and are left out for files.
 	Rounds  int     `json:"rounds,omitempty"`
 	Warmup  int     `json:"warmup,omitempty"`
@@ -110,8 +110,8 @@ const (
 	Interrupted Stop = "interrupted"
 )
 
-// Experiment measures one setting against the default.
-type Experiment struct {
+// SettingResult measures one setting against the default.
+type SettingResult struct {
 	Setting Setting `json:"setting"`
 	Result
 	Method Method `json:"method"`

@@ -22,8 +22,8 @@ type Tune struct {
 	Variants []Variant `json:"variants"`
 	Method   Method    `json:"method"`
 	// Confirmation holds the fresh rounds of the most promising setting, if there was one.
-	Confirmation *Experiment `json:"confirmation,omitempty"`
-	Notes        []string    `json:"notes"`
+	Confirmation *SettingResult `json:"confirmation,omitempty"`
+	Notes        []string       `json:"notes"`
 }
 
 // Variant is one setting in a sweep.
@@ -34,7 +34,7 @@ type Variant struct {
 	// GOMAXPROCS is what the program ran with, whether or not the setting names it.
 	GOMAXPROCS int `json:"gomaxprocs,omitempty"`
 	Measure
-	Beside []NamedMeasure `json:"beside"`
+	Secondary []NamedMeasure `json:"beside"`
 }
 
 // Measure is a variant's sample and, for all but the default, how it compares with the default's.

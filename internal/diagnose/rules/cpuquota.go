@@ -13,13 +13,13 @@ import (
 
 var cpuQuota = &rule{
 	Kind: report.Kind{
-		Name:  "cpu-quota",
-		Fault: "GOMAXPROCS is above a container's CPU limit, and the process is throttled.",
-		Signs: "More Ps than the limit use up each period's quota early, and the kernel then freezes the whole process. The cost is the share of the run spent frozen. " +
+		Name:    "cpu-quota",
+		Problem: "GOMAXPROCS is above a container's CPU limit, and the process is throttled.",
+		Detection: "More Ps than the limit use up each period's quota early, and the kernel then freezes the whole process. The cost is the share of the run spent frozen. " +
 			"For a program that schedscope runs, the limit and the throttling come from its cgroup. " +
 			"For other inputs give `--cpu-limit`; the throttling is then estimated from how many Ps looked busy, and is medium at most.",
-		LeftAlone: "A program that stays under its limit, and one whose GOMAXPROCS is the limit rounded up.",
-		Repair: "Set GOMAXPROCS to the limit, or raise the limit. Go 1.25 and later follow the limit by themselves, down to 2, " +
+		NotReported: "A program that stays under its limit, and one whose GOMAXPROCS is the limit rounded up.",
+		Fix: "Set GOMAXPROCS to the limit, or raise the limit. Go 1.25 and later follow the limit by themselves, down to 2, " +
 			"but only if the module's `go` line is 1.25 or later and GOMAXPROCS is not set.",
 	},
 	find: func(s *study) []*finding {
@@ -54,7 +54,7 @@ func judgeQuota(limit summary.Limit, procs int, busy float64, duration time.Dura
 	cores := strconv.FormatFloat(limit.Cores, 'g', 3, 64)
 	f.Summary = fmt.Sprintf("GOMAXPROCS is %d under a CPU limit of %s, so the kernel freezes the process for about %s.", procs, cores, f.Cost)
 	if measured {
-		f.observe("It was throttled in %s of %s.", units.Count(limit.Throttled), units.Of(limit.Periods, "period"))
+		f.observe("It was throttled in %s of %s.", units.Count(limit.Throttled), units.Plural(limit.Periods, "period"))
 	} else {
 		f.atMost(report.Medium)
 		f.observe("That is an estimate: %.1f Ps looked busy, which the limit allows only if they were frozen for part of the time.", busy)

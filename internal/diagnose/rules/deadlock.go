@@ -13,16 +13,16 @@ import (
 
 var deadlock = &rule{
 	Kind: report.Kind{
-		Name:  "deadlock",
-		Fault: "None of the program's goroutines can ever run again.",
-		Signs: "Tracing hides Go's own \"all goroutines are asleep\", so the program hangs until `--duration` is up. " +
+		Name:    "deadlock",
+		Problem: "None of the program's goroutines can ever run again.",
+		Detection: "Tracing hides Go's own \"all goroutines are asleep\", so the program hangs until `--duration` is up. " +
 			"The runtime then gets a moment without the tracer to confirm it. A saved trace counts if every goroutine has waited a second or more for something that only another could do. " +
 			"If a listener or a ticker keeps the process alive, locks that nobody has released for seconds in an idle program give a medium finding. " +
 			"The cost is the share of the run spent stuck.",
-		LeftAlone: "A program that waits for the network, a timer or a signal.",
-		Repair:    "Take locks in one order, never block on a channel while holding one, and close a channel when its last sender is done.",
-		Before:    "mu.Lock()\nevents <- e // the receiver needs mu\nmu.Unlock()",
-		After:     "mu.Lock()\ne := next()\nmu.Unlock()\nevents <- e",
+		NotReported: "A program that waits for the network, a timer or a signal.",
+		Fix:         "Take locks in one order, never block on a channel while holding one, and close a channel when its last sender is done.",
+		Before:      "mu.Lock()\nevents <- e // the receiver needs mu\nmu.Unlock()",
+		After:       "mu.Lock()\ne := next()\nmu.Unlock()\nevents <- e",
 	},
 	find:     findDeadlock,
 	explains: []*rule{goroutineLeak, lockContention, serialStage},

@@ -11,15 +11,15 @@ import (
 
 var gcPressure = &rule{
 	Kind: report.Kind{
-		Name:  "gc-pressure",
-		Fault: "Allocation, collection and assists cost throughput or tail latency.",
-		Signs: "The collector takes a quarter of the CPU, or half together with allocation; or it runs 50 times a second on a sixth of the CPU, or on 400 MB a second for each busy P; " +
+		Name:    "gc-pressure",
+		Problem: "Allocation, collection and assists cost throughput or tail latency.",
+		Detection: "The collector takes a quarter of the CPU, or half together with allocation; or it runs 50 times a second on a sixth of the CPU, or on 400 MB a second for each busy P; " +
 			"or goroutines that answer the outside world are stalled to assist it. " +
 			"The cost is the share of the CPU in allocating and collecting, or the p99 of the assists. The finding points at the line that allocates most.",
-		LeftAlone: "The ordinary allocation of a busy program, and collection on Ps that had nothing else to do.",
-		Repair:    "Allocate less at that line: reuse a buffer, size a slice once, keep values out of the heap. A higher GOGC trades memory for fewer collections.",
-		Before:    "for _, page := range pages {\n\tbuf := make([]byte, 0, 64<<10)\n\tsend(render(buf, page))\n}",
-		After:     "buf := make([]byte, 0, 64<<10)\nfor _, page := range pages {\n\tsend(render(buf[:0], page))\n}",
+		NotReported: "The ordinary allocation of a busy program, and collection on Ps that had nothing else to do.",
+		Fix:         "Allocate less at that line: reuse a buffer, size a slice once, keep values out of the heap. A higher GOGC trades memory for fewer collections.",
+		Before:      "for _, page := range pages {\n\tbuf := make([]byte, 0, 64<<10)\n\tsend(render(buf, page))\n}",
+		After:       "buf := make([]byte, 0, 64<<10)\nfor _, page := range pages {\n\tsend(render(buf[:0], page))\n}",
 	},
 	find: findGCPressure,
 }

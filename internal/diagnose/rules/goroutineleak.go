@@ -11,14 +11,14 @@ import (
 
 var goroutineLeak = &rule{
 	Kind: report.Kind{
-		Name:  "goroutine-leak",
-		Fault: "A group of goroutines keeps growing, and they never run again.",
-		Signs: "Goroutines that were started all through the run are still blocked at its end, for far longer than any wait at that line that did end. " +
+		Name:    "goroutine-leak",
+		Problem: "A group of goroutines keeps growing, and they never run again.",
+		Detection: "Goroutines that were started all through the run are still blocked at its end, for far longer than any wait at that line that did end. " +
 			"The cost is their number. A recording can't prove that they would never wake, so check the line.",
-		LeftAlone: "A pool that is started once, keep-alive connections, sleepers, and a backlog that is being worked off.",
-		Repair:    "Give each goroutine a way out: a buffer for its one result, a `ctx.Done()` case, or a `Close` of what it reads.",
-		Before:    "result := make(chan Row)\ngo func() { result <- query() }()",
-		After:     "result := make(chan Row, 1)\ngo func() { result <- query() }()",
+		NotReported: "A pool that is started once, keep-alive connections, sleepers, and a backlog that is being worked off.",
+		Fix:         "Give each goroutine a way out: a buffer for its one result, a `ctx.Done()` case, or a `Close` of what it reads.",
+		Before:      "result := make(chan Row)\ngo func() { result <- query() }()",
+		After:       "result := make(chan Row, 1)\ngo func() { result <- query() }()",
 	},
 	find:     findLeaks,
 	explains: []*rule{serialStage, lockContention},
@@ -91,7 +91,7 @@ func (s *study) judgeLeak(place sites) *finding {
 		return nil
 	}
 	f.When = s.whenStuck(place)
-	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", units.Of(count, "goroutine"), site.Reason, name(s.frameOf(site.Stack)))
+	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", units.Plural(count, "goroutine"), site.Reason, name(s.frameOf(site.Stack)))
 	f.observe("That is %s more each second, and the oldest has waited %s. Each keeps its stack and all that it refers to.",
 		units.About(s.perSecond(count)), units.Duration(place.stuck().Max))
 	f.relate("started at", s.blame(site.Group, site.Group.Creation))

@@ -11,12 +11,12 @@ import (
 
 var idleProcs = &rule{
 	Kind: report.Kind{
-		Name:  "idle-procs",
-		Fault: "A scheduler log shows Ps that sit idle.",
-		Signs: "Half of the Ps or more idle on average, or they idle between bursts of long queues. The cost is the mean share of Ps that idled. " +
+		Name:    "idle-procs",
+		Problem: "A scheduler log shows Ps that sit idle.",
+		Detection: "Half of the Ps or more idle on average, or they idle between bursts of long queues. The cost is the mean share of Ps that idled. " +
 			"It is always low, because a log can't tell a program that is held up from one that has nothing to do.",
-		LeftAlone: "Execution traces, in which the other kinds say why Ps idle.",
-		Repair:    "Get a trace: " + getATrace,
+		NotReported: "Execution traces, in which the other kinds say why Ps idle.",
+		Fix:         "Get a trace: " + getATrace,
 	},
 	findInLog: findIdleProcs,
 }
@@ -38,10 +38,10 @@ func findIdleProcs(s *logStudy) []*finding {
 	}
 	f.atMost(report.Low)
 	f.Summary = fmt.Sprintf("On average %.1f of %s are idle. If the program had work to do, something held it up: a lock, a serial stage or the network.",
-		idle*float64(s.procs), units.Of(s.procs, "P"))
+		idle*float64(s.procs), units.Plural(s.procs, "P"))
 	if bursty {
 		f.Summary = fmt.Sprintf("Ps idle between bursts in which up to %s queue for them: on average %.1f of %d are idle.",
-			units.Of(slices.Max(s.values(queued)), "goroutine"), idle*float64(s.procs), s.procs)
+			units.Plural(slices.Max(s.values(queued)), "goroutine"), idle*float64(s.procs), s.procs)
 	}
 	f.observe("Half of the Ps or more are idle in %s of the records, and queues are long in %s.", units.Percent(lulls), units.Percent(bursts))
 	f.Fix = "A log can't say why. For the trace that can, " + getATrace

@@ -13,14 +13,14 @@ import (
 
 var ioWait = &rule{
 	Kind: report.Kind{
-		Name:  "io-wait",
-		Fault: "The run is mostly round trips to a server, one after another.",
-		Signs: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
+		Name:    "io-wait",
+		Problem: "The run is mostly round trips to a server, one after another.",
+		Detection: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
 			"The cost is the share of the run spent so.",
-		LeftAlone: "A server that waits for its clients, a client with many requests in flight, and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
-		Repair:    "Make fewer trips by batching or pipelining, or overlap them, as `par.MapContext` from kit does with `par.Workers`. More CPU won't help.",
-		Before:    "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
-		After:     "users = db.Users(ids)",
+		NotReported: "A server that waits for its clients, a client with many requests in flight, and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
+		Fix:         "Make fewer trips by batching or pipelining, or overlap them, as `par.MapContext` from kit does with `par.Workers`. More CPU won't help.",
+		Before:      "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
+		After:       "users = db.Users(ids)",
 	},
 	find: findIOWait,
 }
@@ -61,7 +61,7 @@ func findIOWait(s *study) []*finding {
 	}
 	f.When = s.whenWaiting(trips)
 	f.Summary = fmt.Sprintf("%s makes %s one after another, %s each, and the program idles through them for %s.",
-		name(at), units.Of(count, "round trip"), units.Duration(queue.Total/time.Duration(count)), f.Cost)
+		name(at), units.Plural(count, "round trip"), units.Duration(queue.Total/time.Duration(count)), f.Cost)
 	f.observe("%.1f requests are in flight on average, and %.1f of %d Ps are busy.", s.ofRun(queue.Total), s.busyProcs(), s.Run.Procs)
 	f.Chain = s.chain(site)
 	loop := s.enclosingLoop(site.Stack)

@@ -12,15 +12,15 @@ import (
 
 var lockContention = &rule{
 	Kind: report.Kind{
-		Name:  "lock-contention",
-		Fault: "A Mutex or RWMutex costs throughput or tail latency.",
-		Signs: "Goroutines wait for a lock while Ps idle, spin for it, or are held up by it for 10 ms or more. The cost is the worst of the three: " +
+		Name:    "lock-contention",
+		Problem: "A Mutex or RWMutex costs throughput or tail latency.",
+		Detection: "Goroutines wait for a lock while Ps idle, spin for it, or are held up by it for 10 ms or more. The cost is the worst of the three: " +
 			"the share of the run that the idle Ps could have saved, the share of the CPU, or the p99 of the waits that blocked. " +
 			"The finding says what the holder was doing.",
-		LeftAlone: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`. A value that is made under a lock on first use is low at most.",
-		Repair:    "Move the slow part out of the locked section. If the section is already short, split the data, or have each goroutine keep its own and merge them.",
-		Before:    "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
-		After:     "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
+		NotReported: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`. A value that is made under a lock on first use is low at most.",
+		Fix:         "Move the slow part out of the locked section. If the section is already short, split the data, or have each goroutine keep its own and merge them.",
+		Before:      "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
+		After:       "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
 	},
 	find:         findLockContention,
 	explains:     []*rule{serialStage, ioWait, pingPong},
@@ -134,7 +134,7 @@ func (s *study) judgeMutex(m *mutex) *finding {
 	f.relate("waits at", waiter)
 	if len(m.waits) > 0 {
 		site := m.waits.longest()
-		f.observe("%s blocked, for %s at the median and %s at p99; there was a waiter for %s of the run.", units.Of(waits.Count, "call"),
+		f.observe("%s blocked, for %s at the median and %s at p99; there was a waiter for %s of the run.", units.Plural(waits.Count, "call"),
 			units.Duration(waits.Quantile(0.5)), units.Duration(waits.Quantile(0.99)), units.Percent(s.ofRun(s.occupied(m.waits))))
 		if brief {
 			f.observe("Most of the loss comes after the wait, while a woken goroutine is ready and an idle P has yet to pick it up.")

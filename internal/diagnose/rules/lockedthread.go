@@ -12,15 +12,15 @@ import (
 
 var lockedThread = &rule{
 	Kind: report.Kind{
-		Name:  "locked-thread",
-		Fault: "Each hand-off to a goroutine that is locked to its thread is an OS thread switch.",
-		Signs: "A P is passed to one goroutine's own thread, and back, a thousand times a second or more. " +
+		Name:    "locked-thread",
+		Problem: "Each hand-off to a goroutine that is locked to its thread is an OS thread switch.",
+		Detection: "A P is passed to one goroutine's own thread, and back, a thousand times a second or more. " +
 			"The cost is the share of the run spent on those changes of thread, or of the CPU in the scheduler. " +
 			"`schedscope lab switch` measures a locked hand-off on your machine.",
-		LeftAlone: "A locked goroutine that is woken once a frame or once a batch.",
-		Repair:    "Send the locked goroutine a batch for each wake-up, or move the calling loop on to its thread. Drop `LockOSThread` if nothing needs it.",
-		Before:    "for _, s := range sprites {\n\tonMainThread(func() { draw(s) })\n}",
-		After:     "onMainThread(func() {\n\tfor _, s := range sprites {\n\t\tdraw(s)\n\t}\n})",
+		NotReported: "A locked goroutine that is woken once a frame or once a batch.",
+		Fix:         "Send the locked goroutine a batch for each wake-up, or move the calling loop on to its thread. Drop `LockOSThread` if nothing needs it.",
+		Before:      "for _, s := range sprites {\n\tonMainThread(func() { draw(s) })\n}",
+		After:       "onMainThread(func() {\n\tfor _, s := range sprites {\n\t\tdraw(s)\n\t}\n})",
 	},
 	find:     findLockedThread,
 	explains: []*rule{pingPong, serialStage, lockContention},

@@ -98,7 +98,7 @@ func mean(values []int) float64 {
 func (s *logStudy) observations() (notes []string) {
 	if crowded := s.shareOfRecords(s.isCrowded); crowded >= 0.5 {
 		notes = append(notes, fmt.Sprintf("Run queues are long in %s of the records, with up to %s waiting. "+
-			"That is normal for a batch job, and costs latency in a server.", units.Percent(crowded), units.Of(slices.Max(s.values(queued)), "goroutine")))
+			"That is normal for a batch job, and costs latency in a server.", units.Percent(crowded), units.Plural(slices.Max(s.values(queued)), "goroutine")))
 	}
 	counts := s.values(func(r summary.Record) int { return r.Goroutines })
 	if n := len(counts); n >= fewestRecords && slices.IsSorted(counts) && float64(counts[n-1]-counts[n/2]) >= cutoff(report.Goroutines).Medium {
@@ -106,7 +106,7 @@ func (s *logStudy) observations() (notes []string) {
 	}
 	if s.Processes > 1 {
 		notes = append(notes, fmt.Sprintf("The records come from about %d processes, as under `go run` or after a restart. "+
-			"Only the %s of the one that seems to be the program were judged.", s.Processes, units.Of(len(s.Records), "record")))
+			"Only the %s of the one that seems to be the program were judged.", s.Processes, units.Plural(len(s.Records), "record")))
 	}
 	return append(notes, "A scheduler log is a few glances at the queues. It names no line, and can't show that a program is healthy. For that, "+getATrace)
 }

@@ -58,7 +58,7 @@ func (s *study) unstretched(cost report.Cost) report.Cost {
 func (s *study) machineNotes() (notes []string) {
 	if s.cores() < s.Run.Procs && s.Limit == nil {
 		notes = append(notes, fmt.Sprintf("GOMAXPROCS is %d on %s. A P can look busy while it waits for a core, and only idle cores count as lost time. "+
-			"`schedscope tune` finds the best setting.", s.Run.Procs, units.Of(s.cores(), "core")))
+			"`schedscope tune` finds the best setting.", s.Run.Procs, units.Plural(s.cores(), "core")))
 	}
 	if share := s.servedOnCores(); share < 1 {
 		notes = append(notes, fmt.Sprintf("The program got only %s of the CPU time that it asked for, probably because of other processes. "+

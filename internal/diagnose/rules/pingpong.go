@@ -13,13 +13,13 @@ import (
 
 var pingPong = &rule{
 	Kind: report.Kind{
-		Name:  "ping-pong",
-		Fault: "Goroutines take turns one item at a time.",
-		Signs: "Goroutines that wake each other switch at least 10,000 times a second, and run for microseconds each turn. " +
+		Name:    "ping-pong",
+		Problem: "Goroutines take turns one item at a time.",
+		Detection: "Goroutines that wake each other switch at least 10,000 times a second, and run for microseconds each turn. " +
 			"The cost is the share of the CPU in the scheduler and in their channel operations. " +
 			"`schedscope lab switch mqtt` measures a hand-off on your machine, alone and in a real client.",
-		LeftAlone: "A server that switches as often while it keeps its Ps busy with real work, and a pipeline whose items take long enough to pay for their hand-over.",
-		Repair: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, `chans.Queue` from kit makes the batches for it. If the goroutines never run at the same time, " +
+		NotReported: "A server that switches as often while it keeps its Ps busy with real work, and a pipeline whose items take long enough to pay for their hand-over.",
+		Fix: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, `chans.Queue` from kit makes the batches for it. If the goroutines never run at the same time, " +
 			"GOMAXPROCS=1 saves waking a second P for each item, and caps the process at one core.",
 		Before: "for _, row := range rows {\n\tout <- row\n}",
 		After:  "for batch := range slices.Chunk(rows, 256) {\n\tout <- batch\n}",
@@ -84,7 +84,7 @@ func (s *study) judgeRing(ring sites) *finding {
 	}
 	f.When = s.whenStopping("turns", ring)
 	f.Summary = fmt.Sprintf("%s take turns %s times a second, running %s each turn, and handing over takes %s of the CPU.",
-		units.Of(max(ring.atOnce(), 2), "goroutine"), units.About(s.perSecond(turns.Count)), units.Duration(turns.Quantile(0.5)), units.Percent(share))
+		units.Plural(max(ring.atOnce(), 2), "goroutine"), units.About(s.perSecond(turns.Count)), units.Duration(turns.Quantile(0.5)), units.Percent(share))
 	f.observe("They make %s of all switches, with %.1f of %d Ps busy.", units.Percent(s.ofSwitches(turns.Count)), s.busyProcs(), s.Run.Procs)
 	f.Chain = s.chain(start)
 	if wake := (sites{start}).mainWake(); wake != nil {

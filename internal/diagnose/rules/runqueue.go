@@ -13,15 +13,15 @@ import (
 
 var runQueue = &rule{
 	Kind: report.Kind{
-		Name:  "run-queue",
-		Fault: "Latency-sensitive goroutines starve behind CPU-bound ones.",
-		Signs: "Goroutines that wake on the network or a quick timer, and run only briefly, wait for a P while others use up whole time slices. " +
+		Name:    "run-queue",
+		Problem: "Latency-sensitive goroutines starve behind CPU-bound ones.",
+		Detection: "Goroutines that wake on the network or a quick timer, and run only briefly, wait for a P while others use up whole time slices. " +
 			"The cost is the p99 of that wait. The finding points at the CPU-bound goroutines, and lists the victims as related. " +
 			"`schedscope lab preempt density` measures such waits on your machine.",
-		LeftAlone: "A batch job with a long run queue in which nobody is in a hurry, even if it has a progress ticker.",
-		Repair:    "Run fewer CPU-bound goroutines than there are Ps, as `par.For` from kit does with `par.Workers`, or have them yield every millisecond or so.",
-		Before:    "for _, shard := range shards {\n\tg.Go(shard.compress)\n}",
-		After:     "g.SetLimit(max(runtime.GOMAXPROCS(0)-1, 1))\nfor _, shard := range shards {\n\tg.Go(shard.compress)\n}",
+		NotReported: "A batch job with a long run queue in which nobody is in a hurry, even if it has a progress ticker.",
+		Fix:         "Run fewer CPU-bound goroutines than there are Ps, as `par.For` from kit does with `par.Workers`, or have them yield every millisecond or so.",
+		Before:      "for _, shard := range shards {\n\tg.Go(shard.compress)\n}",
+		After:       "g.SetLimit(max(runtime.GOMAXPROCS(0)-1, 1))\nfor _, shard := range shards {\n\tg.Go(shard.compress)\n}",
 	},
 	find:       findRunQueue,
 	needsCores: true,
@@ -60,9 +60,9 @@ func findRunQueue(s *study) []*finding {
 	f.When = s.whenStopping("time slices used up", hogs)
 	f.Summary = fmt.Sprintf("CPU-bound goroutines in %s fill the Ps, so %s waits %s for one at p99.",
 		name(s.frameOf(hogs.busiest().Stack)), name(victims[0].at), units.Duration(delay.Quantile(0.99)))
-	f.observe("%s used up %s on %d Ps.", units.Of(population(hogs.groups()), "goroutine"), units.Of(hogs.turns().Count, "time slice"), s.Run.Procs)
+	f.observe("%s used up %s on %d Ps.", units.Plural(population(hogs.groups()), "goroutine"), units.Plural(hogs.turns().Count, "time slice"), s.Run.Procs)
 	f.observe("Of the victim's %s, the median is %s and the longest %s.",
-		units.Of(delay.Count, "wait"), units.Duration(delay.Quantile(0.5)), units.Duration(delay.Max))
+		units.Plural(delay.Count, "wait"), units.Duration(delay.Quantile(0.5)), units.Duration(delay.Max))
 	f.relate("computes at", s.frameOf(hogs.busiest().Stack))
 	for _, v := range victims {
 		f.relate("victim", v.at)

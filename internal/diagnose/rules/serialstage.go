@@ -13,15 +13,15 @@ import (
 
 var serialStage = &rule{
 	Kind: report.Kind{
-		Name:  "serial-stage",
-		Fault: "Many goroutines wait for one goroutine or resource while Ps idle.",
-		Signs: "A crowd waits to hand work to a stage, for its answer, or for a slot in a small pool, and the stage is never idle; " +
+		Name:    "serial-stage",
+		Problem: "Many goroutines wait for one goroutine or resource while Ps idle.",
+		Detection: "A crowd waits to hand work to a stage, for its answer, or for a slot in a small pool, and the stage is never idle; " +
 			"or workers starve behind one producer that computes all the time. " +
 			"The cost is the share of the run that the idle Ps could have saved. The finding says what the stage was doing.",
-		LeftAlone: "Workers that wait because there is no work, a rate limiter, a stage that serves its callers in batches, and a wide pool.",
-		Repair:    "Move work from the stage to its callers, run several copies of it, or have it serve a batch at a time.",
-		Before:    "go func() {\n\tfor r := range results {\n\t\tout.Write(compress(r))\n\t}\n}()",
-		After:     "results <- compress(r) // in each worker",
+		NotReported: "Workers that wait because there is no work, a rate limiter, a stage that serves its callers in batches, and a wide pool.",
+		Fix:         "Move work from the stage to its callers, run several copies of it, or have it serve a batch at a time.",
+		Before:      "go func() {\n\tfor r := range results {\n\t\tout.Write(compress(r))\n\t}\n}()",
+		After:       "results <- compress(r) // in each worker",
 	},
 	find:       findSerialStages,
 	explains:   []*rule{pingPong, ioWait},
@@ -102,15 +102,15 @@ func (s *study) judgeStage(queue sites) *finding {
 	f.Fix = fmt.Sprintf("Move the work at %s to the goroutines that wait, or run several copies of the stage, or have it take a batch at a time.", position(s.frameOf(main.stack)))
 	switch {
 	case isPool:
-		who, what = "the holder", "a resource with "+units.Of(width, "slot")
+		who, what = "the holder", "a resource with "+units.Plural(width, "slot")
 		f.Fix = fmt.Sprintf("Raise the limit on what %s waits for, if the resource can take it, or hold it for less of the work at %s.", position(at), position(s.frameOf(main.stack)))
 	case width > 1:
-		what = units.Of(width, "goroutine") + " in " + name(s.frameOf(queue.mainWake().Stack))
+		what = units.Plural(width, "goroutine") + " in " + name(s.frameOf(queue.mainWake().Stack))
 	}
 	f.When = s.whenWaiting(queue)
 	f.Summary = fmt.Sprintf("About %s goroutines wait for %s while Ps idle, which costs %s. Most often %s %s.",
 		units.Count(int(math.Round(crowd))), what, f.Cost, who, s.describe(main))
-	f.observe("%s lasted %s at the median and %s at p99.", units.Of(served, "wait"), units.Duration(queue.waits().Quantile(0.5)), units.Duration(queue.waits().Quantile(0.99)))
+	f.observe("%s lasted %s at the median and %s at p99.", units.Plural(served, "wait"), units.Duration(queue.waits().Quantile(0.5)), units.Duration(queue.waits().Quantile(0.99)))
 	f.Chain = append([]report.Link{s.link(site)}, s.taskChain(who, main)...)
 	f.relate("waits at", s.lineOf(site))
 	f.relate("stage", s.frameOf(main.stack))

@@ -13,16 +13,16 @@ import (
 
 var spin = &rule{
 	Kind: report.Kind{
-		Name:  "spin",
-		Fault: "A loop burns CPU while it waits.",
-		Signs: "CPU samples fall on a way round a loop that neither blocks nor changes anything: a `select` that takes its `default`, " +
+		Name:    "spin",
+		Problem: "A loop burns CPU while it waits.",
+		Detection: "CPU samples fall on a way round a loop that neither blocks nor changes anything: a `select` that takes its `default`, " +
 			"a call of `runtime.Gosched`, the load of a flag. Or they fall in a receive that nobody sends to, because its channel is closed. The cost is their share of the CPU. " +
 			"Without the source, only a function that is nearly all polling is found. " +
 			"`schedscope lab busy-select` measures what such a loop costs on your machine.",
-		LeftAlone: "A loop that works on each pass and also checks `ctx.Done()`, and a spin that is bounded by a count.",
-		Repair:    "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`. To wait with a time limit, use `chans.Receiver` from kit.",
-		Before:    "for {\n\tselect {\n\tcase job := <-jobs:\n\t\thandle(job)\n\tdefault:\n\t}\n}",
-		After:     "for job := range jobs {\n\thandle(job)\n}",
+		NotReported: "A loop that works on each pass and also checks `ctx.Done()`, and a spin that is bounded by a count.",
+		Fix:         "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`. To wait with a time limit, use `chans.Receiver` from kit.",
+		Before:      "for {\n\tselect {\n\tcase job := <-jobs:\n\t\thandle(job)\n\tdefault:\n\t}\n}",
+		After:       "for job := range jobs {\n\thandle(job)\n}",
 	},
 	find:         findSpins,
 	explains:     []*rule{runQueue, lockContention, pingPong, serialStage},

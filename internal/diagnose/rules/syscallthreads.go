@@ -14,16 +14,16 @@ import (
 
 var syscallThreads = &rule{
 	Kind: report.Kind{
-		Name:  "syscall-threads",
-		Fault: "Blocking syscalls or cgo calls each hold an OS thread.",
-		Signs: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
+		Name:    "syscall-threads",
+		Problem: "Blocking syscalls or cgo calls each hold an OS thread.",
+		Detection: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
 			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000. " +
 			"A scheduler log shows only that many threads are neither idle nor running Go code. " +
 			"`schedscope lab syscall` measures a blocking call, and the threads it takes, on your machine.",
-		LeftAlone: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
-		Repair:    "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
-		Before:    "go lookUp(name)",
-		After:     "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
+		NotReported: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
+		Fix:         "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
+		Before:      "go lookUp(name)",
+		After:       "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
 	},
 	find:      findSyscallThreads,
 	findInLog: findThreadsInLog,
@@ -66,9 +66,9 @@ func (s *study) judgeSyscalls(calls sites) *finding {
 	waits := slow.waits()
 	waits.Merge(slow.stuck())
 	f.When = s.whenWaiting(slow)
-	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", units.Of(threads, "goroutine"), call)
+	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", units.Plural(threads, "goroutine"), call)
 	f.observe("%s took %s at the median. The run used %s for %d Ps.",
-		units.Of(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Of(s.Run.Threads, "thread"), s.Run.Procs)
+		units.Plural(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Plural(s.Run.Threads, "thread"), s.Run.Procs)
 	f.relate("blocks in", caller(site.Stack))
 	f.relate("started at", s.frameOf(site.Group.Creation))
 	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool (kit's par.For, with par.Workers).", position(at))

@@ -13,15 +13,15 @@ import (
 
 var timerChurn = &rule{
 	Kind: report.Kind{
-		Name:  "timer-churn",
-		Fault: "Timers are made in a hot loop, or a loop polls with tiny sleeps.",
-		Signs: "CPU samples fall in making and stopping timers, by `time.After`, `context.WithTimeout` and the like; " +
+		Name:    "timer-churn",
+		Problem: "Timers are made in a hot loop, or a loop polls with tiny sleeps.",
+		Detection: "CPU samples fall in making and stopping timers, by `time.After`, `context.WithTimeout` and the like; " +
 			"or a loop that only checks something and sleeps wakes 500 times a second or more. The cost is the share of the CPU. " +
 			"`schedscope lab timer` measures what a new timer costs on your machine.",
-		LeftAlone: "A timeout for each request that is small beside the request, a loop that works between its sleeps, and a slow poll.",
-		Repair:    "Make one timer and reset it, as `chans.Receiver` and `chans.ReplyPool` from kit do, or set one deadline for a whole batch. In place of a poll, block until the other side signals.",
-		Before:    "for {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\tcase <-time.After(idle):\n\t\treturn\n\t}\n}",
-		After:     "t := time.NewTimer(idle)\nfor {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\t\tt.Reset(idle)\n\tcase <-t.C:\n\t\treturn\n\t}\n}",
+		NotReported: "A timeout for each request that is small beside the request, a loop that works between its sleeps, and a slow poll.",
+		Fix:         "Make one timer and reset it, as `chans.Receiver` and `chans.ReplyPool` from kit do, or set one deadline for a whole batch. In place of a poll, block until the other side signals.",
+		Before:      "for {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\tcase <-time.After(idle):\n\t\treturn\n\t}\n}",
+		After:       "t := time.NewTimer(idle)\nfor {\n\tselect {\n\tcase e := <-events:\n\t\thandle(e)\n\t\tt.Reset(idle)\n\tcase <-t.C:\n\t\treturn\n\t}\n}",
 	},
 	find:         func(s *study) []*finding { return append(findTimerMaking(s), findSleepPolls(s)...) },
 	explains:     []*rule{gcPressure, pingPong, runQueue, lockContention},

@@ -14,15 +14,15 @@ import (
 
 var tinyGoroutines = &rule{
 	Kind: report.Kind{
-		Name:  "tiny-goroutines",
-		Fault: "Goroutines do too little to pay for their start.",
-		Signs: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
+		Name:    "tiny-goroutines",
+		Problem: "Goroutines do too little to pay for their start.",
+		Detection: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
 			"The cost is the share of the CPU spent starting, scheduling and ending them. " +
 			"`schedscope lab granularity` finds the size from which a goroutine pays on your machine, and `spawn` and `stack` what one costs.",
-		LeftAlone: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
-		Repair:    "Give each goroutine a range of items, or do the work inline when there is little of it. `par.For`, `par.Map` and `par.Chunks` from kit do both by themselves.",
-		Before:    "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
-		After:     "par.For(len(xs), func(i int) { xs[i] *= 2 })",
+		NotReported: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
+		Fix:         "Give each goroutine a range of items, or do the work inline when there is little of it. `par.For`, `par.Map` and `par.Chunks` from kit do both by themselves.",
+		Before:      "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
+		After:       "par.For(len(xs), func(i int) { xs[i] *= 2 })",
 	},
 	find:     findTinyGoroutines,
 	explains: []*rule{lockContention, serialStage, pingPong, runQueue, gcPressure},
@@ -93,7 +93,7 @@ func (s *study) judgeTiny(groups []*summary.Group) *finding {
 	f.When = s.whenStarting(groups)
 	f.Summary = fmt.Sprintf("%s starts %s goroutines a second that run for %s each, and starting and scheduling them takes %s of the CPU.",
 		name(at), units.About(s.perSecond(work.Count)), units.Duration(work.Quantile(0.5)), units.Percent(share))
-	f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Of(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
+	f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
 	f.relate("go statement", caller(most.Creation))
 	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. For a loop over items, kit's par.For sizes the ranges by itself.", position(at))
 	return f

@@ -52,7 +52,7 @@ func read(ctx context.Context, r io.Reader, limit limits) (Result, error) {
 			return Result{}, fmt.Errorf("it has over %s of text with no scheduler record. Pick them out first, with grep SCHED", units.Bytes(float64(limit.silence)))
 		}
 		if len(p.records) > limit.records {
-			return Result{}, fmt.Errorf("it has more than the limit of %s. Cut it down to the time that matters", units.Of(limit.records, "record"))
+			return Result{}, fmt.Errorf("it has more than the limit of %s. Cut it down to the time that matters", units.Plural(limit.records, "record"))
 		}
 	}
 	p.finish()

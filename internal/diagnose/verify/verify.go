@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
@@ -53,7 +53,7 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 	}
 
 	var measured *trial.Trial
-	experiments, err := scratch.With(func(temp string) (experiments []report.Experiment, err error) {
+	experiments, err := scratch.With(func(temp string) (experiments []report.SettingResult, err error) {
 		line.Step("Building " + name + " without tracing")
 		work, err := build(ctx, name, program, options.Workload, temp)
 		if err != nil {
@@ -61,7 +61,7 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		}
 		line.Step("Verifying; Ctrl-C reports the rounds so far")
 		options.Plan.Progress = line.Detail
-		experiments, measured, err = experiment.Run(ctx, experiment.WithOneScore(work.Variant), settings, diagnosis.Totals.GOMAXPROCS, options.Plan)
+		experiments, measured, err = abtest.Run(ctx, abtest.WithOneScore(work.Variant), settings, diagnosis.Totals.GOMAXPROCS, options.Plan)
 		return experiments, err
 	})
 	switch {
@@ -104,7 +104,7 @@ func build(ctx context.Context, name string, program *target.Program, options wo
 }
 
 // overridden takes the place where the program sets GOMAXPROCS itself, or "".
-func overridden(experiments []report.Experiment, ownCall string) (notes []string) {
+func overridden(experiments []report.SettingResult, ownCall string) (notes []string) {
 	for _, tried := range experiments {
 		if ownCall != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
 			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", ownCall, tried.Setting))

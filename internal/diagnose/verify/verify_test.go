@@ -39,7 +39,7 @@ func TestFindings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := Options{Plan: trial.Plan{Rules: stats.Defaults, Runs: 7}, Workload: workload.Options{Timeout: time.Minute}}
+	options := Options{Plan: trial.Plan{Config: stats.Defaults, Runs: 7}, Workload: workload.Options{Timeout: time.Minute}}
 	options.Workload.Metric, _ = workload.CompileMetric(`cost (\d+)`)
 	verified := func(tries ...map[string]string) *report.Diagnosis {
 		diagnosis := &report.Diagnosis{Totals: report.Totals{Seconds: 1000}}

@@ -12,7 +12,7 @@ import (
 const leastCause = 0.1
 
 // causes lists what got worse along with a regression. They are leads, not proof.
-func causes(regression report.Result, others []report.Result, rules stats.Rules) (found []string) {
+func causes(regression report.Result, others []report.Result, rules stats.Config) (found []string) {
 	for _, other := range others {
 		if name := suspect(regression, other); name != "" && other.Verdict == report.Worse {
 			found = append(found, fmt.Sprintf("%s rose from %s to %s", name, units.Measured(other.Old.Median, other.Unit), units.Measured(other.New.Median, other.Unit)))

@@ -58,7 +58,7 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 		compareDiagnoses(document, before.diagnosis, after.diagnosis)
 		return document, nil
 	case before.lab != nil && after.lab != nil:
-		return document, compareLabs(document, before.lab, after.lab, options.Plan.Rules)
+		return document, compareLabs(document, before.lab, after.lab, options.Plan.Config)
 	}
 	return nil, fmt.Errorf("%s is %s, and %s is %s. Name two of one kind", document.Old, before.kind(), document.New, after.kind())
 }

@@ -22,7 +22,7 @@ import (
 
 var (
 	simulations = flag.Int("simulations", 100, "pairs of files to simulate")
-	byDefault   = Options{Plan: trial.Plan{Rules: stats.Defaults}}
+	byDefault   = Options{Plan: trial.Plan{Config: stats.Defaults}}
 )
 
 func compareTexts(t *testing.T, before, after string) *report.Comparison {
@@ -92,7 +92,7 @@ func TestMatching(t *testing.T) {
 }
 
 func TestCausesOfAProgramsRegression(t *testing.T) {
-	test := stats.Test{Rules: stats.Defaults, Paired: true}
+	test := stats.Test{Config: stats.Defaults, Paired: true}
 	rise := func(quantity report.Quantity, from, to float64) report.Result {
 		return test.Compare(quantity, slices.Repeat([]float64{from}, 8), slices.Repeat([]float64{to}, 8))
 	}
@@ -147,11 +147,11 @@ func TestDiagnoses(t *testing.T) {
 	finding := func(id string, severity report.Severity, cost float64) report.Finding {
 		return report.Finding{ID: id, Kind: id, Severity: severity, Cost: report.Cost{Metric: report.CPUShare, Value: cost}}
 	}
-	before := &report.Diagnosis{Verdict: report.HasFindings, Findings: []report.Finding{
+	before := &report.Diagnosis{Health: report.HasFindings, Findings: []report.Finding{
 		finding("fixed", report.High, 0.5), finding("unseen", report.High, 0.5), finding("hidden", report.High, 0.5),
 		finding("steady", report.High, 0.5), finding("grown", report.Medium, 0.2), finding("eased", report.High, 0.9),
 	}}
-	after := &report.Diagnosis{Verdict: report.HasFindings, Unchecked: []string{"unseen"}, Ignored: before.Findings[2:3], Findings: []report.Finding{
+	after := &report.Diagnosis{Health: report.HasFindings, Unchecked: []string{"unseen"}, Ignored: before.Findings[2:3], Findings: []report.Finding{
 		finding("steady", report.High, 0.55), finding("grown", report.High, 0.5), finding("eased", report.High, 0.5),
 		finding("fresh", report.Medium, 0.2), finding("slight", report.Low, 0.05),
 	}}

@@ -26,10 +26,10 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 	slices.SortStableFunc(document.Results, func(a, b report.Result) int {
 		return slices.Index(order, a.Finding.Status) - slices.Index(order, b.Finding.Status)
 	})
-	if after.Verdict == report.Inconclusive {
+	if after.Health == report.Inconclusive {
 		document.Inconclusive = fmt.Sprintf("The diagnosis in %s is inconclusive, so it could not have shown a new finding. Record a longer run.", document.New)
 	}
-	if before.Verdict == report.Inconclusive {
+	if before.Health == report.Inconclusive {
 		document.Notes = append(document.Notes, fmt.Sprintf("The diagnosis in %s is inconclusive, so a new finding may have been there before.", document.Old))
 	}
 	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity and are not tests of significance. To measure a change of speed, compare the two programs.")
@@ -51,7 +51,7 @@ func findingResult(was, now *report.Finding, other *report.Diagnosis) report.Res
 		result.Finding.Status, result.Verdict = report.FindingNew, report.Worse
 	case now == nil:
 		finding, result.Finding.Status, result.Verdict = was, report.FindingGone, report.Better
-		if other.Verdict == report.Inconclusive || slices.Contains(other.Unchecked, was.Kind) {
+		if other.Health == report.Inconclusive || slices.Contains(other.Unchecked, was.Kind) {
 			result.Verdict = report.Unsure // it was not looked for
 		}
 	default:

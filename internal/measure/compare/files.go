@@ -45,17 +45,17 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 			guessed[p.Unit] = true
 		}
 	}
-	test := stats.Test{Rules: options.Plan.Rules, Comparisons: max(count(pairs, func(p pair) bool { return p.primary }), 1)}
+	test := stats.Test{Config: options.Plan.Config, Comparisons: max(count(pairs, func(p pair) bool { return p.primary }), 1)}
 	method := test.Method()
 	document.Results, document.Method = judgeBenchmarks(pairs, test), &method
 
 	var short []string
 	for _, p := range pairs {
-		if !p.exact && !test.CanTell(len(p.before), len(p.after)) {
+		if !p.exact && !test.CanReject(len(p.before), len(p.after)) {
 			short = append(short, p.Name)
 		}
 	}
-	advice := fmt.Sprintf("With %s, it takes %d runs of each: use `go test -count %d` or more.", units.Of(test.Comparisons, "benchmark"), method.LeastRuns, method.LeastRuns)
+	advice := fmt.Sprintf("With %s, it takes %d runs of each: use `go test -count %d` or more.", units.Plural(test.Comparisons, "benchmark"), method.MinRuns, method.MinRuns)
 	if len(short) == len(pairs) {
 		document.Inconclusive = "Too few runs for anything to be significant. " + advice
 	} else if len(short) > 0 {

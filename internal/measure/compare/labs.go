@@ -10,7 +10,7 @@ import (
 )
 
 // compareLabs judges each row that both have by its own measure, as it would a benchmark.
-func compareLabs(document *report.Comparison, before, after *report.Lab, rules stats.Rules) error {
+func compareLabs(document *report.Comparison, before, after *report.Lab, rules stats.Config) error {
 	earlier, later := labRows(before), labRows(after)
 	var pairs []pair
 	for _, row := range earlier {
@@ -24,11 +24,11 @@ func compareLabs(document *report.Comparison, before, after *report.Lab, rules s
 	if len(pairs) == 0 {
 		return fmt.Errorf("%s and %s have no measured row in common. Run the same experiments for both", document.Old, document.New)
 	}
-	test := stats.Test{Rules: rules, Comparisons: len(pairs)}
+	test := stats.Test{Config: rules, Comparisons: len(pairs)}
 	method := test.Method()
 	document.Results, document.Method = judgeBenchmarks(pairs, test), &method
-	if !slices.ContainsFunc(pairs, func(p pair) bool { return test.CanTell(len(p.before), len(p.after)) }) {
-		document.Inconclusive = fmt.Sprintf("Too few runs for anything to be significant. With %s, use `schedscope lab --runs %d` or more.", units.Of(len(pairs), "row"), method.LeastRuns)
+	if !slices.ContainsFunc(pairs, func(p pair) bool { return test.CanReject(len(p.before), len(p.after)) }) {
+		document.Inconclusive = fmt.Sprintf("Too few runs for anything to be significant. With %s, use `schedscope lab --runs %d` or more.", units.Plural(len(pairs), "row"), method.MinRuns)
 	}
 	noteUnmatched(document, document.Old, rowNames(earlier), pairs)
 	noteUnmatched(document, document.New, rowNames(later), pairs)
@@ -72,7 +72,7 @@ func labDifferences(document *report.Comparison, before, after *report.Lab) (not
 	for _, earlier := range before.Experiments {
 		for _, later := range after.Experiments {
 			if earlier.Name == later.Name {
-				changed("The verdict on "+later.Name, string(earlier.Verdict), string(later.Verdict))
+				changed("The verdict on "+later.Name, string(earlier.Status), string(later.Status))
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func labDifferences(document *report.Comparison, before, after *report.Lab) (not
 			length = "--quick"
 		}
 		return [][2]string{
-			{"The CPU", m.CPU + " with " + units.Of(m.Cores, "core")}, {"GOMAXPROCS", fmt.Sprint(m.GOMAXPROCS)}, {"The quota", quota},
+			{"The CPU", m.CPU + " with " + units.Plural(m.Cores, "core")}, {"GOMAXPROCS", fmt.Sprint(m.GOMAXPROCS)}, {"The quota", quota},
 			{"The system", m.OS + "/" + m.Arch + " " + m.Kernel}, {"Go", m.Go}, {"The length", length},
 		}
 	}

@@ -63,14 +63,14 @@ func describe(document *report.Comparison, measured *trial.Trial, options Option
 	method := measured.Method()
 	document.Method, document.Setting, document.Inconclusive = &method, options.Setting, measured.Shortfall()
 	if method.Stopped == report.Interrupted && document.Inconclusive == "" {
-		document.Notes = append(document.Notes, fmt.Sprintf("Interrupted after %s.", units.Of(method.Rounds, "round")))
+		document.Notes = append(document.Notes, fmt.Sprintf("Interrupted after %s.", units.Plural(method.Rounds, "round")))
 	}
 	scored, beside := measured.Results(1)
 	if options.Workload.Bench == "" || options.Workload.Metric != nil {
 		result := scored[0]
-		result.Beside = beside
+		result.Secondary = beside
 		if result.Verdict == report.Worse {
-			result.Causes = causes(result, beside, measured.Test.Rules)
+			result.Causes = causes(result, beside, measured.Test.Config)
 		}
 		document.Results = append(document.Results, result)
 		return

@@ -47,7 +47,7 @@ var channelPoolExperiment = &experiment{
 		}
 	},
 	remarks: func(r results) []string {
-		return r.remark("Beside a timer, a new channel takes %s as long.", "new, with a timer", "pooled, with a timer")
+		return r.remark("Secondary a timer, a new channel takes %s as long.", "new, with a timer", "pooled, with a timer")
 	},
 }
 

@@ -43,7 +43,7 @@ func (c claim) String() string {
 }
 
 // judge decides only if the whole interval lies on one side of the bound.
-func (c claim) judge(r results) (_ report.ClaimVerdict, _ *report.Evidence, reason string) {
+func (c claim) judge(r results) (_ report.ClaimStatus, _ *report.Evidence, reason string) {
 	for _, row := range r.rows {
 		if row.Skipped != "" && (row.Name == c.of.row || row.Name == c.over.row) {
 			return report.ClaimSkipped, nil, row.Skipped
@@ -64,7 +64,7 @@ func (c claim) judge(r results) (_ report.ClaimVerdict, _ *report.Evidence, reas
 	}
 	switch in := evidence.Interval; {
 	case in == nil:
-		return report.ClaimInconclusive, evidence, fmt.Sprintf("It takes %d rounds to decide, and this had %d.", r.test.LeastRuns(), len(r.runs(c.of)))
+		return report.ClaimInconclusive, evidence, fmt.Sprintf("It takes %d rounds to decide, and this had %d.", r.test.MinRuns(), len(r.runs(c.of)))
 	case c.atMost > 0 && in.High <= bound, c.atLeast > 0 && in.Low >= bound:
 		return report.ClaimHolds, evidence, ""
 	case in.Low > bound, in.High < bound:
@@ -80,7 +80,7 @@ type results struct {
 }
 
 func pairedTest(alpha float64) stats.Test {
-	return stats.Test{Rules: stats.Rules{Stat: report.Rank, Alpha: alpha}, Paired: true}
+	return stats.Test{Config: stats.Config{Stat: report.Rank, Alpha: alpha}, Paired: true}
 }
 
 // sample is nil if the cell was not measured.
@@ -92,8 +92,8 @@ func (r results) sample(c cell) *report.Sample {
 		if c.column == "" {
 			return row.Sample
 		}
-		if at := slices.IndexFunc(row.Beside, func(f report.LabFigure) bool { return f.Name == c.column }); at >= 0 {
-			return &row.Beside[at].Sample
+		if at := slices.IndexFunc(row.Secondary, func(f report.LabFigure) bool { return f.Name == c.column }); at >= 0 {
+			return &row.Secondary[at].Sample
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ func TestJudge(t *testing.T) {
 		name  string
 		claim claim
 		a, b  []float64
-		want  report.ClaimVerdict
+		want  report.ClaimStatus
 		value float64
 	}{
 		{"above a floor", claim{of: a, over: b, atLeast: 20}, about(300), constant(10), report.ClaimHolds, 30},

@@ -75,8 +75,8 @@ type setup struct {
 
 // reading is what one run measured: the variant's own measure, and further columns.
 type reading struct {
-	Value  float64
-	Beside []column
+	Value     float64
+	Secondary []column
 }
 
 type column struct {
@@ -85,7 +85,7 @@ type column struct {
 }
 
 func (r reading) with(quantity report.Quantity, value float64) reading {
-	r.Beside = append(r.Beside, column{quantity, value})
+	r.Secondary = append(r.Secondary, column{quantity, value})
 	return r
 }
 
@@ -94,7 +94,7 @@ func seconds(name string) report.Quantity { return report.Quantity{Name: name, U
 func (e *experiment) unmeasured(reason string) report.LabExperiment {
 	return report.LabExperiment{
 		Name: e.name, Question: e.question, Claim: e.claim.String(), Advice: e.advice,
-		Verdict: report.ClaimSkipped, Reason: reason, Rows: []report.LabRow{}, Remarks: []string{},
+		Status: report.ClaimSkipped, Reason: reason, Rows: []report.LabRow{}, Remarks: []string{},
 	}
 }
 

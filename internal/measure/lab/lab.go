@@ -71,7 +71,7 @@ func Run(ctx context.Context, options Options) (*report.Lab, error) {
 	}
 	defer options.Progress.End()
 	load := load{machine: document.Machine}
-	load.probe(firstProbes)
+	load.sample(firstSamples)
 	if warning := load.warning(); warning != "" {
 		fmt.Fprintln(options.Progress, warning)
 	}
@@ -83,7 +83,7 @@ func Run(ctx context.Context, options Options) (*report.Lab, error) {
 			continue
 		}
 		options.Progress.Step(fmt.Sprintf("Measuring %s (%d of %d)", e.name, i+1, len(chosen)))
-		result, err := e.measure(ctx, s, trial.Plan{Rules: pairedTest(pace.alpha).Rules, Runs: pace.rounds, Progress: options.Progress.Detail}, runChild)
+		result, err := e.measure(ctx, s, trial.Plan{Config: pairedTest(pace.alpha).Config, Runs: pace.rounds, Progress: options.Progress.Detail}, runChild)
 		document.Experiments = append(document.Experiments, result)
 		if document.Interrupted = errors.Is(err, interrupt.ErrInterrupted) || ctx.Err() != nil; document.Interrupted {
 			if i == 0 && result.Rounds == 0 {
@@ -95,7 +95,7 @@ func Run(ctx context.Context, options Options) (*report.Lab, error) {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", e.name, err))
 		}
-		load.probe(1)
+		load.sample(1)
 	}
 	if warning := load.warning(); warning != "" {
 		document.Machine.Busy, document.Notes = true, append(document.Notes, warning)

@@ -61,10 +61,10 @@ func TestEveryExperimentRuns(t *testing.T) {
 			if !names[e.claim.of.row] || e.claim.isRatio() && !names[e.claim.over.row] {
 				t.Errorf("the claim names a row that is not among %v", names)
 			}
-			if got.Verdict != report.ClaimSkipped && (got.Verdict != report.ClaimInconclusive || got.Evidence == nil) {
-				t.Errorf("one round gave %s, with the evidence %v", got.Verdict, got.Evidence)
+			if got.Status != report.ClaimSkipped && (got.Status != report.ClaimInconclusive || got.Evidence == nil) {
+				t.Errorf("one round gave %s, with the evidence %v", got.Status, got.Evidence)
 			}
-			if got.Verdict != report.ClaimSkipped && e.remarks != nil && len(got.Remarks) == 0 {
+			if got.Status != report.ClaimSkipped && e.remarks != nil && len(got.Remarks) == 0 {
 				t.Error("the remarks found none of their rows")
 			}
 			if (e.claim.atLeast > 0) == (e.claim.atMost > 0) || strings.Contains(got.Claim, "%!") || e.question == "" || e.advice == "" {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	probeTime   = 60 * time.Millisecond
-	firstProbes = 5
+	sampleTime   = 60 * time.Millisecond
+	firstSamples = 5
 	// An idle machine gives over 95%, and one busy thread beside two of ours leaves 75% or less.
 	leastShare = 0.85
 )
@@ -24,7 +24,7 @@ type load struct {
 	asked, got float64 // CPU seconds
 }
 
-func (l *load) probe(times int) {
+func (l *load) sample(times int) {
 	threads := min(l.machine.GOMAXPROCS, l.machine.Cores)
 	cores := float64(threads)
 	if l.machine.CPULimit > 0 {
@@ -34,7 +34,7 @@ func (l *load) probe(times int) {
 	var spinners sync.WaitGroup
 	for range threads {
 		spinners.Go(func() {
-			for time.Since(started) < probeTime*time.Duration(times) {
+			for time.Since(started) < sampleTime*time.Duration(times) {
 				keep(compute(1000))
 			}
 		})

@@ -26,9 +26,9 @@ var mqttExperiment = &experiment{
 	variants: func(s setup) (variants []variant) {
 		for _, clients := range []int{1, 8} {
 			for _, wait := range []bool{true, false} {
-				name := units.Of(clients, "client") + ", no Wait"
+				name := units.Plural(clients, "client") + ", no Wait"
 				if wait {
-					name = units.Of(clients, "client") + ", Wait"
+					name = units.Plural(clients, "client") + ", Wait"
 				}
 				usual := variant{name: name, measure: seconds("one message"), run: func() (reading, error) { return s.publish(clients, wait) }}
 				single := usual

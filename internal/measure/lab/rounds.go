@@ -41,7 +41,7 @@ func (e *experiment) measure(ctx context.Context, s setup, plan trial.Plan, run 
 	}
 	method, found := measured.Method(), results{result.Rows, pairedTest(plan.Alpha)}
 	result.Rounds, result.Seconds = method.Rounds, method.Seconds
-	result.Verdict, result.Evidence, result.Reason = e.claim.judge(found)
+	result.Status, result.Evidence, result.Reason = e.claim.judge(found)
 	if e.remarks != nil {
 		result.Remarks = append(result.Remarks, e.remarks(found)...)
 	}
@@ -81,7 +81,7 @@ func entrant(v *variant, j job, run runner) trial.Variant {
 				return nil, err
 			}
 			readings = append(readings, trial.Reading{Quantity: v.measure, Value: got.Value})
-			for _, other := range got.Beside {
+			for _, other := range got.Secondary {
 				readings = append(readings, trial.Reading{Quantity: other.Quantity, Value: other.Value})
 			}
 		}
@@ -99,7 +99,7 @@ func (v variant) row(measured []trial.Series) report.LabRow {
 		if sample := stats.Summarize(series.Values); series.Quantity == v.measure {
 			row.Sample = &sample
 		} else {
-			row.Beside = append(row.Beside, report.LabFigure{Quantity: series.Quantity, Sample: sample})
+			row.Secondary = append(row.Secondary, report.LabFigure{Quantity: series.Quantity, Sample: sample})
 		}
 	}
 	return row

@@ -15,7 +15,7 @@ import (
 
 func inProcess(_ context.Context, _ job, v variant) (reading, error) { return v.run() }
 
-func plan(rounds int) trial.Plan { return trial.Plan{Rules: pairedTest(0.05).Rules, Runs: rounds} }
+func plan(rounds int) trial.Plan { return trial.Plan{Config: pairedTest(0.05).Config, Runs: rounds} }
 
 func fixed(name string, value float64, err error) variant {
 	return variant{name: name, measure: seconds("each"), run: func() (reading, error) { return reading{Value: value}.with(allocations, 3), err }}
@@ -38,20 +38,20 @@ func TestASkipLeavesTheOtherVariants(t *testing.T) {
 	}}
 	e := slowAndFast(refusedLater, variant{name: "numa", skip: "One node."}, fixed("slow", 10, nil), fixed("fast", 1, nil))
 	got, err := e.measure(t.Context(), setup{}, plan(8), inProcess)
-	if err != nil || got.Verdict != report.ClaimHolds || got.Claim != "Slow takes at least 2 times as long." {
+	if err != nil || got.Status != report.ClaimHolds || got.Claim != "Slow takes at least 2 times as long." {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	if row := got.Rows[0]; row.Skipped != string(fewDescriptors) || row.Sample != nil || tries != 3 {
 		t.Errorf("after %d tries the refused row is %+v", tries, row)
 	}
-	if row := got.Rows[2]; len(row.Runs) != 8 || row.Median != 10 || row.Interval == nil || len(row.Beside) != 1 || row.Beside[0].Median != 3 {
+	if row := got.Rows[2]; len(row.Runs) != 8 || row.Median != 10 || row.Interval == nil || len(row.Secondary) != 1 || row.Secondary[0].Median != 3 {
 		t.Errorf("the measured row is %+v", row)
 	}
 }
 
 func TestAClaimOnASkippedRowIsSkipped(t *testing.T) {
 	got, err := slowAndFast(fixed("slow", 10, nil), fixed("fast", 0, oneProc)).measure(t.Context(), setup{}, plan(8), inProcess)
-	if err != nil || got.Verdict != report.ClaimSkipped || got.Reason != string(oneProc) || got.Rows[0].Median != 10 {
+	if err != nil || got.Status != report.ClaimSkipped || got.Reason != string(oneProc) || got.Rows[0].Median != 10 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -20,7 +20,7 @@ var spawnExperiment = &experiment{
 	variants: func(s setup) (variants []variant) {
 		for _, count := range []int{1000, 5000, 10_000, 100_000} {
 			variants = append(variants, variant{
-				name: units.Of(count, "goroutine"), measure: seconds("start and end, warm"),
+				name: units.Plural(count, "goroutine"), measure: seconds("start and end, warm"),
 				run: func() (reading, error) { return s.spawn(count), nil },
 			})
 		}

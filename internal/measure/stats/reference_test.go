@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	paired   = Test{Rules: Defaults, Paired: true, Comparisons: 1}
-	unpaired = Test{Rules: Defaults, Comparisons: 1}
-	byWelch  = Test{Rules: Rules{Stat: report.Welch, Alpha: 0.05, MinChange: 0.01}, Comparisons: 1}
+	paired   = Test{Config: Defaults, Paired: true, Comparisons: 1}
+	unpaired = Test{Config: Defaults, Comparisons: 1}
+	byWelch  = Test{Config: Config{Stat: report.Welch, Alpha: 0.05, MinChange: 0.01}, Comparisons: 1}
 )
 
 func near(got, want float64) bool { return math.Abs(got-want) <= 1e-6*math.Abs(want) }

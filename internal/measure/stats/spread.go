@@ -15,7 +15,7 @@ const (
 
 // Widened reports whether the second sample is clearly more scattered than the
 // first. A spread is the mean distance from the median, as a share of the median.
-func (r Rules) Widened(before, after []float64) (from, to float64, ok bool) {
+func (r Config) Widened(before, after []float64) (from, to float64, ok bool) {
 	x, y := deviations(before), deviations(after)
 	from, to = stats.Mean(x), stats.Mean(y)
 	return from, to, finite(from+to) && to >= max(widerSpread*from, leastSpread) && rankSumP(x, y) <= r.Alpha

@@ -14,31 +14,33 @@ import (
 // MaxRuns bounds a sample, since an interval sorts every pair of values.
 const MaxRuns = 2000
 
-// Rules are the user's choices.
-type Rules struct {
+// Config are the user's choices.
+type Config struct {
 	Stat      report.Stat
 	Alpha     float64 // the chance of any false verdict among all comparisons
 	MinChange float64 // the smallest change that matters, as a fraction
 }
 
 // Defaults are the rules when the user chooses none.
-var Defaults = Rules{Stat: report.Rank, Alpha: 0.05, MinChange: 0.01}
+var Defaults = Config{Stat: report.Rank, Alpha: 0.05, MinChange: 0.01}
 
 // Test is the rules applied to one family of comparisons.
 type Test struct {
-	Rules
+	Config
 	Paired      bool
 	Comparisons int
-	// Held is the part of alpha that is kept for other looks at the same data, from 0 to 1.
-	Held float64
+	// AlphaReserved is the part of alpha that is kept for other looks at the same data, from 0 to 1.
+	AlphaReserved float64
 }
 
 // Threshold is Bonferroni's correction. Holm's would be a little more
 // powerful, but has no intervals that agree with its verdicts.
-func (t Test) Threshold() float64 { return t.Alpha * (1 - t.Held) / float64(max(t.Comparisons, 1)) }
+func (t Test) Threshold() float64 {
+	return t.Alpha * (1 - t.AlphaReserved) / float64(max(t.Comparisons, 1))
+}
 
-// CanTell reports whether any data of these sizes could be significant.
-func (t Test) CanTell(oldRuns, newRuns int) bool {
+// CanReject reports whether any data of these sizes could be significant.
+func (t Test) CanReject(oldRuns, newRuns int) bool {
 	switch {
 	case t.Stat == report.Welch:
 		return min(oldRuns, newRuns) >= 2
@@ -48,10 +50,10 @@ func (t Test) CanTell(oldRuns, newRuns int) bool {
 	return rankSumCritical(oldRuns, newRuns, t.Threshold()) >= 0
 }
 
-// LeastRuns is the smallest sample for which CanTell holds.
-func (t Test) LeastRuns() int {
+// MinRuns is the smallest sample for which CanReject holds.
+func (t Test) MinRuns() int {
 	runs := 2
-	for runs < MaxRuns && !t.CanTell(runs, runs) {
+	for runs < MaxRuns && !t.CanReject(runs, runs) {
 		runs++
 	}
 	return runs
@@ -61,7 +63,7 @@ func (t Test) LeastRuns() int {
 func (t Test) Method() report.Method {
 	return report.Method{
 		Stat: t.Stat, Paired: t.Paired, Alpha: t.Alpha, MinChange: t.MinChange,
-		Comparisons: t.Comparisons, Threshold: t.Threshold(), LeastRuns: t.LeastRuns(),
+		Comparisons: t.Comparisons, Threshold: t.Threshold(), MinRuns: t.MinRuns(),
 	}
 }
 
@@ -132,7 +134,7 @@ func (t Test) runsNeeded(found estimate, runs int) int {
 	if !finite(needed) {
 		needed = 0
 	}
-	needed = math.Ceil(min(max(needed, float64(runs+1), float64(t.LeastRuns())), 1e9))
+	needed = math.Ceil(min(max(needed, float64(runs+1), float64(t.MinRuns())), 1e9))
 	step := math.Pow(10, max(math.Floor(math.Log10(needed))-1, 0))
 	return int(math.Ceil(needed/step) * step)
 }

@@ -31,7 +31,7 @@ func TestFiveVerdicts(t *testing.T) {
 		name          string
 		quantity      report.Quantity
 		before, after []float64
-		want          report.Outcome
+		want          report.Verdict
 	}{
 		{"less time", report.WallTime, around(100, 1), around(90, 1), report.Better},
 		{"more time", report.WallTime, around(100, 1), around(110, 1), report.Worse},
@@ -64,7 +64,7 @@ func TestLeastRuns(t *testing.T) {
 		before, after := append(around(100, 1), 100), append(around(200, 1), 200)
 		enough := c.test.Compare(report.WallTime, before[:c.want], after[:c.want])
 		short := c.test.Compare(report.WallTime, before[:c.want-1], after[:c.want-1])
-		if got := c.test.LeastRuns(); got != c.want || enough.Verdict != report.Worse || short.Verdict != report.Unsure || short.RunsNeeded != c.want {
+		if got := c.test.MinRuns(); got != c.want || enough.Verdict != report.Worse || short.Verdict != report.Unsure || short.RunsNeeded != c.want {
 			t.Errorf("%+v needs %d runs, want %d; those give %s, and one fewer %+v", c.test, got, c.want, enough.Verdict, short.Judgement)
 		}
 	}

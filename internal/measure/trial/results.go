@@ -105,12 +105,12 @@ func (t *Trial) Method() report.Method {
 
 // Shortfall says what to do if the rounds were too few for anything to be significant, and is empty otherwise.
 func (t *Trial) Shortfall() string {
-	least := t.Test.LeastRuns()
+	least := t.Test.MinRuns()
 	if t.Rounds >= least || t.Test.Comparisons == 0 {
 		return ""
 	}
-	had := units.Of(t.Rounds, "round")
-	needs := fmt.Sprintf("nothing can be significant in fewer than %d for %s", least, units.Of(t.Test.Comparisons, "comparison"))
+	had := units.Plural(t.Rounds, "round")
+	needs := fmt.Sprintf("nothing can be significant in fewer than %d for %s", least, units.Plural(t.Test.Comparisons, "comparison"))
 	switch t.stopped {
 	case report.Interrupted:
 		return fmt.Sprintf("Interrupted after %s, and %s.", had, needs)

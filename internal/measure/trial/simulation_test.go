@@ -46,7 +46,7 @@ func (s scenario) run(t *testing.T, random *rand.Rand, change float64) []report.
 			return readings, nil
 		}
 	}
-	plan := Plan{Rules: stats.Defaults, Runs: s.rounds, Random: random}
+	plan := Plan{Config: stats.Defaults, Runs: s.rounds, Random: random}
 	if s.byBudget {
 		plan.Runs, plan.Budget = 0, time.Duration(total)*time.Second
 	}

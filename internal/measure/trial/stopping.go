@@ -61,7 +61,7 @@ func (t *Trial) reasonToStop() report.Stop {
 		t.Test = look
 		return report.Decided
 	}
-	t.Test.Held += 1 - look.Held
+	t.Test.AlphaReserved += 1 - look.AlphaReserved
 	t.looks++
 	return ""
 }
@@ -70,11 +70,11 @@ func (t *Trial) reasonToStop() report.Stop {
 // and of the final test add up to alpha, which bounds the chance that any errs.
 func (t *Trial) look(n int) stats.Test {
 	test := t.Test
-	test.Held = 1 - math.Ldexp(firstLookShare, -n)
+	test.AlphaReserved = 1 - math.Ldexp(firstLookShare, -n)
 	return test
 }
 
-func (t *Trial) nextLook() int { return max(t.look(0).LeastRuns(), earliestLook) << t.looks }
+func (t *Trial) nextLook() int { return max(t.look(0).MinRuns(), earliestLook) << t.looks }
 
 func (t *Trial) status() string {
 	stage := fmt.Sprintf("round %d", t.Rounds+1)

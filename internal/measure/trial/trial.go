@@ -30,7 +30,7 @@ type Variant struct {
 
 // Plan says how long a trial goes on. At least one of Runs and Budget is set.
 type Plan struct {
-	stats.Rules
+	stats.Config
 	Warmup int
 	// Runs fixes the number of rounds. Without it, the trial also stops once every verdict is in.
 	Runs int
@@ -54,7 +54,7 @@ func Run(ctx context.Context, variants []Variant, plan Plan) (*Trial, error) {
 		plan.Random = rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
 	}
 	t := &Trial{
-		Test: stats.Test{Rules: plan.Rules, Paired: true},
+		Test: stats.Test{Config: plan.Config, Paired: true},
 		plan: plan, variants: variants, samples: make([]samples, len(variants)), started: time.Now(),
 	}
 	for t.stopped == "" {

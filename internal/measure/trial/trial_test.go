@@ -34,7 +34,7 @@ func sleepers(count int, value func(variant int) float64) (variants []Variant) {
 func mustRun(t *testing.T, variants []Variant, plan Plan) *Trial {
 	t.Helper()
 	if plan.Alpha == 0 {
-		plan.Rules = stats.Defaults
+		plan.Config = stats.Defaults
 	}
 	trial, err := Run(t.Context(), variants, plan)
 	if err != nil {
@@ -109,7 +109,7 @@ func TestAFailureNamesItsVariant(t *testing.T) {
 			}
 			return timed(1), nil
 		}}
-		if _, err := Run(t.Context(), []Variant{steady, flaky}, Plan{Rules: stats.Defaults, Runs: 6}); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := Run(t.Context(), []Variant{steady, flaky}, Plan{Config: stats.Defaults, Runs: 6}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

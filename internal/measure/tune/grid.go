@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/cpuset"
@@ -94,9 +94,9 @@ func (g grid) scaling(group report.Setting, usual int) []report.Variant {
 	}
 	unset := report.Variant{Name: group.String(), Setting: group, GOMAXPROCS: usual, Default: len(group) == 0}
 	if unset.Default {
-		unset.Name = experiment.DefaultName
+		unset.Name = abtest.DefaultName
 		if usual > 0 {
-			unset.Name = fmt.Sprintf("%s=%d (%s)", procsKey, usual, experiment.DefaultName)
+			unset.Name = fmt.Sprintf("%s=%d (%s)", procsKey, usual, abtest.DefaultName)
 		}
 	}
 	variants := []report.Variant{unset}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
 )
@@ -26,7 +26,7 @@ type procsCheck struct {
 func checkProcs(ctx context.Context, work *workload.Workload, sweep []int) (procsCheck, error) {
 	seen, err := work.ObserveProcs(ctx, nil)
 	if err != nil {
-		return procsCheck{}, fmt.Errorf("the %s %w", experiment.DefaultName, err)
+		return procsCheck{}, fmt.Errorf("the %s %w", abtest.DefaultName, err)
 	}
 	check, call := procsCheck{usual: seen.Last, runs: 1}, ""
 	if work.Program != nil {

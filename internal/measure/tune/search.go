@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/stats"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/report"
@@ -25,7 +25,7 @@ const (
 // search is the two trials of a tuning. The best of many noisy results is
 // flattered by its luck, so the sweep only nominates, and fresh rounds decide.
 type search struct {
-	source  experiment.Source
+	source  abtest.Source
 	plan    trial.Plan
 	started time.Time
 	warmed  bool
@@ -65,12 +65,12 @@ func (s search) remaining() trial.Plan {
 }
 
 func (s search) confirmingRounds() int {
-	return stats.Test{Rules: s.plan.Rules, Paired: true, Comparisons: 1}.LeastRuns()
+	return stats.Test{Config: s.plan.Config, Paired: true, Comparisons: 1}.MinRuns()
 }
 
 func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial, error) {
 	rows := []*report.Variant{defaultOf(document)}
-	variants := []trial.Variant{s.source("the "+experiment.DefaultName, nil)}
+	variants := []trial.Variant{s.source("the "+abtest.DefaultName, nil)}
 	for i := range document.Variants {
 		if row := &document.Variants[i]; !row.Default {
 			rows, variants = append(rows, row), append(variants, s.source(row.Name, row.Setting))
@@ -78,7 +78,7 @@ func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial,
 	}
 	plan := s.remaining()
 	plan.Take = func(soFar *trial.Trial, affordable int) int {
-		least := soFar.Test.LeastRuns()
+		least := soFar.Test.MinRuns()
 		rounds := sweepRounds(affordable, least, len(rows), s.confirmingRounds())
 		if soFar.Rounds < least && !anyAhead(soFar, len(rows)) {
 			return max(rounds, least) // with nothing to confirm, its time goes to reaching verdicts
@@ -91,7 +91,7 @@ func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial,
 	if len(rows) == 1 && plan.Runs == 0 {
 		plan.Runs = loneRounds
 	}
-	s.step("Sweeping " + units.Of(len(rows), "setting"))
+	s.step("Sweeping " + units.Plural(len(rows), "setting"))
 	sweep, err := trial.Run(ctx, variants, plan)
 	if err != nil {
 		return nil, err
@@ -134,13 +134,13 @@ func fill(row *report.Variant, sweep *trial.Trial, variant int) (score report.Qu
 			judgements[result.Quantity] = &result.Judgement
 		}
 	}
-	row.Beside = []report.NamedMeasure{}
+	row.Secondary = []report.NamedMeasure{}
 	for _, series := range sweep.Series(variant) {
 		measure := report.Measure{Sample: stats.Summarize(series.Values), Judgement: judgements[series.Quantity]}
 		if series.Scored {
 			score, row.Measure = series.Quantity, measure
 		} else {
-			row.Beside = append(row.Beside, report.NamedMeasure{Quantity: series.Quantity, Measure: measure})
+			row.Secondary = append(row.Secondary, report.NamedMeasure{Quantity: series.Quantity, Measure: measure})
 		}
 	}
 	return score
@@ -193,11 +193,11 @@ func (s search) confirm(ctx context.Context, document *report.Tune, setting repo
 	plan.Warmup = 0
 	if needed := 2 * time.Duration(least) * runTime; plan.Runs > 0 && plan.Runs < least || plan.Budget > 0 && plan.Budget < needed {
 		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but confirming it takes %d more rounds, and there were too few. Use --runs %d.",
-			setting, least, max(least, document.Method.LeastRuns))
+			setting, least, max(least, document.Method.MinRuns))
 		return nil
 	}
 	s.step(fmt.Sprintf("Confirming %v", setting))
-	experiments, measured, err := experiment.Run(ctx, s.source, []report.Setting{setting}, defaultOf(document).GOMAXPROCS, plan)
+	experiments, measured, err := abtest.Run(ctx, s.source, []report.Setting{setting}, defaultOf(document).GOMAXPROCS, plan)
 	if errors.Is(err, interrupt.ErrInterrupted) && ctx.Err() == nil {
 		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but its confirmation was interrupted.", setting)
 		return nil

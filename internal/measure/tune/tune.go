@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
@@ -62,7 +62,7 @@ func measure(ctx context.Context, document *report.Tune, grid grid, options Opti
 		return err
 	}
 
-	search := search{source: experiment.WithOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step}
+	search := search{source: abtest.WithOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step}
 	search.plan.Progress = options.Progress.Detail
 	options.Progress.Step("Checking how it takes GOMAXPROCS")
 	check, err := checkProcs(ctx, work, grid.procs)

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/measure/experiment"
+	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/stats"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/measure/workload"
@@ -82,10 +82,10 @@ func simulate(t *testing.T, plan trial.Plan, seconds func(procs string, confirmi
 			return []trial.Reading{{Quantity: report.WallTime, Value: seconds(setting[procsKey], confirming), Scored: true}}, nil
 		}}
 	}
-	plan.Rules = stats.Defaults
+	plan.Config = stats.Defaults
 	document := &report.Tune{}
 	document.Variants, _ = newGrid(nil, 8).variants(8)
-	s := search{source: experiment.WithOneScore(source), plan: plan, started: time.Now(), step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") }}
+	s := search{source: abtest.WithOneScore(source), plan: plan, started: time.Now(), step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") }}
 	if err := s.run(t.Context(), document); err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 
 // run is one run of a workload. For a server, the wall time is the load's and the rest of the usage its own.
 type run struct {
-	proc.Outcome
+	proc.Result
 	loadOutput proc.Output
 }
 
@@ -47,7 +47,7 @@ func (w *Workload) run(ctx context.Context, setting report.Setting) (result run,
 	if w.Load != nil {
 		return w.runServer(ctx, command)
 	}
-	result.Outcome, err = proc.Run(ctx, command, w.Timeout)
+	result.Result, err = proc.Run(ctx, command, w.Timeout)
 	if err == nil && w.Test != "" && bytes.Contains(result.Output, []byte("testing: warning: no tests to run")) {
 		err = fmt.Errorf("has no test that matches %q", w.Test)
 	}
@@ -68,7 +68,7 @@ func (w *Workload) runServer(ctx context.Context, command proc.Command) (run, er
 	}
 	load, loadErr := w.Load.Run(ctx, w.Timeout)
 	ended := endsWithin(server, crashTime)
-	result := run{Outcome: server.Finish(), loadOutput: load.Output}
+	result := run{Result: server.Finish(), loadOutput: load.Output}
 	result.Wall = load.Wall
 	if ended && !result.State.Success() {
 		return run{}, result.Output.Failure("failed under its load (%v)", result.State)

@@ -29,7 +29,7 @@ func TestPrintedMetric(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		reading, err := (&Workload{Options: Options{Metric: metric}}).printedReading(run{Outcome: proc.Outcome{Output: []byte(c.output)}})
+		reading, err := (&Workload{Options: Options{Metric: metric}}).printedReading(run{Result: proc.Result{Output: []byte(c.output)}})
 		if got := fmt.Sprint(reading.Value, " ", reading.Unit); got != c.want && (err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s in %q: got %s, %v; want %s", c.pattern, c.output, got, err, c.want)
 		}
@@ -39,8 +39,8 @@ func TestPrintedMetric(t *testing.T) {
 func TestBenchmarkNamesDoNotDependOnProcs(t *testing.T) {
 	work := &Workload{Options: Options{Bench: "."}}
 	for procs, line := range map[string]string{"1": "BenchmarkSort/n-64 10 5 ns/op", "4": "BenchmarkSort/n-64-4 10 5 ns/op"} {
-		outcome := proc.Outcome{Output: []byte(line), Usage: proc.Usage{Wall: time.Second}}
-		readings, err := work.read(run{Outcome: outcome}, report.Setting{"GOMAXPROCS": procs})
+		outcome := proc.Result{Output: []byte(line), Usage: proc.Usage{Wall: time.Second}}
+		readings, err := work.read(run{Result: outcome}, report.Setting{"GOMAXPROCS": procs})
 		if err != nil || len(readings) != 1 || readings[0].Name != "Sort/n-64" || !readings[0].Scored {
 			t.Errorf("at GOMAXPROCS=%s: %+v, %v", procs, readings, err)
 		}

@@ -20,7 +20,7 @@ func Comparison(w io.Writer, c *report.Comparison) error {
 	}
 	var results []report.Result
 	for _, result := range c.Results {
-		results = append(append(results, result), result.Beside...)
+		results = append(append(results, result), result.Secondary...)
 	}
 	var f file
 	f.heading("side", "old")
@@ -44,7 +44,7 @@ func Tune(w io.Writer, t *report.Tune) error {
 			}
 			f.heading("setting", variant.Name)
 			f.runs(t.Score, variant.Sample)
-			for _, other := range variant.Beside {
+			for _, other := range variant.Secondary {
 				f.runs(other.Quantity, other.Sample)
 			}
 		}

@@ -28,7 +28,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 			}
 			name := e.Name + part(row.Name)
 			f.runs(report.Quantity{Name: name, Unit: row.Unit, HigherIsBetter: row.HigherIsBetter}, *row.Sample)
-			for _, other := range row.Beside {
+			for _, other := range row.Secondary {
 				// A unit has one direction in a file, and a share is good or bad by its row.
 				unit := other.Unit
 				if other.HigherIsBetter && unit == report.ShareUnit {

@@ -31,7 +31,7 @@ func Comparison(w io.Writer, c *report.Comparison) error {
 	if c.Method != nil {
 		view.Method, view.Changes = table.Method(*c.Method), changesByUnit(c)
 		for _, result := range c.Results {
-			for _, r := range append([]report.Result{result}, result.Beside...) {
+			for _, r := range append([]report.Result{result}, result.Secondary...) {
 				view.Runs = append(view.Runs, beforeAndAfter(r, "old", "new"))
 			}
 		}

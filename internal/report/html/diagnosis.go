@@ -60,11 +60,11 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 }
 
 func diagnosisHeading(d *report.Diagnosis) heading {
-	head := heading{Command: "diagnose", Target: d.Target, Verdict: table.Verdict(d), Facts: table.Facts(d.Totals), Tone: "warn"}
+	head := heading{Command: "diagnose", Target: d.Target, Verdict: table.Headline(d), Facts: table.Facts(d.Totals), Tone: "warn"}
 	switch {
-	case d.Verdict == report.Healthy:
+	case d.Health == report.Healthy:
 		head.Tone, head.Lead = "good", "Nothing that was checked costs this program enough to be worth a change."
-	case d.Verdict == report.Inconclusive:
+	case d.Health == report.Inconclusive:
 		head.Lead = "This recording can't show that the program is healthy."
 	case d.Reaches(report.High):
 		head.Tone = "bad"
@@ -86,19 +86,19 @@ func shares(amounts ...float64) (parts []span) {
 
 func (v *diagnosisView) leftOut() (notes []string) {
 	if n := len(v.Findings) - len(v.Cards); n > 0 {
-		notes = append(notes, units.Of(n, "lesser finding")+", which the JSON has.")
+		notes = append(notes, units.Plural(n, "lesser finding")+", which the JSON has.")
 	}
 	if v.Chart != nil && v.Chart.Step > 0 && !v.Chart.Untimed {
 		notes = append(notes, "Detail finer than "+units.Seconds(v.Chart.Step)+" on the timeline.")
 	}
 	if v.Profile != nil && v.Profile.Dropped > 0 {
-		notes = append(notes, units.Of(v.Profile.Dropped, "small call")+" in the flame graphs. Their amounts are summed under "+report.SmallerCalls+".")
+		notes = append(notes, units.Plural(v.Profile.Dropped, "small call")+" in the flame graphs. Their amounts are summed under "+report.SmallerCalls+".")
 	}
 	if slices.ContainsFunc(v.Flames, func(f flame) bool { return f.Hidden > 0 }) {
 		notes = append(notes, "The narrowest boxes of the flame graphs. Their amounts still count in their callers.")
 	}
 	if v.GroupsDropped > 0 {
-		notes = append(notes, units.Of(v.GroupsDropped, "goroutine group")+" that ran less than those in the table.")
+		notes = append(notes, units.Plural(v.GroupsDropped, "goroutine group")+" that ran less than those in the table.")
 	}
 	return notes
 }

@@ -27,7 +27,7 @@ func diagnosis(name string) *report.Diagnosis {
 	big, small := stacks.Call(main, report.Frame{Function: name, File: name}), stacks.Call(main, report.Frame{Function: "main.small", File: "main.go"})
 	stacks.Measures[0].Values[big], stacks.Measures[0].Values[small], stacks.Measures[1].Values[small] = 75, 25, 1e9
 	return &report.Diagnosis{
-		Target: name, Verdict: report.HasFindings, Totals: report.Totals{Seconds: 10, GOMAXPROCS: 4},
+		Target: name, Health: report.HasFindings, Totals: report.Totals{Seconds: 10, GOMAXPROCS: 4},
 		Findings: []report.Finding{{
 			ID: name, Kind: name, Severity: report.Severity(name), Summary: name, Location: at, Fix: name, Evidence: []string{name},
 			Related: []report.Related{{Role: name, Location: report.Location{File: name}}}, Verified: experiment(name),
@@ -55,8 +55,8 @@ func result(name string) report.Result {
 	}
 }
 
-func experiment(name string) *report.Experiment {
-	return &report.Experiment{Setting: report.Setting{name: name}, Result: result(name), Summary: name, Costs: []string{name}}
+func experiment(name string) *report.SettingResult {
+	return &report.SettingResult{Setting: report.Setting{name: name}, Result: result(name), Summary: name, Costs: []string{name}}
 }
 
 // pages has one of each kind, by a selector for something that it must draw.
@@ -66,7 +66,7 @@ func pages(t *testing.T, name string) map[string][]byte {
 	return map[string][]byte{
 		".chain .loop": rendered(t, Diagnosis, diagnosis(name)),
 		"[data-untimed] .limit": rendered(t, Diagnosis, &report.Diagnosis{
-			Target: name, Verdict: report.Inconclusive, Totals: report.Totals{Samples: 3, GOMAXPROCS: 2}, Notes: notes,
+			Target: name, Health: report.Inconclusive, Totals: report.Totals{Samples: 3, GOMAXPROCS: 2}, Notes: notes,
 			Timeline: []report.Series{{Name: report.IdleProcsSeries, Values: []float64{2, 0, 1}}},
 		}),
 		".plot .band": rendered(t, Comparison, &report.Comparison{
@@ -84,7 +84,7 @@ func pages(t *testing.T, name string) map[string][]byte {
 			Findings: []report.VetFinding{{ID: name, Kind: name, Summary: name, Location: at, Fix: name, Change: &report.Change{Summary: name}}},
 		}),
 		".plot .rule": rendered(t, Lab, &report.Lab{Machine: report.Machine{CPU: name, Go: name}, Notes: notes, Experiments: []report.LabExperiment{{
-			Name: name, Question: name, Claim: name, Verdict: report.ClaimHolds, Remarks: notes, Evidence: &report.Evidence{Value: 3, AtLeast: new(2.0)},
+			Name: name, Question: name, Claim: name, Status: report.ClaimHolds, Remarks: notes, Evidence: &report.Evidence{Value: 3, AtLeast: new(2.0)},
 			Rows: []report.LabRow{{Name: name, Measure: name, Sample: new(sample(1))}, {Name: name, Measure: name, Skipped: name}},
 		}}}),
 	}

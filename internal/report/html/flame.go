@@ -114,7 +114,7 @@ func (f *flame) place(n *node, depth int, before, whole int64, unit string) {
 	}
 	amount := units.Duration(time.Duration(n.total))
 	if unit == report.CountUnit {
-		amount = units.Of(int(n.total), "sample")
+		amount = units.Plural(int(n.total), "sample")
 	}
 	b := box{
 		X: float64(before) / float64(whole), Width: float64(n.total) / float64(whole), Y: depth * rowHeight,

@@ -22,17 +22,17 @@ func Lab(w io.Writer, l *report.Lab) error {
 	m, held := l.Machine, 0
 	var experiments []labExperiment
 	for _, e := range l.Experiments {
-		view := labExperiment{LabExperiment: e, Word: strings.ReplaceAll(string(e.Verdict), "-", " "), Plots: labPlots(e.Rows)}
+		view := labExperiment{LabExperiment: e, Word: strings.ReplaceAll(string(e.Status), "-", " "), Plots: labPlots(e.Rows)}
 		if e.Evidence != nil {
 			view.Evidence = evidencePlot(*e.Evidence)
 		}
-		if e.Verdict == report.ClaimHolds {
+		if e.Status == report.ClaimHolds {
 			held++
 		}
 		experiments = append(experiments, view)
 	}
 	head := heading{
-		Command: "lab", Target: table.Machine(m), Verdict: fmt.Sprintf("%d of %s held here", held, units.Of(len(experiments), "claim")),
+		Command: "lab", Target: table.Machine(m), Verdict: fmt.Sprintf("%d of %s held here", held, units.Plural(len(experiments), "claim")),
 		Facts: []table.Fact{
 			{Figure: units.Count(m.Cores), Label: "cores"}, {Figure: units.Count(m.GOMAXPROCS), Label: "GOMAXPROCS"},
 			{Figure: m.Go, Label: m.OS + "/" + m.Arch}, {Figure: units.Seconds(l.Seconds), Label: "measured"},
@@ -89,7 +89,7 @@ func labPlots(rows []report.LabRow) (plots []plot) {
 	}
 	for _, row := range rows {
 		add(report.Quantity{Name: row.Measure, Unit: row.Unit, HigherIsBetter: row.HigherIsBetter}, row.Name, row.Sample)
-		for _, beside := range row.Beside {
+		for _, beside := range row.Secondary {
 			add(beside.Quantity, row.Name, &beside.Sample)
 		}
 	}

@@ -27,7 +27,7 @@ type plot struct {
 
 type strip struct {
 	Name, Figure string
-	Verdict      report.Outcome
+	Verdict      report.Verdict
 	Center       *tick
 	Interval     *span
 	Runs         []dot
@@ -65,7 +65,7 @@ func runsPlot(title, unit string, rows []namedSample) plot {
 				s.Runs = append(s.Runs, dot{tick{axis.at(run), word(run)}, 7 + i*5%7*2 + i%2})
 			}
 			if len(sample.Runs) > mostDots {
-				p.Note = "the first " + units.Of(mostDots, "run")
+				p.Note = "the first " + units.Plural(mostDots, "run")
 			}
 		}
 		p.Strips = append(p.Strips, s)

@@ -34,7 +34,7 @@ func Tune(w io.Writer, t *report.Tune) error {
 	}{t, scalingOf(t), runs, trialPlots(t.Confirmation), table.Tune(t), table.TuneMethod(t)})
 }
 
-func trialPlots(e *report.Experiment) []plot {
+func trialPlots(e *report.SettingResult) []plot {
 	if e == nil || len(e.Old.Runs) == 0 {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 // Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	var p page
-	p.block("### " + escape(table.Verdict(d)+": "+d.Target))
+	p.block("### " + escape(table.Headline(d)+": "+d.Target))
 	var facts []string
 	for _, fact := range table.Facts(d.Totals) {
 		facts = append(facts, fact.Figure+" "+fact.Label)
@@ -39,13 +39,13 @@ func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	var list bullets
 	list.add("Fix", f.Fix)
 	if f.Verified != nil {
-		list.add("Tried", strings.Join(append([]string{table.Experiment(f.Verified)}, f.Verified.Costs...), " "))
+		list.add("Tried", strings.Join(append([]string{table.SettingSummary(f.Verified)}, f.Verified.Costs...), " "))
 	} else if len(f.Try) > 0 {
 		list.add("Try", report.Setting(f.Try).String())
 	}
 	var links []string
 	for _, link := range f.Chain {
-		links = append(links, table.Whereabouts(link.Location)+" "+link.Does)
+		links = append(links, table.Describe(link.Location)+" "+link.Does)
 	}
 	if f.Unlinked() {
 		list.add("Stuck", strings.Join(links, "; "))
@@ -55,7 +55,7 @@ func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	list.add("Seen", strings.Join(f.Evidence, " "))
 	list.related(table.OffChain(f))
 	if f.SeenIn > 0 {
-		list.add("In", units.Count(f.SeenIn)+" of "+units.Of(len(d.Inputs), "recording"))
+		list.add("In", units.Count(f.SeenIn)+" of "+units.Plural(len(d.Inputs), "recording"))
 	}
 	list.code("ID", f.ID)
 	p.block(strings.Join(list, "\n"))

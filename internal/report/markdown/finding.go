@@ -60,7 +60,7 @@ func (b *bullets) code(label, text string) { *b = append(*b, "- **"+label+":** "
 func (b *bullets) related(all []report.Related) {
 	var lines []string
 	for _, related := range all {
-		lines = append(lines, related.Role+" "+table.Whereabouts(related.Location))
+		lines = append(lines, related.Role+" "+table.Describe(related.Location))
 	}
 	b.add("Lines", strings.Join(lines, "; "))
 }

@@ -16,7 +16,7 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 	p.block("`schedscope explain KIND` prints the same text.")
 	rows := []string{"| kind | what is wrong |", "|---|---|"}
 	for _, kind := range kinds {
-		rows = append(rows, fmt.Sprintf("| [`%s`](#%[1]s) | %s |", kind.Name, kind.Fault))
+		rows = append(rows, fmt.Sprintf("| [`%s`](#%[1]s) | %s |", kind.Name, kind.Problem))
 	}
 	p.block(strings.Join(rows, "\n"))
 
@@ -32,10 +32,10 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 
 	for _, kind := range kinds {
 		p.block("## " + kind.Name)
-		p.block(kind.Fault)
-		p.block("**Signs.** " + kind.Signs)
-		p.block("**Left alone.** " + kind.LeftAlone)
-		p.block("**Repair.** " + kind.Repair)
+		p.block(kind.Problem)
+		p.block("**Signs.** " + kind.Detection)
+		p.block("**Left alone.** " + kind.NotReported)
+		p.block("**Repair.** " + kind.Fix)
 		if kind.Before != "" {
 			p.block("```go\n// Before\n" + kind.Before + "\n\n// After\n" + kind.After + "\n```")
 		}

@@ -16,7 +16,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 	p.notes(l.Notes)
 	lines := []string{"| experiment | claim | measured | verdict |", "| --- | --- | --- | --- |"}
 	for _, e := range l.Experiments {
-		verdict := strings.TrimSuffix(string(e.Verdict)+": "+e.Reason, ": ")
+		verdict := strings.TrimSuffix(string(e.Status)+": "+e.Reason, ": ")
 		lines = append(lines, "| "+strings.Join(escapeAll([]string{e.Name, e.Claim, table.Evidence(e.Evidence), verdict}), " | ")+" |")
 	}
 	p.block(strings.Join(lines, "\n"))
@@ -25,7 +25,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 		if len(e.Rows) == 0 {
 			continue
 		}
-		p.block("#### " + escape(e.Name+": "+string(e.Verdict)))
+		p.block("#### " + escape(e.Name+": "+string(e.Status)))
 		p.block(escape(e.Question))
 		p.tables(table.LabTables(e))
 		if sentences := table.LabFindings(e); len(sentences) > 0 {

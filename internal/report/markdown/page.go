@@ -72,7 +72,7 @@ func verdictCell(row table.Row) string {
 		cell = "**" + cell + "**"
 	}
 	if row.RunsNeeded > 0 {
-		cell += ": about " + units.Of(row.RunsNeeded, "run") + " would tell"
+		cell += ": about " + units.Plural(row.RunsNeeded, "run") + " would tell"
 	}
 	if len(row.Details) > 0 {
 		cell += ": " + escape(strings.Join(row.Details, "; "))

@@ -33,7 +33,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		}
 	}
 	if stacks.Dropped > 0 {
-		p.Comments = append(p.Comments, "The saved diagnosis sums "+units.Of(stacks.Dropped, "small call")+" under "+report.SmallerCalls+". diagnose --pprof keeps all.")
+		p.Comments = append(p.Comments, "The saved diagnosis sums "+units.Plural(stacks.Dropped, "small call")+" under "+report.SmallerCalls+". diagnose --pprof keeps all.")
 	}
 
 	functions := map[[2]string]*profile.Function{}

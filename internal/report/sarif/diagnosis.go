@@ -12,14 +12,14 @@ import (
 
 // Diagnosis has a result for each finding, and a rule for each kind. An ignored finding is a suppressed result.
 func Diagnosis(w io.Writer, d *report.Diagnosis, kinds []report.Kind) error {
-	r := newRun("diagnose", d.Root, d.Verdict != report.Inconclusive)
+	r := newRun("diagnose", d.Root, d.Health != report.Inconclusive)
 	for _, kind := range kinds {
-		r.addRule(kind.Name, kind.Fault, kind.Signs, kind.Repair)
+		r.addRule(kind.Name, kind.Problem, kind.Detection, kind.Fix)
 	}
 	for i, f := range slices.Concat(d.Findings, d.Ignored) {
 		text := append([]string{f.Summary}, f.Evidence...)
 		if text = append(text, "Fix: "+f.Fix); f.Verified != nil {
-			text = append(text, "Tried "+table.Experiment(f.Verified))
+			text = append(text, "Tried "+table.SettingSummary(f.Verified))
 		}
 		found := r.result(f.ID, f.Kind, f.Severity, strings.Join(text, "\n"), place(d, f), f.Related)
 		if found.Suppressions = []suppression{}; i >= len(d.Findings) {

@@ -39,7 +39,7 @@ func Comparison(c *report.Comparison) (tables []Table) {
 	columns := []string{"old", "new", "change", "interval", "p"}
 	for _, result := range c.Results {
 		title := result.Unit
-		if len(result.Beside) > 0 {
+		if len(result.Secondary) > 0 {
 			title = "scored"
 		}
 		if result.HigherIsBetter {
@@ -50,9 +50,9 @@ func Comparison(c *report.Comparison) (tables []Table) {
 			at, tables = len(tables), append(tables, Table{Title: title, Columns: columns})
 		}
 		tables[at].Rows = append(tables[at].Rows, resultRow(result, *c.Method))
-		if len(result.Beside) > 0 {
+		if len(result.Secondary) > 0 {
 			beside := Table{Title: "not scored", Columns: columns[:4]}
-			for _, other := range result.Beside {
+			for _, other := range result.Secondary {
 				beside.Rows = append(beside.Rows, Row{Name: fullName(other.Quantity), Figures: resultRow(other, *c.Method).Figures[:4]})
 			}
 			tables = append(tables, beside)

@@ -9,15 +9,15 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// Verdict is a diagnosis in a word or two.
-func Verdict(d *report.Diagnosis) string {
-	switch d.Verdict {
+// Headline is a diagnosis in a word or two.
+func Headline(d *report.Diagnosis) string {
+	switch d.Health {
 	case report.Healthy:
 		return "Healthy"
 	case report.Inconclusive:
 		return "Inconclusive"
 	}
-	return units.Of(len(d.Findings), "finding")
+	return units.Plural(len(d.Findings), "finding")
 }
 
 // Fact is a figure and the words that follow it.
@@ -31,7 +31,7 @@ func Facts(t report.Totals) (facts []Fact) {
 		}
 	}
 	count := func(n int, noun string) {
-		value, label, _ := strings.Cut(units.Of(n, noun), " ")
+		value, label, _ := strings.Cut(units.Plural(n, noun), " ")
 		add(n > 0, value, label)
 	}
 	add(t.Seconds > 0 && t.Samples == 0, units.Seconds(t.Seconds), "traced")
@@ -59,7 +59,7 @@ func Inputs(d *report.Diagnosis) (tables []Table) {
 	table := Table{Title: "recording", Columns: []string{"length", "verdict", "findings"}}
 	for _, input := range d.Inputs {
 		table.Rows = append(table.Rows, Row{Name: input.Target, Figures: []string{
-			units.Seconds(input.Totals.Seconds), string(input.Verdict), strings.Join(input.Findings, ", "),
+			units.Seconds(input.Totals.Seconds), string(input.Health), strings.Join(input.Findings, ", "),
 		}})
 	}
 	return []Table{table}

@@ -19,18 +19,18 @@ func Machine(m report.Machine) string {
 	if m.CPULimit > 0 {
 		quota = fmt.Sprintf("a quota of %.3g CPUs", m.CPULimit)
 	}
-	parts := []string{m.CPU, units.Of(m.Cores, "core"), fmt.Sprintf("GOMAXPROCS=%d", m.GOMAXPROCS), quota, strings.TrimSpace(m.OS + "/" + m.Arch + " " + m.Kernel), m.Go}
+	parts := []string{m.CPU, units.Plural(m.Cores, "core"), fmt.Sprintf("GOMAXPROCS=%d", m.GOMAXPROCS), quota, strings.TrimSpace(m.OS + "/" + m.Arch + " " + m.Kernel), m.Go}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 // LabTally counts the verdicts: "9 holds, 7 does-not-hold, 1 skipped".
 func LabTally(l *report.Lab) string {
-	counts := map[report.ClaimVerdict]int{}
+	counts := map[report.ClaimStatus]int{}
 	for _, e := range l.Experiments {
-		counts[e.Verdict]++
+		counts[e.Status]++
 	}
 	var parts []string
-	for _, verdict := range []report.ClaimVerdict{report.ClaimHolds, report.ClaimDoesNotHold, report.ClaimInconclusive, report.ClaimSkipped} {
+	for _, verdict := range []report.ClaimStatus{report.ClaimHolds, report.ClaimDoesNotHold, report.ClaimInconclusive, report.ClaimSkipped} {
 		if counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
@@ -47,7 +47,7 @@ func LabMethod(l *report.Lab) string {
 			confidence = fmt.Sprintf(" A claim is decided when the whole %.4g%% interval of its figure is on one side of its bound.", 100*e.Evidence.Confidence)
 		}
 	}
-	had := units.Of(rounds, "interleaved round")
+	had := units.Plural(rounds, "interleaved round")
 	if l.Interrupted {
 		had = "up to " + had
 	}
@@ -116,7 +116,7 @@ func labTable(rows []report.LabRow) Table {
 	least, most := math.Inf(1), 0.0
 	for _, row := range rows {
 		least, most = min(least, row.Median), max(most, row.Median)
-		for _, other := range row.Beside {
+		for _, other := range row.Secondary {
 			if !slices.Contains(beside, other.Name) {
 				beside = append(beside, other.Name)
 			}
@@ -135,7 +135,7 @@ func labTable(rows []report.LabRow) Table {
 	table.Columns = append([]string{"median", "±"}, beside...)
 	for _, row := range rows {
 		figures := append([]string{labFigure(row.Median, row.Unit), margin(*row.Sample)}, make([]string, len(beside))...)
-		for _, other := range row.Beside {
+		for _, other := range row.Secondary {
 			figures[2+slices.Index(beside, other.Name)] = labFigure(other.Median, other.Unit)
 		}
 		table.Rows = append(table.Rows, Row{Name: row.Name, Figures: figures, Bar: bar(row.Median)})

@@ -48,8 +48,8 @@ func PathFrom(root string, at report.Location) string {
 // Function is "store.(*DB).Put".
 func Function(at report.Location) string { return cmp.Or(units.Function(at.Function), "unknown code") }
 
-// Whereabouts is "db.go:42 (store.(*DB).Put)".
-func Whereabouts(at report.Location) string {
+// Describe is "db.go:42 (store.(*DB).Put)".
+func Describe(at report.Location) string {
 	if at.File == "" {
 		return Function(at)
 	}

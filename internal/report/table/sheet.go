@@ -24,7 +24,7 @@ type Row struct {
 	Name       string
 	Figures    []string
 	Bar        float64 // from 0 to 1
-	Verdict    report.Outcome
+	Verdict    report.Verdict
 	RunsNeeded int
 	Details    []string
 }
@@ -38,14 +38,14 @@ func Method(m report.Method) string {
 		test = "Signed-rank test"
 	}
 	if m.Comparisons == 0 {
-		return "Medians of " + units.Of(m.Rounds, "round") + "."
+		return "Medians of " + units.Plural(m.Rounds, "round") + "."
 	}
 	if m.Rounds > 0 {
-		test += " on " + units.Of(m.Rounds, "interleaved round")
+		test += " on " + units.Plural(m.Rounds, "interleaved round")
 	}
 	var corrections []string
 	if m.Comparisons > 1 {
-		corrections = append(corrections, units.Of(m.Comparisons, "comparison"))
+		corrections = append(corrections, units.Plural(m.Comparisons, "comparison"))
 	}
 	if m.Threshold < 0.999*m.Alpha/float64(m.Comparisons) {
 		corrections = append(corrections, "early looks")

@@ -16,7 +16,7 @@ func Tune(t *report.Tune) []Table {
 	usage := Table{Title: "not scored"}
 	var used []report.Quantity
 	if len(t.Variants) > 0 {
-		for _, other := range t.Variants[0].Beside {
+		for _, other := range t.Variants[0].Secondary {
 			if heading, ok := usageHeadings[other.Quantity]; ok {
 				used, usage.Columns = append(used, other.Quantity), append(usage.Columns, heading)
 			} else if other.Unit == "sec/op" {
@@ -47,8 +47,8 @@ var usageHeadings = map[report.Quantity]string{
 }
 
 func beside(variant report.Variant, quantity report.Quantity) *report.Measure {
-	if at := slices.IndexFunc(variant.Beside, func(m report.NamedMeasure) bool { return m.Quantity == quantity }); at >= 0 {
-		return &variant.Beside[at].Measure
+	if at := slices.IndexFunc(variant.Secondary, func(m report.NamedMeasure) bool { return m.Quantity == quantity }); at >= 0 {
+		return &variant.Secondary[at].Measure
 	}
 	return nil
 }
@@ -111,10 +111,10 @@ func Confirmation(t *report.Tune) []string {
 	case t.Confirmation == nil:
 		return nil
 	case t.Recommended == nil:
-		return []string{Experiment(t.Confirmation)}
+		return []string{SettingSummary(t.Confirmation)}
 	}
-	return append([]string{Experiment(t.Confirmation)}, t.Confirmation.Costs...)
+	return append([]string{SettingSummary(t.Confirmation)}, t.Confirmation.Costs...)
 }
 
-// Experiment says what came of a setting.
-func Experiment(e *report.Experiment) string { return e.Setting.String() + ": " + e.Summary }
+// SettingSummary says what came of a setting.
+func SettingSummary(e *report.SettingResult) string { return e.Setting.String() + ": " + e.Summary }

@@ -9,10 +9,10 @@ import (
 func VetVerdict(v *report.Vet) string {
 	found := "No findings"
 	if len(v.Findings) > 0 {
-		found = units.Of(len(v.Findings), "finding")
+		found = units.Plural(len(v.Findings), "finding")
 	}
 	if len(v.Fixed) > 0 {
 		found += " left"
 	}
-	return found + " in " + units.Of(v.Packages, "package")
+	return found + " in " + units.Plural(v.Packages, "package")
 }

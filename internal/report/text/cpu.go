@@ -13,7 +13,7 @@ const leastShare = 0.02
 
 func (p *page) cpu(cpu *report.CPU) {
 	const barWidth, mostNameWidth = 20, 28
-	p.line(paint(strong, "Where the CPU went"), paint(faint, " ("+units.Of(cpu.Samples, "sample")+", without the tracer's)"))
+	p.line(paint(strong, "Where the CPU went"), paint(faint, " ("+units.Plural(cpu.Samples, "sample")+", without the tracer's)"))
 	width := 0
 	for _, class := range cpu.Classes {
 		width = max(width, len(class.Name))
@@ -52,10 +52,10 @@ func (p *page) running(groups []report.Group) {
 		if group.RunningSeconds <= leastShare*total {
 			break
 		}
-		origin := "in " + table.Whereabouts(group.Location)
+		origin := "in " + table.Describe(group.Location)
 		if group.File != "" {
-			origin = "from " + table.Whereabouts(group.Location)
+			origin = "from " + table.Describe(group.Location)
 		}
-		p.paragraph(indent+paint(plain, fmt.Sprintf("%4s ", units.Percent(group.RunningSeconds/total))), plain, units.Of(group.Count, "goroutine")+" "+origin)
+		p.paragraph(indent+paint(plain, fmt.Sprintf("%4s ", units.Percent(group.RunningSeconds/total))), plain, units.Plural(group.Count, "goroutine")+" "+origin)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-var verdictStyles = map[report.Verdict]lipgloss.Style{report.Healthy: good, report.Inconclusive: warning, report.HasFindings: strong}
+var verdictStyles = map[report.Health]lipgloss.Style{report.Healthy: good, report.Inconclusive: warning, report.HasFindings: strong}
 
 // Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
@@ -48,7 +48,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 }
 
 func (p *page) verdict(d *report.Diagnosis) {
-	p.line(paint(verdictStyles[d.Verdict], table.Verdict(d)+"."))
+	p.line(paint(verdictStyles[d.Health], table.Headline(d)+"."))
 	switch t := d.Totals; {
 	case t.Samples > 0:
 		p.paragraph("", plain, "Read "+logTotals(t))
@@ -58,12 +58,12 @@ func (p *page) verdict(d *report.Diagnosis) {
 }
 
 func logTotals(t report.Totals) string {
-	text := units.Of(t.Samples, "scheduler record")
+	text := units.Plural(t.Samples, "scheduler record")
 	if t.Seconds > 0 {
 		text += " over " + units.Seconds(t.Seconds)
 	}
 	if t.GOMAXPROCS > 0 {
-		text += ", with " + units.Of(t.GOMAXPROCS, "P")
+		text += ", with " + units.Plural(t.GOMAXPROCS, "P")
 	}
 	return text
 }
@@ -71,10 +71,10 @@ func logTotals(t report.Totals) string {
 func totals(t report.Totals) string {
 	var parts []string
 	if t.BusyProcs != nil {
-		parts = append(parts, fmt.Sprintf("%.1f of %s busy", *t.BusyProcs, units.Of(t.GOMAXPROCS, "P")))
+		parts = append(parts, fmt.Sprintf("%.1f of %s busy", *t.BusyProcs, units.Plural(t.GOMAXPROCS, "P")))
 	}
 	if t.Goroutines > 0 {
-		parts = append(parts, units.Of(t.Goroutines, "goroutine"))
+		parts = append(parts, units.Plural(t.Goroutines, "goroutine"))
 	}
 	if t.Switches != nil {
 		parts = append(parts, units.Count(*t.Switches)+" switches")

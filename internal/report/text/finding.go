@@ -35,17 +35,17 @@ func (p *page) finding(number int, f report.Finding) {
 		} else if i > 0 {
 			lead += "→ "
 		}
-		p.paragraph(lead, plain, table.Whereabouts(link.Location)+" "+link.Does)
+		p.paragraph(lead, plain, table.Describe(link.Location)+" "+link.Does)
 	}
 	for i, evidence := range f.Evidence {
 		p.paragraph(label("Seen", i), plain, evidence)
 	}
 	for i, related := range table.OffChain(f) {
-		p.paragraph(label("Lines", i), plain, related.Role+" "+table.Whereabouts(related.Location))
+		p.paragraph(label("Lines", i), plain, related.Role+" "+table.Describe(related.Location))
 	}
 	p.paragraph(label("Fix", 0), plain, f.Fix)
 	if f.Verified != nil {
-		p.paragraph(label("Tried", 0), outcomeStyles[f.Verified.Verdict], table.Experiment(f.Verified))
+		p.paragraph(label("Tried", 0), outcomeStyles[f.Verified.Verdict], table.SettingSummary(f.Verified))
 		for _, cost := range f.Verified.Costs {
 			p.paragraph(label("", 1), plain, cost)
 		}

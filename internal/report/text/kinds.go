@@ -12,7 +12,7 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 	const nameWidth, costWidth = 18, 20
 	var p page
 	for _, kind := range kinds {
-		p.paragraph(paint(strong, kind.Name).padded(nameWidth), plain, kind.Fault)
+		p.paragraph(paint(strong, kind.Name).padded(nameWidth), plain, kind.Problem)
 	}
 	p.line()
 	p.line(paint(strong, "Severity, from").padded(nameWidth), paint(strong, "low").padded(costWidth), paint(warning, "medium").padded(costWidth), paint(bad, "high"))
@@ -31,8 +31,8 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 // Kind explains one kind of finding.
 func Kind(w io.Writer, kind report.Kind) error {
 	var p page
-	p.paragraph(paint(strong, kind.Name+": "), plain, kind.Fault)
-	for _, section := range [][2]string{{"Signs", kind.Signs}, {"Left alone", kind.LeftAlone}, {"Repair", kind.Repair}} {
+	p.paragraph(paint(strong, kind.Name+": "), plain, kind.Problem)
+	for _, section := range [][2]string{{"Signs", kind.Detection}, {"Left alone", kind.NotReported}, {"Repair", kind.Fix}} {
 		p.line()
 		p.line(paint(strong, section[0]))
 		p.paragraph("  ", plain, section[1])

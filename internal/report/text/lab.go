@@ -9,7 +9,7 @@ import (
 	"github.com/schedscope/schedscope/internal/report/table"
 )
 
-var claimStyles = map[report.ClaimVerdict]lipgloss.Style{
+var claimStyles = map[report.ClaimStatus]lipgloss.Style{
 	report.ClaimHolds: good, report.ClaimDoesNotHold: bad, report.ClaimInconclusive: warning, report.ClaimSkipped: faint,
 }
 
@@ -28,7 +28,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 		width := labNameWidth(l.Experiments)
 		p.line(spaces(width), paint(faint, "verdict").padded(verdictWidth), paint(faint, "claimed").padded(boundWidth), paint(faint, "measured"))
 		for _, e := range l.Experiments {
-			p.line(paint(plain, e.Name).padded(width), paint(claimStyles[e.Verdict], string(e.Verdict)).padded(verdictWidth),
+			p.line(paint(plain, e.Name).padded(width), paint(claimStyles[e.Status], string(e.Status)).padded(verdictWidth),
 				paint(plain, table.Bound(e.Evidence)).padded(boundWidth), paint(plain, table.Evidence(e.Evidence)))
 		}
 		p.line()
@@ -42,7 +42,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 func (p *page) labExperiment(e report.LabExperiment) {
 	label := func(text string) styled { return paint(faint, text).padded(len("Measured  ")) }
 	p.line()
-	p.line(paint(strong, "── "+e.Name+": "), paint(claimStyles[e.Verdict], string(e.Verdict)))
+	p.line(paint(strong, "── "+e.Name+": "), paint(claimStyles[e.Status], string(e.Status)))
 	p.paragraph("", plain, e.Question)
 	for _, table := range table.LabTables(e) {
 		p.line()

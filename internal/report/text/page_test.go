@@ -10,7 +10,7 @@ import (
 func TestALineNeverEndsBetweenANumberAndItsUnit(t *testing.T) {
 	for _, amount := range []string{
 		units.Seconds(340e-9), units.Seconds(4.4e-6) + ",", "(" + units.Seconds(0.04) + ").", units.Seconds(1.37),
-		units.Bytes(852e6), units.Measured(12500, "B/op"), units.Of(1200, "P"),
+		units.Bytes(852e6), units.Measured(12500, "B/op"), units.Plural(1200, "P"),
 	} {
 		for length := 60; length <= columns; length++ {
 			var p page

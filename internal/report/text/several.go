@@ -18,7 +18,7 @@ func (p *page) several(d *report.Diagnosis) {
 	}
 	p.line()
 	for _, input := range d.Inputs {
-		p.clipped(paint(plain, units.KeepEnd(input.Target, width)).padded(width+2) + paint(plain, string(input.Verdict)).padded(len(report.Inconclusive)+2) +
+		p.clipped(paint(plain, units.KeepEnd(input.Target, width)).padded(width+2) + paint(plain, string(input.Health)).padded(len(report.Inconclusive)+2) +
 			paint(accent, strings.Join(input.Findings, ", ")))
 	}
 	recurring := slices.DeleteFunc(slices.Clone(d.Findings), func(f report.Finding) bool { return f.SeenIn < 2 })

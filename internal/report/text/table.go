@@ -17,7 +17,7 @@ const (
 	leastNameWidth = 24
 )
 
-var outcomeStyles = map[report.Outcome]lipgloss.Style{report.Better: good, report.Worse: bad, report.Unsure: warning}
+var outcomeStyles = map[report.Verdict]lipgloss.Style{report.Better: good, report.Worse: bad, report.Unsure: warning}
 
 // table gives a name that does not fit a line of its own.
 func (p *page) table(t table.Table) {

@@ -17,8 +17,8 @@ import (
 // Count groups thousands: "150,000".
 func Count[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
-// Of counts a noun that takes an s: "1 thread", "3 threads".
-func Of(n int, noun string) string {
+// Plural counts a noun that takes an s: "1 thread", "3 threads".
+func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -8,8 +8,8 @@ import (
 func TestWording(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{Count(1234567), "1,234,567"},
-		{Of(1, "thread"), "1 thread"},
-		{Of(2000, "thread"), "2,000 threads"},
+		{Plural(1, "thread"), "1 thread"},
+		{Plural(2000, "thread"), "2,000 threads"},
 		{About(163412), "160,000"},
 		{About(4.44), "4.4"},
 		{Percent(0), "0%"},

@@ -37,8 +37,14 @@ type shapes struct {
 	lines []string
 }
 
+// listedAs gives the frozen list's name for a Go type, where they differ. JSON carries neither.
+var listedAs = map[string]string{
+	"Health": "Verdict", "Verdict": "Outcome", "ClaimStatus": "ClaimVerdict", "SettingResult": "Experiment",
+}
+
 func (s *shapes) of(t types.Type) string {
 	name := types.TypeString(t, func(*types.Package) string { return "" })
+	name = cmp.Or(listedAs[name], name)
 	switch inner := t.Underlying().(type) {
 	case *types.Pointer:
 		return s.of(inner.Elem())

@@ -17,8 +17,8 @@ type Usage struct {
 // Switches counts the times that the OS took a thread off its CPU.
 type Switches struct{ Voluntary, Involuntary int64 }
 
-// Outcome is how a measured child ended.
-type Outcome struct {
+// Result is how a measured child ended.
+type Result struct {
 	State  *os.ProcessState
 	Output Output
 	Usage
@@ -47,20 +47,20 @@ func Measure(command Command) (*Measured, error) {
 func (m *Measured) Done() <-chan struct{} { return m.child.done }
 
 // Finish stops the process as Child.Stop does.
-func (m *Measured) Finish() Outcome {
+func (m *Measured) Finish() Result {
 	state := m.child.Stop()
 	usage := systemUsage(state)
 	usage.Wall, usage.CPU = m.child.ended.Sub(m.child.started), state.UserTime()+state.SystemTime()
 	usage.PeakBytes = m.peak(usage.PeakBytes)
-	return Outcome{State: state, Output: append(m.output.head, m.output.tail...), Usage: usage}
+	return Result{State: state, Output: append(m.output.head, m.output.tail...), Usage: usage}
 }
 
 // Run measures a command that should end by itself, and succeed, within the
 // limit. Its error reads on from the name of what was run.
-func Run(ctx context.Context, command Command, limit time.Duration) (Outcome, error) {
+func Run(ctx context.Context, command Command, limit time.Duration) (Result, error) {
 	child, err := Measure(command)
 	if err != nil {
-		return Outcome{}, fmt.Errorf("could not be started: %w", err)
+		return Result{}, fmt.Errorf("could not be started: %w", err)
 	}
 	late := false
 	select {
@@ -69,14 +69,14 @@ func Run(ctx context.Context, command Command, limit time.Duration) (Outcome, er
 	case <-time.After(limit):
 		late = true
 	}
-	outcome := child.Finish()
+	result := child.Finish()
 	switch {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case late:
-		err = outcome.Output.Failure("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load", limit)
-	case !outcome.State.Success():
-		err = outcome.Output.Failure("failed (%v)", outcome.State)
+		err = result.Output.Failure("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load", limit)
+	case !result.State.Success():
+		err = result.Output.Failure("failed (%v)", result.State)
 	}
-	return outcome, err
+	return result, err
 }

@@ -69,11 +69,11 @@ func TestChildIsHeldToItsCPUs(t *testing.T) {
 	}
 	command := playing("cpus")
 	command.CPUs = allowed[len(allowed)-1:]
-	if outcome, err := Run(t.Context(), command, time.Minute); err != nil || string(outcome.Output) != "1" {
-		t.Errorf("the child counted %q CPUs, %v", outcome.Output, err)
+	if result, err := Run(t.Context(), command, time.Minute); err != nil || string(result.Output) != "1" {
+		t.Errorf("the child counted %q CPUs, %v", result.Output, err)
 	}
-	if outcome, err := Run(t.Context(), playing("cpus"), time.Minute); err != nil || string(outcome.Output) != fmt.Sprint(len(allowed)) {
-		t.Errorf("the next child counted %q CPUs, %v", outcome.Output, err)
+	if result, err := Run(t.Context(), playing("cpus"), time.Minute); err != nil || string(result.Output) != fmt.Sprint(len(allowed)) {
+		t.Errorf("the next child counted %q CPUs, %v", result.Output, err)
 	}
 }
 

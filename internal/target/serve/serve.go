@@ -80,7 +80,7 @@ func (l *Load) Await(ctx context.Context, ended <-chan struct{}, limit time.Dura
 }
 
 // Run runs the load once, in our own environment and on all of our CPUs.
-func (l *Load) Run(ctx context.Context, limit time.Duration) (proc.Outcome, error) {
+func (l *Load) Run(ctx context.Context, limit time.Duration) (proc.Result, error) {
 	return proc.Run(ctx, l.command, limit)
 }
 

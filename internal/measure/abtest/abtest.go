@@ -1,5 +1,5 @@
-// Package experiment measures settings against the default, and says in words what each wins and gives up.
-package experiment
+// Package abtest measures settings against the default, and says in words what each wins and gives up.
+package abtest
 
 import (
 	"context"
@@ -20,7 +20,7 @@ const DefaultName = "default"
 type Source func(name string, setting report.Setting) trial.Variant
 
 // Run tries all the settings in one trial. Procs is the default's GOMAXPROCS, or 0 if that is unknown.
-func Run(ctx context.Context, source Source, settings []report.Setting, procs int, plan trial.Plan) ([]report.Experiment, *trial.Trial, error) {
+func Run(ctx context.Context, source Source, settings []report.Setting, procs int, plan trial.Plan) ([]report.SettingResult, *trial.Trial, error) {
 	variants := []trial.Variant{source("the "+DefaultName, nil)}
 	for _, setting := range settings {
 		variants = append(variants, source(setting.String(), setting))
@@ -29,19 +29,19 @@ func Run(ctx context.Context, source Source, settings []report.Setting, procs in
 	if err != nil {
 		return nil, nil, err
 	}
-	var experiments []report.Experiment
+	var experiments []report.SettingResult
 	for i, setting := range settings {
 		scored, beside := measured.Results(i + 1)
-		experiment := report.Experiment{Setting: setting, Result: scored[0], Method: measured.Method()}
-		experiment.Beside = beside
+		experiment := report.SettingResult{Setting: setting, Result: scored[0], Method: measured.Method()}
+		experiment.Secondary = beside
 		experiment.Summary, experiment.Costs = summary(experiment), costs(experiment, procs)
 		experiments = append(experiments, experiment)
 	}
 	return experiments, measured, nil
 }
 
-func summary(e report.Experiment) string {
-	pairs := units.Of(e.Method.Rounds, "untraced pair")
+func summary(e report.SettingResult) string {
+	pairs := units.Plural(e.Method.Rounds, "untraced pair")
 	switch e.Verdict {
 	case report.Better:
 		return fmt.Sprintf("measured %s in %s.", difference(e.Result), pairs)
@@ -51,10 +51,10 @@ func summary(e report.Experiment) string {
 		return fmt.Sprintf("no gain: within %g%% of the default in %s.", 100*e.Method.MinChange, pairs)
 	}
 	if e.Interval == nil {
-		return fmt.Sprintf("can't tell from %s. It takes at least %d.", pairs, e.Method.LeastRuns)
+		return fmt.Sprintf("can't tell from %s. It takes at least %d.", pairs, e.Method.MinRuns)
 	}
 	return fmt.Sprintf("no gain shown in %s: %s changed by between %s and %s. About %s would tell.",
-		pairs, e.Name, units.Change(e.Interval.Low), units.Change(e.Interval.High), units.Of(e.RunsNeeded, "pair"))
+		pairs, e.Name, units.Change(e.Interval.Low), units.Change(e.Interval.High), units.Plural(e.RunsNeeded, "pair"))
 }
 
 // difference words a significant change: as a speed for a time, and as it is for anything else.
@@ -76,16 +76,16 @@ func fromTo(r report.Result) string {
 	return fmt.Sprintf("from %s to %s", units.Measured(r.Old.Median, r.Unit), units.Measured(r.New.Median, r.Unit))
 }
 
-func costs(e report.Experiment, procs int) []string {
+func costs(e report.SettingResult, procs int) []string {
 	costs := []string{}
 	if limit, err := strconv.Atoi(e.Setting["GOMAXPROCS"]); err == nil && (limit < procs || limit == 1) {
-		costs = append(costs, fmt.Sprintf("It caps the process at %s, so work that runs in parallel would suffer.", units.Of(limit, "core")))
+		costs = append(costs, fmt.Sprintf("It caps the process at %s, so work that runs in parallel would suffer.", units.Plural(limit, "core")))
 	}
 	if set, err := cpuset.Parse(e.Setting[report.CPUs]); err == nil {
-		costs = append(costs, fmt.Sprintf("It holds the process to %s, even when others are idle.", units.Of(len(set), "CPU")))
+		costs = append(costs, fmt.Sprintf("It holds the process to %s, even when others are idle.", units.Plural(len(set), "CPU")))
 	}
 	tradesMemory := e.Setting["GOGC"] != "" || e.Setting["GOMEMLIMIT"] != ""
-	for _, r := range e.Beside {
+	for _, r := range e.Secondary {
 		switch {
 		case r.Quantity == report.PeakMemory && (r.Verdict == report.Worse || tradesMemory):
 			costs = append(costs, fmt.Sprintf("Peak memory goes %s.", fromTo(r)))
