@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
+
+// e2e is set by the build tag of that name.
+var e2e bool
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
@@ -24,7 +28,8 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. There $ROOT is the repository, and
 // `status N COMMAND...` is exec with an exact exit status. `freeport NAME` sets a variable.
 // `empty DIR` wants nothing in a directory, and `gone FILE` no process with the ID that a file holds.
-// The condition [adopts] holds where a target's daemons can be found.
+// The condition [adopts] holds where a target's daemons can be found, and [e2e] under that build tag.
+// Scripts named stress_* run only under it.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs(filepath.Join("..", ".."))
 	if err != nil {
@@ -35,19 +40,22 @@ func TestScripts(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal(output, &goSettings)); err != nil {
 		t.Fatal(err)
 	}
+	scripts, err := filepath.Glob(filepath.Join("testdata", "script", "*.txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !e2e {
+		scripts = slices.DeleteFunc(scripts, func(name string) bool {
+			return strings.HasPrefix(filepath.Base(name), "stress_")
+		})
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+		Files:               scripts,
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": execWithStatus, "freeport": freePort, "empty": emptyDirectory, "gone": processGone,
 		},
-		Condition: func(name string) (bool, error) {
-			if name != "adopts" {
-				return false, errors.New("unknown condition " + name)
-			}
-			_, err := os.Stat("/proc/thread-self/children")
-			return err == nil, nil
-		},
+		Condition: condition,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			for name, value := range goSettings {
@@ -56,6 +64,17 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+func condition(name string) (bool, error) {
+	switch name {
+	case "e2e":
+		return e2e, nil
+	case "adopts":
+		_, err := os.Stat("/proc/thread-self/children")
+		return err == nil, nil
+	}
+	return false, errors.New("unknown condition " + name)
 }
 
 func execWithStatus(script *testscript.TestScript, negated bool, args []string) {

@@ -45,7 +45,7 @@ func (b block) isRun() bool          { return b.language == "sh" && !b.isIllustr
 
 func manual(t *testing.T) (pages []page) {
 	t.Helper()
-	for _, pattern := range []string{"README.md", "docs/*.md", "*/README.md"} {
+	for _, pattern := range []string{"README.md", "CONTRIBUTING.md", "docs/*.md", "*/README.md"} {
 		names, err := fs.Glob(repository, pattern)
 		if err != nil || len(names) == 0 {
 			t.Fatalf("no page matches %s: %v", pattern, err)

@@ -1,6 +1,4 @@
-//go:build unix && !race
-
-// The commands build their own binaries, so the race detector would only repeat them.
+//go:build e2e && unix
 
 package manual
 
@@ -17,16 +15,13 @@ import (
 
 // leftToCI are the commands that a test can't afford, and the script that runs each.
 var leftToCI = map[string]string{
-	"go test work": ".ci/run",
+	"go test ./... ./kit/...": ".ci/run",
 }
 
 var expectedStatus = regexp.MustCompile(`(?m)\s+# exits (\d)\b.*$`)
 
 // TestPages runs each page's sh blocks in order, in one shell that starts at the root of a fresh copy of the repository.
 func TestPages(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes minutes, and downloads modules")
-	}
 	for _, program := range []string{"bash", "git"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Skip(err)

@@ -1,0 +1,5 @@
+//go:build e2e
+
+package cli
+
+func init() { e2e = true }
