@@ -26,7 +26,7 @@ var (
 	ourPath    = regexp.MustCompile(`\./(?:examples|kit)(?:/[\w-]+)+|\bgo test .*(\./internal(?:/[\w-]+)+)`)
 )
 
-// faults says how a page breaks the convention in docs/architecture.md, short of running it.
+// faults says how a page breaks the convention in CONTRIBUTING.md, short of running it.
 func faults(p page) (all []string) {
 	check := func(s snippet) {
 		text := comment.ReplaceAllString(strings.ReplaceAll(s.text, "\\\n", " "), "")
