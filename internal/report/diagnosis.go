@@ -17,13 +17,17 @@ const (
 // Diagnosis is what one recording shows.
 type Diagnosis struct {
 	Header
-	Target   string    `json:"target"`
-	Health   Health    `json:"verdict"`
-	Totals   Totals    `json:"totals"`
-	Time     *Time     `json:"time,omitempty"`
-	Cores    *Cores    `json:"cores,omitempty"`
-	CPU      *CPU      `json:"cpu,omitempty"`
-	Findings []Finding `json:"findings"`
+	Target string `json:"target"`
+	Health Health `json:"verdict"`
+	Totals Totals `json:"totals"`
+	Time   *Time  `json:"time,omitempty"`
+	Cores  *Cores `json:"cores,omitempty"`
+	// Requests has a row for each endpoint, the one with the most time first.
+	Requests []Endpoint      `json:"requests,omitempty"`
+	SetApart SetApart        `json:"requests_set_apart,omitzero"`
+	Flagged  *FlaggedRequest `json:"flagged_request,omitempty"`
+	CPU      *CPU            `json:"cpu,omitempty"`
+	Findings []Finding       `json:"findings"`
 	// Timeline has one series for each thing that was followed over the run.
 	Timeline []Series `json:"timeline,omitempty"`
 	// Groups are the busiest of the program's goroutines, by where they were started.

@@ -34,7 +34,7 @@ var (
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"count":       units.Count[int],
-		"plural":          units.Plural,
+		"plural":      units.Plural,
 		"percent":     units.Percent,
 		"seconds":     units.Seconds,
 		"function":    table.Function,
