@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/schedscope/schedscope/internal/loops"
+	"github.com/schedscope/schedscope/internal/loops/code"
 	"github.com/schedscope/schedscope/vet/internal/check"
-	"github.com/schedscope/schedscope/vet/internal/code"
-	"github.com/schedscope/schedscope/vet/internal/waiting"
 )
 
 //go:embed doc.go
@@ -25,13 +25,13 @@ const blockInstead = "block on a channel, a sync.Cond or a sync.Mutex until the 
 func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	loop := c.Node().(*ast.ForStmt)
 	finding := check.Finding{At: code.Header(loop)}
-	for _, way := range waiting.Ways(pkg, c) {
+	for _, way := range loops.Ways(pkg, c) {
 		switch {
-		case way.Has(waiting.Naps | waiting.Bounded | waiting.Timed | waiting.Fails):
+		case way.Has(loops.Naps | loops.Bounded | loops.Timed | loops.Fails):
 			continue
-		case way.Has(waiting.Counts|waiting.Asks|waiting.Unlisted) && !way.Has(waiting.Yields):
+		case way.Has(loops.Counts|loops.Asks|loops.Unlisted) && !way.Has(loops.Yields):
 			continue // counting may be the point, what is asked may block, and the list may be complete
-		case way.Has(waiting.Selects):
+		case way.Has(loops.Selects):
 			if makesItsOwnWay(pkg, loop, way.Select) {
 				continue
 			}
@@ -42,9 +42,9 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 				check.Related("the select", code.Between(way.Select.Pos(), way.Select.Body.Lbrace+1)),
 				check.Related("its default", code.Between(fallback.Pos(), fallback.Colon+1)))
 			finding.Fixes = removeDefault(pkg, loop, way.Select)
-		case way.Has(waiting.Yields):
+		case way.Has(loops.Yields):
 			finding.Fault, finding.Advice = "this loop only polls and yields, which holds a core while it waits", blockInstead
-		case way.Has(waiting.Polls) && way.Has(waiting.Tests) && !way.Has(waiting.PollsAgain) && !hasOtherWays(pkg, loop):
+		case way.Has(loops.Polls) && way.Has(loops.Tests) && !way.Has(loops.PollsAgain) && !hasOtherWays(pkg, loop):
 			finding.Fault, finding.Advice = "this loop only polls, which holds a core while it waits", blockInstead
 		case isPark(pkg, c):
 			finding.Fault, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, or for the goroutines with a sync.WaitGroup"

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // removeDefault is safe when an idle pass evaluates nothing that could change:

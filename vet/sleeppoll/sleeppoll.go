@@ -10,9 +10,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/schedscope/schedscope/internal/loops"
+	"github.com/schedscope/schedscope/internal/loops/code"
 	"github.com/schedscope/schedscope/vet/internal/check"
-	"github.com/schedscope/schedscope/vet/internal/code"
-	"github.com/schedscope/schedscope/vet/internal/waiting"
 )
 
 //go:embed doc.go
@@ -28,8 +28,8 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	if tries, ok := pkg.Passes(c.Node()); ok && tries <= fewTries {
 		return nil
 	}
-	for _, way := range waiting.Ways(pkg, c) {
-		if !way.Has(waiting.Naps) || !way.Has(waiting.Tests|waiting.Selects) {
+	for _, way := range loops.Ways(pkg, c) {
+		if !way.Has(loops.Naps) || !way.Has(loops.Tests|loops.Selects) {
 			continue
 		}
 		length, _ := pkg.Int(way.Nap.Args[0])
@@ -42,7 +42,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 			Advice:  "block on a channel or a sync.Cond that the other side signals, or let the sleep grow",
 			Related: []analysis.RelatedInformation{check.Related("the loop", code.Header(c.Node()))},
 		}
-		if way.Has(waiting.Selects) {
+		if way.Has(loops.Selects) {
 			finding.Advice = "let the select block, or wait with a time limit as chans.Receiver does"
 		}
 		if inner, _ := code.LoopAround(pkg.Cursor(way.Nap)); inner != c { // the sleep is in a function that the loop calls
@@ -67,7 +67,7 @@ func backsOff(pkg *code.Package, loop ast.Node, nap int64) bool {
 // paces reports whether the sleep spaces out what the loop does, rather than
 // waiting for something: it offers a value each time, or it makes a fixed number
 // of steps and looks only at whether it has been cancelled.
-func paces(pkg *code.Package, loop ast.Node, way waiting.Way) bool {
+func paces(pkg *code.Package, loop ast.Node, way loops.Way) bool {
 	if way.Select != nil {
 		cases, fallback := code.Clauses(way.Select)
 		offers := func(c *ast.CommClause) bool { return code.Received(c.Comm) == nil && len(c.Body) == 0 }
@@ -80,7 +80,7 @@ func paces(pkg *code.Package, loop ast.Node, way waiting.Way) bool {
 			return pkg.CallTo(call, "context.Context.Err", "context.Context.Done") != nil
 		})
 	}
-	return way.Has(waiting.Bounded) && aboutContext(loop) && !code.Has(code.Own(loop), func(stmt ast.Stmt) bool {
+	return way.Has(loops.Bounded) && aboutContext(loop) && !code.Has(code.Own(loop), func(stmt ast.Stmt) bool {
 		switch stmt := stmt.(type) {
 		case *ast.IfStmt:
 			return !aboutContext(stmt.Cond) && (stmt.Init == nil || !aboutContext(stmt.Init))

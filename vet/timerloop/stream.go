@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 type loop struct {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/schedscope/schedscope/internal/loops/code"
 	"github.com/schedscope/schedscope/vet/internal/check"
-	"github.com/schedscope/schedscope/vet/internal/code"
 )
 
 //go:embed doc.go

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis/passes/inspect"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // A Finding is one fault. Its message is "fault; advice", so Fault has no semicolon.

@@ -1,4 +1,4 @@
-package waiting
+package loops
 
 import (
 	"go/ast"
@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // temporary reports whether a variable starts afresh on each pass or call.

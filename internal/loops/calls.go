@@ -1,4 +1,4 @@
-package waiting
+package loops
 
 import (
 	"go/ast"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 const (

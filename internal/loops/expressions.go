@@ -1,4 +1,4 @@
-package waiting
+package loops
 
 import (
 	"go/ast"
@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // evaluate follows the calls and receives in a node whose value is used.

@@ -3,7 +3,7 @@
 //
 // It follows every path, but keeps only the distinct sets of traits, so its
 // time is linear in the size of the loop. Whatever it doesn't know counts as work.
-package waiting
+package loops
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // Traits are what happens on one way.

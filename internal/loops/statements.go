@@ -1,4 +1,4 @@
-package waiting
+package loops
 
 import (
 	"go/ast"
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/schedscope/schedscope/vet/internal/code"
+	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
 // A walker follows ways through one loop, or one function that the loop calls.
