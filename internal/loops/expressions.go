@@ -3,7 +3,6 @@ package loops
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -12,21 +11,27 @@ import (
 )
 
 // evaluate follows the calls and receives in a node whose value is used.
-func (w *walker) evaluate(node ast.Node, in ways) ways {
+func (w *walker) evaluate(node ast.Node, in paths) paths {
 	for n := range code.Own(node) {
 		if call, ok := n.(*ast.CallExpr); ok && len(in) > 0 {
 			in = w.call(call, in, true)
 		} else if receive, ok := n.(*ast.UnaryExpr); ok && receive.Op == token.ARROW {
+			if w.isSleepLine(receive.OpPos) {
+				return in.with(Sleeps)
+			}
 			return w.work()
 		}
 	}
 	return in
 }
 
-// perform follows an expression that stands as a statement.
-func (w *walker) perform(e ast.Expr, in ways) ways {
-	if nap := w.CallTo(code.Received(e), "time.After"); nap != nil {
-		return w.sleep(nap, in)
+// exprStmt follows an expression that stands as a statement.
+func (w *walker) exprStmt(e ast.Expr, in paths) paths {
+	if w.isSleepLine(e.Pos()) {
+		return in.with(Sleeps)
+	}
+	if sleep := w.CallTo(code.Received(e), "time.After"); sleep != nil {
+		return w.sleep(sleep, in)
 	}
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
@@ -39,8 +44,8 @@ func (w *walker) perform(e ast.Expr, in ways) ways {
 	return w.call(call, in, false)
 }
 
-// branch returns the ways on which a condition holds, and those on which it doesn't.
-func (w *walker) branch(cond ast.Expr, in ways) (yes, no ways) {
+// branch returns the paths on which a condition holds, and those on which it doesn't.
+func (w *walker) branch(cond ast.Expr, in paths) (yes, no paths) {
 	if cond == nil {
 		return in, nil
 	}
@@ -73,9 +78,9 @@ func (w *walker) branch(cond ast.Expr, in ways) (yes, no ways) {
 
 // test follows a simple condition. False, nil and an error all say that the
 // call before it came to nothing, and true that it did not.
-func (w *walker) test(cond ast.Expr, in ways) (yes, no ways) {
+func (w *walker) test(cond ast.Expr, in paths) (yes, no paths) {
 	if !w.examinesResult(cond) {
-		in = in.without(unanswered)
+		in = in.without(unchecked)
 	}
 	in = w.evaluate(cond, in)
 	if !w.aboutTimeOrCount(cond) {
@@ -84,18 +89,18 @@ func (w *walker) test(cond ast.Expr, in ways) (yes, no ways) {
 	comparison, ok := cond.(*ast.BinaryExpr)
 	if !ok {
 		if w.CallTo(cond, "errors.Is", "os.IsNotExist") != nil {
-			return in.settled(unanswered, Fails), in
+			return in.settled(unchecked, Fails), in
 		}
-		return in.without(unanswered), in.settled(unanswered, 0)
+		return in.without(unchecked), in.settled(unchecked, 0)
 	}
 	equal, unequal := in, in
-	switch isNil := w.TypesInfo.Types[comparison.Y].IsNil(); {
-	case isNil && isError(w.TypesInfo.TypeOf(comparison.X)):
-		unequal = in.settled(unanswered, Fails)
+	switch isNil := w.IsNil(comparison.Y); {
+	case isNil && w.IsError(comparison.X):
+		unequal = in.settled(unchecked, Fails)
 	case isNil:
-		equal = in.settled(unanswered, 0)
-	case isError(w.TypesInfo.TypeOf(comparison.X)):
-		equal = in.settled(unanswered, Fails)
+		equal = in.settled(unchecked, 0)
+	case w.IsError(comparison.X):
+		equal = in.settled(unchecked, Fails)
 	}
 	if comparison.Op == token.NEQ {
 		return unequal, equal
@@ -108,7 +113,7 @@ func (w *walker) examinesResult(cond ast.Expr) bool {
 	if comparison, ok := cond.(*ast.BinaryExpr); ok {
 		cond = comparison.X
 	}
-	if call := w.CallTo(cond, "errors.Is", "os.IsNotExist"); call != nil {
+	if call := w.CallTo(cond, "errors.Is", "os.IsNotExist"); call != nil && len(call.Args) > 0 {
 		cond = call.Args[0]
 	}
 	v := w.Var(cond)
@@ -117,8 +122,6 @@ func (w *walker) examinesResult(cond ast.Expr) bool {
 		return assigned && code.Changes(use) && code.Has(code.Own(stmt), code.Any[*ast.CallExpr])
 	})
 }
-
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
 func (w *walker) aboutTimeOrCount(cond ast.Expr) bool {
 	return code.Has(code.Own(cond), func(e ast.Expr) bool {

@@ -1,13 +1,15 @@
-// Package waiting finds the ways round a loop on which it only waits: it does
-// no work, changes nothing and never blocks.
+// Package loops finds the idle paths of a loop: those on which an iteration does
+// no work, changes nothing and never blocks. vet asks through IdlePaths, about a
+// package that compiles. diagnose asks through a File, about a line of a stack.
 //
-// It follows every path, but keeps only the distinct sets of traits, so its
-// time is linear in the size of the loop. Whatever it doesn't know counts as work.
+// The walk follows every path but keeps only the distinct sets of traits, so its
+// time is linear in the size of the loop. Unknown statements count as work.
 package loops
 
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -15,95 +17,130 @@ import (
 	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
-// Traits are what happens on one way.
+// Traits are what happens on one path.
 type Traits uint16
 
 const (
 	Selects    Traits = 1 << iota // takes the default of a select
 	Polls                         // reads an atomic, a channel's length or a context, or takes a lock
 	PollsAgain                    // does so more than once
-	Asks                          // calls a function that can't be seen into, for an answer
+	Queries                       // calls a function whose body is unknown
 	Fails                         // gets an error from a call
 	Tests                         // branches on something other than the clock or a counter
 	Yields                        // calls runtime.Gosched
-	Naps                          // sleeps for a constant time under a millisecond
+	Sleeps                        // sleeps for a constant time under a millisecond
 	Timed                         // reads the clock
-	Counts                        // adds to a counter that the loop never looks at
+	Counts                        // adds to a counter that the loop never reads
 	Bounded                       // adds to a counter that decides when to stop
-	Unlisted                      // matches none of several alternatives, which may well be all there are
+	NoMatch                       // matches none of several alternatives, which may well be all there are
 
-	// unanswered marks a call whose result has not yet shown it to have come to nothing.
-	unanswered
-	holding // a lock. To sleep with it is to stand in for work
+	unchecked // made a call that may have done work, and has not yet seen it fail
+	locked    // holds a lock, so a sleep stands in for work
 )
 
-// Has reports whether the way has any of the traits.
+// Has reports whether the path has any of the traits.
 func (t Traits) Has(traits Traits) bool { return t&traits != 0 }
 
-// A Way is one path from the top of a loop back to it.
-type Way struct {
+// A Path leads from the top of a loop back to it.
+type Path struct {
 	Traits
 	Select *ast.SelectStmt // the first whose default it takes
-	Nap    *ast.CallExpr   // the first sleep
+	Sleep  *ast.CallExpr   // the first sleep
+	last   *step
 }
 
-// Ways returns the idle ways round the for or range statement at c.
-func Ways(pkg *code.Package, loop inspector.Cursor) []Way {
-	w := newWalker(pkg, loop, 0)
-	var round ways
-	switch stmt := loop.Node().(type) {
-	case *ast.ForStmt:
-		round, _ = w.branch(stmt.Cond, ways{{}})
-		round = w.statement(stmt.Post, w.pass(stmt, round))
-	case *ast.RangeStmt:
-		if w.onlyCounts(stmt) {
-			round = w.pass(stmt, ways{{Traits: Bounded}})
-		}
-	}
-	return round.without(unanswered)
+// A step is a range of source on a path, linked to the steps before it. Merged paths share their steps.
+type step struct {
+	pos, end token.Pos
+	before   [2]*step
 }
 
-// ways is a set, in which ways with equal traits count as one.
-type ways []Way
+// IdlePaths returns the idle paths of the for or range statement at loop.
+func IdlePaths(pkg *code.Package, loop inspector.Cursor) []Path {
+	return newWalker(pkg, loop, policy{}).loop()
+}
 
-func (ws ways) or(others ways) ways {
-	ws = slices.Clone(ws)
+// paths is a set, in which paths with equal traits count as one.
+type paths []Path
+
+func (ps paths) or(others paths) paths {
+	ps = slices.Clone(ps)
 	for _, other := range others {
-		if !slices.ContainsFunc(ws, func(way Way) bool { return way.Traits == other.Traits }) {
-			ws = append(ws, other)
+		i := slices.IndexFunc(ps, func(path Path) bool { return path.Traits == other.Traits })
+		if i < 0 {
+			ps = append(ps, other)
+		} else if ps[i].last != other.last {
+			ps[i].last = &step{before: [2]*step{ps[i].last, other.last}}
 		}
 	}
-	return ws
+	return ps
 }
 
-// then returns each way followed by each of the steps.
-func (ws ways) then(steps ...Way) (longer ways) {
-	for _, way := range ws {
-		for _, step := range steps {
-			joined := Way{way.Traits | step.Traits, cmp.Or(way.Select, step.Select), cmp.Or(way.Nap, step.Nap)}
-			if way.Has(Polls) && step.Has(Polls) {
+// then returns each path followed by each of the others.
+func (ps paths) then(others ...Path) paths {
+	var longer paths
+	for _, path := range ps {
+		for _, next := range others {
+			joined := Path{path.Traits | next.Traits, cmp.Or(path.Select, next.Select), cmp.Or(path.Sleep, next.Sleep), path.last}
+			if path.Has(Polls) && next.Has(Polls) {
 				joined.Traits |= PollsAgain
 			}
 			longer = append(longer, joined)
 		}
 	}
-	return ways{}.or(longer)
+	return paths{}.or(longer)
 }
 
-func (ws ways) with(traits Traits) ways { return ws.then(Way{Traits: traits}) }
+func (ps paths) with(traits Traits) paths { return ps.then(Path{Traits: traits}) }
 
-// without drops the ways that have any of the traits.
-func (ws ways) without(traits Traits) ways {
-	return slices.DeleteFunc(slices.Clone(ws), func(way Way) bool { return way.Has(traits) })
+// through records that the paths cross the source from pos to end.
+func (ps paths) through(pos, end token.Pos) paths {
+	ps = slices.Clone(ps)
+	for i := range ps {
+		ps[i].last = &step{pos, end, [2]*step{ps[i].last}}
+	}
+	return ps
 }
 
-// settled replaces a mark, on the ways that have it, with what it came to.
-func (ws ways) settled(mark, outcome Traits) ways {
-	ws = slices.Clone(ws)
-	for i, way := range ws {
-		if way.Has(mark) {
-			ws[i].Traits = way.Traits&^mark | outcome
+// without drops the paths that have any of the traits.
+func (ps paths) without(traits Traits) paths {
+	return slices.DeleteFunc(slices.Clone(ps), func(path Path) bool { return path.Has(traits) })
+}
+
+// only keeps the paths that have any of the traits.
+func (ps paths) only(traits Traits) paths {
+	return slices.DeleteFunc(slices.Clone(ps), func(path Path) bool { return !path.Has(traits) })
+}
+
+// settled replaces a mark, on the paths that have it, with its outcome.
+func (ps paths) settled(mark, outcome Traits) paths {
+	ps = slices.Clone(ps)
+	for i, path := range ps {
+		if path.Has(mark) {
+			ps[i].Traits = path.Traits&^mark | outcome
 		}
 	}
-	return ways{}.or(ws)
+	return paths{}.or(ps)
+}
+
+// lines returns the lines that the paths cross.
+func (ps paths) lines(pkg *code.Package) map[int]bool {
+	lines := map[int]bool{}
+	seen := map[*step]bool{nil: true}
+	var visit func(*step)
+	visit = func(s *step) {
+		if seen[s] {
+			return
+		}
+		seen[s] = true
+		for line := pkg.Line(s.pos); line > 0 && line <= pkg.Line(s.end); line++ {
+			lines[line] = true
+		}
+		visit(s.before[0])
+		visit(s.before[1])
+	}
+	for _, path := range ps {
+		visit(path.last)
+	}
+	return lines
 }

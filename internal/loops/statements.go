@@ -12,47 +12,89 @@ import (
 	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
-// A walker follows ways through one loop, or one function that the loop calls.
-// Its methods take the ways that reach a node, and return those that pass it.
+// A walker follows paths through one loop, or one function that the loop calls.
+// Its methods take the paths that reach a node, and return those that pass it.
 type walker struct {
 	*code.Package
+	policy
 	scope inspector.Cursor // the loop, or the function's body
 	depth int              // of calls
 
-	breaks, continues map[ast.Node]ways // by the statement that they refer to
-	returns           ways
-	refusals          ways // the returns that may mean "not yet"
-	worked            bool // some way ended in work
+	breaks, continues map[ast.Node]paths // by the statement that they refer to
+	returns           paths
+	failures          paths // the returns that may mean "not yet"
+	worked            bool  // some path ended in work
 }
 
-func newWalker(pkg *code.Package, scope inspector.Cursor, depth int) *walker {
-	return &walker{Package: pkg, scope: scope, depth: depth, breaks: map[ast.Node]ways{}, continues: map[ast.Node]ways{}}
+// A policy says what a walk makes of what it can't see. The zero value takes it all for work.
+type policy struct {
+	trustCalls bool // a call of an unknown function may be idle
+	sleepLine  int  // this line waits on the clock, whatever it calls, and no other sleep counts
 }
 
-// work ends the ways that reach work, or something that blocks.
-func (w *walker) work() ways {
+func newWalker(pkg *code.Package, scope inspector.Cursor, policy policy) *walker {
+	return &walker{Package: pkg, policy: policy, scope: scope, breaks: map[ast.Node]paths{}, continues: map[ast.Node]paths{}}
+}
+
+// loop returns the idle paths of the walker's loop.
+func (w *walker) loop() paths {
+	body := code.LoopBody(w.scope.Node())
+	start := paths{{}}.through(w.scope.Node().Pos(), body.Lbrace).through(body.Rbrace, body.Rbrace)
+	var round paths
+	switch stmt := w.scope.Node().(type) {
+	case *ast.ForStmt:
+		round, _ = w.branch(stmt.Cond, start)
+		round = w.statement(stmt.Post, w.iterate(stmt, round))
+	case *ast.RangeStmt:
+		if w.isSleepLine(stmt.For) && !w.holdsStatement(body) {
+			round = w.iterate(stmt, start.with(Sleeps))
+		} else if w.onlyCounts(stmt) {
+			round = w.iterate(stmt, start.with(Bounded))
+		}
+	}
+	return round.without(unchecked)
+}
+
+// holdsStatement reports whether a block has a statement on its opening line.
+func (w *walker) holdsStatement(body *ast.BlockStmt) bool {
+	return len(body.List) > 0 && w.Line(body.List[0].Pos()) == w.Line(body.Lbrace)
+}
+
+// function returns the idle paths through the walker's function.
+func (w *walker) function() paths {
+	body := w.scope.Node().(*ast.BlockStmt)
+	start := paths{{}}.through(body.Lbrace, body.Lbrace).through(body.Rbrace, body.Rbrace)
+	return w.statement(body, start).or(w.returns)
+}
+
+// work ends the paths that reach work, or something that blocks.
+func (w *walker) work() paths {
 	w.worked = true
 	return nil
 }
 
-// pass follows a loop's body once.
-func (w *walker) pass(loop ast.Node, in ways) ways {
+// iterate follows a loop's body once.
+func (w *walker) iterate(loop ast.Node, in paths) paths {
 	return w.statement(code.LoopBody(loop), in).or(w.continues[loop])
 }
 
-func (w *walker) statements(list []ast.Stmt, in ways) ways {
+func (w *walker) statements(list []ast.Stmt, in paths) paths {
 	for _, stmt := range list {
 		in = w.statement(stmt, in)
 	}
 	return in
 }
 
-func (w *walker) statement(stmt ast.Stmt, in ways) ways {
+func (w *walker) statement(stmt ast.Stmt, in paths) paths {
 	if len(in) == 0 {
 		return nil
 	}
+	if stmt == nil {
+		return in
+	}
+	in = in.through(stmt.Pos(), ownEnd(stmt))
 	switch stmt := stmt.(type) {
-	case nil, *ast.EmptyStmt:
+	case *ast.EmptyStmt:
 		return in
 	case *ast.BlockStmt:
 		return w.statements(stmt.List, in)
@@ -61,9 +103,9 @@ func (w *walker) statement(stmt ast.Stmt, in ways) ways {
 	case *ast.DeclStmt:
 		return w.evaluate(stmt, in)
 	case *ast.ExprStmt:
-		return w.perform(stmt.X, in)
+		return w.exprStmt(stmt.X, in)
 	case *ast.DeferStmt:
-		return w.perform(stmt.Call, in)
+		return w.exprStmt(stmt.Call, in)
 	case *ast.IncDecStmt:
 		return w.count(stmt.X, in)
 	case *ast.AssignStmt:
@@ -76,13 +118,13 @@ func (w *walker) statement(stmt ast.Stmt, in ways) ways {
 	case *ast.IfStmt:
 		yes, no := w.branch(stmt.Cond, w.statement(stmt.Init, in))
 		if kind, _ := w.Cursor(stmt).ParentEdge(); kind == edge.IfStmt_Else && stmt.Else == nil {
-			no = no.with(Unlisted)
+			no = no.with(NoMatch)
 		}
 		return w.statement(stmt.Body, yes).or(w.statement(stmt.Else, no))
 	case *ast.SwitchStmt:
-		return w.choose(stmt, w.statement(stmt.Init, in))
+		return w.switchStmt(stmt, w.statement(stmt.Init, in))
 	case *ast.SelectStmt:
-		return w.communicate(stmt, in)
+		return w.selectStmt(stmt, in)
 	case *ast.ForStmt:
 		return w.scan(stmt, w.statement(stmt.Init, in))
 	case *ast.RangeStmt:
@@ -91,18 +133,29 @@ func (w *walker) statement(stmt ast.Stmt, in ways) ways {
 	return w.work()
 }
 
-func (w *walker) leave(stmt *ast.ReturnStmt, in ways) {
+// ownEnd returns the end of the part of a statement that runs whichever branch it takes.
+func ownEnd(stmt ast.Stmt) token.Pos {
+	switch stmt := stmt.(type) {
+	case *ast.IfStmt:
+		return stmt.Body.Lbrace
+	case *ast.BlockStmt, *ast.LabeledStmt, *ast.SwitchStmt, *ast.SelectStmt, *ast.ForStmt, *ast.RangeStmt:
+		return stmt.Pos()
+	}
+	return stmt.End()
+}
+
+func (w *walker) leave(stmt *ast.ReturnStmt, in paths) {
 	if w.depth == 0 {
 		return
 	}
 	out := w.evaluate(stmt, in)
 	w.returns = w.returns.or(out)
 	if len(stmt.Results) == 0 || types.ExprString(stmt.Results[len(stmt.Results)-1]) != "true" {
-		w.refusals = w.refusals.or(out)
+		w.failures = w.failures.or(out)
 	}
 }
 
-func (w *walker) jump(stmt *ast.BranchStmt, in ways) ways {
+func (w *walker) jump(stmt *ast.BranchStmt, in paths) paths {
 	at, _ := w.scope.FindNode(stmt)
 	switch target := w.Target(at); {
 	case target == nil:
@@ -115,7 +168,7 @@ func (w *walker) jump(stmt *ast.BranchStmt, in ways) ways {
 	return nil
 }
 
-func (w *walker) choose(stmt *ast.SwitchStmt, in ways) (out ways) {
+func (w *walker) switchStmt(stmt *ast.SwitchStmt, in paths) (out paths) {
 	if stmt.Tag != nil {
 		in, _ = w.branch(stmt.Tag, in)
 	}
@@ -125,7 +178,7 @@ func (w *walker) choose(stmt *ast.SwitchStmt, in ways) (out ways) {
 		if clause.List == nil {
 			fallback = clause.Body
 		}
-		var chosen ways
+		var chosen paths
 		for _, test := range clause.List {
 			yes := in
 			if stmt.Tag == nil {
@@ -136,30 +189,38 @@ func (w *walker) choose(stmt *ast.SwitchStmt, in ways) (out ways) {
 		out = out.or(w.statements(clause.Body, chosen))
 	}
 	if len(stmt.Body.List) > 1 && !slices.ContainsFunc(stmt.Body.List, func(c ast.Stmt) bool { return c.(*ast.CaseClause).List == nil }) {
-		in = in.with(Unlisted)
+		in = in.with(NoMatch)
 	}
 	return out.or(w.statements(fallback, in)).or(w.breaks[stmt])
 }
 
-// communicate follows the ways on which no other goroutine had anything to say.
-func (w *walker) communicate(stmt *ast.SelectStmt, in ways) (out ways) {
+// selectStmt follows the paths on which no channel was ready.
+func (w *walker) selectStmt(stmt *ast.SelectStmt, in paths) (out paths) {
 	cases, fallback := code.Clauses(stmt)
 	for _, clause := range cases {
+		in = in.through(clause.Pos(), clause.Colon)
 		if send, ok := clause.Comm.(*ast.SendStmt); ok {
 			in = w.evaluate(send.Value, in) // a select makes the value whether it sends it or not
 		}
 	}
+	if fallback == nil && w.isSleepLine(stmt.Select) {
+		timers := slices.DeleteFunc(cases, func(c *ast.CommClause) bool { return !w.isTimer(code.Channel(c)) })
+		for _, clause := range timers {
+			out = out.or(w.statements(clause.Body, in.with(Sleeps)))
+		}
+		return out.or(w.breaks[stmt])
+	}
 	if fallback == nil {
 		w.work()
 		for _, clause := range cases {
-			if nap := w.CallTo(code.Received(clause.Comm), "time.After"); nap != nil {
-				out = out.or(w.statements(clause.Body, w.sleep(nap, in)))
+			if sleep := w.CallTo(code.Received(clause.Comm), "time.After"); sleep != nil {
+				out = out.or(w.statements(clause.Body, w.sleep(sleep, in)))
 			}
 		}
 		return out.or(w.breaks[stmt])
 	}
 	w.worked = w.worked || slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return !isProbe(c) })
-	return w.statements(fallback.Body, in.then(Way{Traits: Selects, Select: stmt})).or(w.breaks[stmt])
+	return w.statements(fallback.Body, in.through(fallback.Pos(), fallback.Colon).then(Path{Traits: Selects, Select: stmt})).or(w.breaks[stmt])
 }
 
 // isProbe reports whether a case is the `case <-done: return true` of a function that only looks.
@@ -173,22 +234,25 @@ func isProbe(clause *ast.CommClause) bool {
 
 // scan follows an inner loop that looks at each of several things, such as a
 // list of channels. Any other inner loop is work, or is judged by itself.
-func (w *walker) scan(loop ast.Stmt, in ways) ways {
+func (w *walker) scan(loop ast.Stmt, in paths) paths {
 	switch loop := loop.(type) {
 	case *ast.ForStmt:
 		if loop.Post == nil || loop.Cond == nil {
 			return w.work()
 		}
 	case *ast.RangeStmt:
-		switch w.TypesInfo.TypeOf(loop.X).Underlying().(type) {
+		switch w.TypeOf(loop.X).(type) {
 		case *types.Chan, *types.Signature:
 			return w.work()
 		}
 		in = w.evaluate(loop.X, in)
 	}
-	out := w.pass(loop, in).or(w.breaks[loop])
-	return slices.DeleteFunc(out, func(way Way) bool {
-		looks := slices.ContainsFunc(in, func(before Way) bool { return (way.Traits &^ before.Traits).Has(Selects | Polls | PollsAgain) })
+	out := w.iterate(loop, in).or(w.breaks[loop])
+	return slices.DeleteFunc(out, func(path Path) bool {
+		looks := slices.ContainsFunc(in, func(before Path) bool {
+			added := path.Traits &^ before.Traits
+			return added.Has(Selects|Polls|PollsAgain) || w.trustCalls && added.Has(Queries) && path.Has(Tests)
+		})
 		w.worked = w.worked || !looks
 		return !looks
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
-// temporary reports whether a variable starts afresh on each pass or call.
+// temporary reports whether a variable starts afresh on each iteration or call.
 func (w *walker) temporary(v *types.Var) bool {
 	if w.depth > 0 {
 		return v.Kind() != types.PackageVar && code.Within(v, w.scope.Parent().Node())
@@ -24,10 +24,10 @@ func (w *walker) uses(v *types.Var) []inspector.Cursor {
 	return slices.DeleteFunc(slices.Clone(w.Mentions(v)), func(c inspector.Cursor) bool { return !w.scope.Contains(c) })
 }
 
-// assign lets a way go on unless it carries something new to the next pass.
-func (w *walker) assign(stmt *ast.AssignStmt, in ways) ways {
+// assign lets a path go on unless it carries something new to the next iteration.
+func (w *walker) assign(stmt *ast.AssignStmt, in paths) paths {
 	for _, value := range stmt.Rhs {
-		if w.meters(value) {
+		if w.computesRate(value) {
 			return w.work()
 		}
 		in = w.evaluate(value, in)
@@ -35,7 +35,7 @@ func (w *walker) assign(stmt *ast.AssignStmt, in ways) ways {
 	for _, target := range stmt.Lhs {
 		v := w.Var(target)
 		switch {
-		case types.ExprString(target) == "_", v != nil && w.temporary(v):
+		case types.ExprString(target) == "_", v != nil && w.temporary(v), w.setsDelay(v):
 		case (stmt.Tok == token.ADD_ASSIGN || stmt.Tok == token.SUB_ASSIGN) && w.TypesInfo.Types[stmt.Rhs[0]].Value != nil:
 			in = w.count(target, in)
 		case v == nil || w.depth > 0 || stmt.Tok != token.ASSIGN || !w.refreshes(stmt):
@@ -45,8 +45,8 @@ func (w *walker) assign(stmt *ast.AssignStmt, in ways) ways {
 	return in
 }
 
-// meters reports whether e turns the time that has passed into an amount, as a rate limiter does.
-func (w *walker) meters(e ast.Expr) bool {
+// computesRate reports whether e turns the time that has passed into an amount, as a rate limiter does.
+func (w *walker) computesRate(e ast.Expr) bool {
 	return code.Has(code.Own(e), func(b *ast.BinaryExpr) bool {
 		return (b.Op == token.MUL || b.Op == token.QUO) && code.Has(code.Own(b), func(call *ast.CallExpr) bool {
 			return w.CallTo(call, "time.Since", "time.Time.Sub") != nil
@@ -85,13 +85,16 @@ func (w *walker) isCounter(e ast.Expr) bool {
 }
 
 // count follows a step of a counter. What that means depends on who reads it.
-func (w *walker) count(counter ast.Expr, in ways) ways {
+func (w *walker) count(counter ast.Expr, in paths) paths {
 	v := w.Var(counter)
 	if v != nil && w.temporary(v) {
 		return in
 	}
 	if v == nil || w.depth > 0 {
 		return w.work()
+	}
+	if w.setsDelay(v) {
+		return in.with(Counts)
 	}
 	traits := Counts
 	for _, use := range w.uses(v) {
@@ -131,6 +134,6 @@ func (w *walker) onlyYields(test ast.Node) bool {
 
 // onlyCounts reports whether a range statement is just a number of tries.
 func (w *walker) onlyCounts(loop *ast.RangeStmt) bool {
-	basic, ok := w.TypesInfo.TypeOf(loop.X).Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsInteger != 0 && (loop.Key == nil || len(w.count(loop.Key, ways{{}})) > 0)
+	basic, ok := w.TypeOf(loop.X).(*types.Basic)
+	return ok && basic.Info()&types.IsInteger != 0 && (loop.Key == nil || len(w.count(loop.Key, paths{{}})) > 0)
 }

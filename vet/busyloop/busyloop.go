@@ -25,26 +25,26 @@ const blockInstead = "block on a channel, a sync.Cond or a sync.Mutex until the 
 func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	loop := c.Node().(*ast.ForStmt)
 	finding := check.Finding{At: code.Header(loop)}
-	for _, way := range loops.Ways(pkg, c) {
+	for _, path := range loops.IdlePaths(pkg, c) {
 		switch {
-		case way.Has(loops.Naps | loops.Bounded | loops.Timed | loops.Fails):
+		case path.Has(loops.Sleeps | loops.Bounded | loops.Timed | loops.Fails):
 			continue
-		case way.Has(loops.Counts|loops.Asks|loops.Unlisted) && !way.Has(loops.Yields):
+		case path.Has(loops.Counts|loops.Queries|loops.NoMatch) && !path.Has(loops.Yields):
 			continue // counting may be the point, what is asked may block, and the list may be complete
-		case way.Has(loops.Selects):
-			if makesItsOwnWay(pkg, loop, way.Select) {
+		case path.Has(loops.Selects):
+			if isSelfContained(pkg, loop, path.Select) {
 				continue
 			}
-			_, fallback := code.Clauses(way.Select)
+			_, fallback := code.Clauses(path.Select)
 			finding.Fault = "this loop spins through the default of a select while no channel is ready"
 			finding.Advice = "remove the default so that the select blocks, or wait with a time limit as chans.Receiver does"
 			finding.Related = append(finding.Related,
-				check.Related("the select", code.Between(way.Select.Pos(), way.Select.Body.Lbrace+1)),
+				check.Related("the select", code.Between(path.Select.Pos(), path.Select.Body.Lbrace+1)),
 				check.Related("its default", code.Between(fallback.Pos(), fallback.Colon+1)))
-			finding.Fixes = removeDefault(pkg, loop, way.Select)
-		case way.Has(loops.Yields):
+			finding.Fixes = removeDefault(pkg, loop, path.Select)
+		case path.Has(loops.Yields):
 			finding.Fault, finding.Advice = "this loop only polls and yields, which holds a core while it waits", blockInstead
-		case way.Has(loops.Polls) && way.Has(loops.Tests) && !way.Has(loops.PollsAgain) && !hasOtherWays(pkg, loop):
+		case path.Has(loops.Polls) && path.Has(loops.Tests) && !path.Has(loops.PollsAgain) && !hasOtherPaths(pkg, loop):
 			finding.Fault, finding.Advice = "this loop only polls, which holds a core while it waits", blockInstead
 		case isPark(pkg, c):
 			finding.Fault, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, or for the goroutines with a sync.WaitGroup"
@@ -56,10 +56,10 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	return nil
 }
 
-// hasOtherWays recognises loops in which a bare poll need not be a wait.
+// hasOtherPaths recognises loops in which a bare poll need not be a wait.
 // Lock-free code goes round when it has seen a stale value. And where a loop
-// can block, the way that avoids it is most likely one that no run takes.
-func hasOtherWays(pkg *code.Package, loop *ast.ForStmt) bool {
+// can block, the path that avoids it is most likely one that no run takes.
+func hasOtherPaths(pkg *code.Package, loop *ast.ForStmt) bool {
 	return code.Has(code.Own(loop), func(e ast.Expr) bool {
 		call, ok := e.(*ast.CallExpr)
 		if !ok {
@@ -70,9 +70,9 @@ func hasOtherWays(pkg *code.Package, loop *ast.ForStmt) bool {
 	})
 }
 
-// makesItsOwnWay recognises loops that don't depend on another goroutine: one
+// isSelfContained recognises loops that don't depend on another goroutine: one
 // that drains a channel, and one that drops old values to make room for a new.
-func makesItsOwnWay(pkg *code.Package, loop *ast.ForStmt, s *ast.SelectStmt) bool {
+func isSelfContained(pkg *code.Package, loop *ast.ForStmt, s *ast.SelectStmt) bool {
 	cases, _ := code.Clauses(s)
 	return slices.ContainsFunc(cases, func(clause *ast.CommClause) bool {
 		isIt := func(e ast.Expr) bool {

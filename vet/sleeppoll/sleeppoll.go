@@ -25,28 +25,28 @@ var Analyzer = check.New("sleeppoll", doc, find, (*ast.ForStmt)(nil), (*ast.Rang
 const fewTries = 10
 
 func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
-	if tries, ok := pkg.Passes(c.Node()); ok && tries <= fewTries {
+	if tries, ok := pkg.MaxIterations(c.Node()); ok && tries <= fewTries {
 		return nil
 	}
-	for _, way := range loops.Ways(pkg, c) {
-		if !way.Has(loops.Naps) || !way.Has(loops.Tests|loops.Selects) {
+	for _, path := range loops.IdlePaths(pkg, c) {
+		if !path.Has(loops.Sleeps) || !path.Has(loops.Tests|loops.Selects) {
 			continue
 		}
-		length, _ := pkg.Int(way.Nap.Args[0])
-		if backsOff(pkg, c.Node(), length) || paces(pkg, c.Node(), way) {
+		length, _ := pkg.Int(path.Sleep.Args[0])
+		if backsOff(pkg, c.Node(), length) || paces(pkg, c.Node(), path) {
 			return nil
 		}
 		finding := check.Finding{
-			At:      way.Nap,
+			At:      path.Sleep,
 			Fault:   fmt.Sprintf("this loop polls with a sleep of %v, so it keeps waking for nothing", time.Duration(length)),
 			Advice:  "block on a channel or a sync.Cond that the other side signals, or let the sleep grow",
 			Related: []analysis.RelatedInformation{check.Related("the loop", code.Header(c.Node()))},
 		}
-		if way.Has(loops.Selects) {
+		if path.Has(loops.Selects) {
 			finding.Advice = "let the select block, or wait with a time limit as chans.Receiver does"
 		}
-		if inner, _ := code.LoopAround(pkg.Cursor(way.Nap)); inner != c { // the sleep is in a function that the loop calls
-			finding.At, finding.Related[0] = code.Header(c.Node()), check.Related("the sleep", way.Nap)
+		if inner, _ := code.LoopAround(pkg.Cursor(path.Sleep)); inner != c { // the sleep is in a function that the loop calls
+			finding.At, finding.Related[0] = code.Header(c.Node()), check.Related("the sleep", path.Sleep)
 		}
 		return []check.Finding{finding}
 	}
@@ -54,22 +54,22 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 }
 
 // backsOff reports whether the loop also has a longer or a varying sleep to move on to.
-func backsOff(pkg *code.Package, loop ast.Node, nap int64) bool {
+func backsOff(pkg *code.Package, loop ast.Node, sleep int64) bool {
 	return code.Has(code.Own(loop), func(call *ast.CallExpr) bool {
 		if pkg.Callee(call) != "time.Sleep" {
 			return false
 		}
 		length, constant := pkg.Int(call.Args[0])
-		return !constant || length != nap
+		return !constant || length != sleep
 	})
 }
 
 // paces reports whether the sleep spaces out what the loop does, rather than
 // waiting for something: it offers a value each time, or it makes a fixed number
 // of steps and looks only at whether it has been cancelled.
-func paces(pkg *code.Package, loop ast.Node, way loops.Way) bool {
-	if way.Select != nil {
-		cases, fallback := code.Clauses(way.Select)
+func paces(pkg *code.Package, loop ast.Node, path loops.Path) bool {
+	if path.Select != nil {
+		cases, fallback := code.Clauses(path.Select)
 		offers := func(c *ast.CommClause) bool { return code.Received(c.Comm) == nil && len(c.Body) == 0 }
 		if len(fallback.Body) == 0 && slices.ContainsFunc(cases, offers) {
 			return true
@@ -80,7 +80,7 @@ func paces(pkg *code.Package, loop ast.Node, way loops.Way) bool {
 			return pkg.CallTo(call, "context.Context.Err", "context.Context.Done") != nil
 		})
 	}
-	return way.Has(loops.Bounded) && aboutContext(loop) && !code.Has(code.Own(loop), func(stmt ast.Stmt) bool {
+	return path.Has(loops.Bounded) && aboutContext(loop) && !code.Has(code.Own(loop), func(stmt ast.Stmt) bool {
 		switch stmt := stmt.(type) {
 		case *ast.IfStmt:
 			return !aboutContext(stmt.Cond) && (stmt.Init == nil || !aboutContext(stmt.Init))

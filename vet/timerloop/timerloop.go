@@ -33,7 +33,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	if !ok {
 		return nil
 	}
-	if passes, ok := pkg.Passes(around.Node()); ok && passes <= fewPasses {
+	if passes, ok := pkg.MaxIterations(around.Node()); ok && passes <= fewPasses {
 		return nil
 	}
 	l := loop{pkg, around}

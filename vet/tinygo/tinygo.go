@@ -65,7 +65,7 @@ func overElements(pkg *code.Package, loop inspector.Cursor) bool {
 	}) {
 		return false
 	}
-	if passes, ok := pkg.Passes(loop.Node()); ok && passes <= fewElements {
+	if passes, ok := pkg.MaxIterations(loop.Node()); ok && passes <= fewElements {
 		_, nested := code.LoopAround(loop)
 		return nested
 	}

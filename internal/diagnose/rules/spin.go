@@ -142,16 +142,16 @@ func (s *study) waitingLoop(stack summary.Stack) (summary.Stack, source.Role) {
 	case i > 0 && stack[i-1].Is("runtime.selectnbrecv", "runtime.Gosched"):
 		return stack[i:], source.Polls
 	case i == 0 || stack[i-1].Is("runtime.asyncPreempt"):
-		return stack[i:], source.Serves
+		return stack[i:], source.Handles
 	}
-	return stack[i:], source.Labours
+	return stack[i:], source.Works
 }
 
 func (loop *spinLoop) add(s *study, one spend, from summary.Stack, role source.Role) {
 	switch role {
-	case source.Serves:
+	case source.Handles:
 		loop.serves += one.share
-	case source.Labours:
+	case source.Works:
 		loop.labour += one.share
 	default:
 		// from has the loop's first line; the sample has the line that polls.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/loops"
 )
 
 // file is a source file on this machine. The zero value is one that was not found.
@@ -21,7 +22,7 @@ type file struct {
 	lines  []string
 	syntax *ast.File
 	fset   *token.FileSet
-	paths  map[ast.Node]*idlePaths
+	loops  *loops.File // built on first use
 }
 
 func (t *Tree) file(recorded string) *file {
@@ -87,7 +88,7 @@ func parse(name string) *file {
 	if err != nil {
 		return nil
 	}
-	return &file{path: name, lines: strings.Split(string(text), "\n"), syntax: syntax, fset: fset, paths: map[ast.Node]*idlePaths{}}
+	return &file{path: name, lines: strings.Split(string(text), "\n"), syntax: syntax, fset: fset}
 }
 
 // fits reports whether the recorded frames fall in functions of their names.

@@ -27,7 +27,8 @@ func write(t *testing.T, name, content string) {
 func inFunction(t *testing.T, body string) (*Tree, summary.Frame) {
 	t.Helper()
 	dir := t.TempDir()
-	code := "package main\nfunc f() {\n" + body + "\n}\n"
+	code := "package main\nimport (\"runtime\"; \"time\")\n" +
+		"func f(n, x, hits int, ok bool) {\n" + body + "\n}\n"
 	write(t, filepath.Join(dir, "main.go"), code)
 	before, _, _ := strings.Cut(code, "// here")
 	frame := summary.Frame{Function: "main.f", File: filepath.ToSlash(filepath.Join(dir, "main.go")), Line: strings.Count(before, "\n") + 1}
@@ -99,8 +100,8 @@ func TestWhichLoopsWait(t *testing.T) {
 	}
 }
 
-// With no bound on the whole search, this has 256 ways at each of six levels.
-func TestALongLoopWithNestedBranchesIsGivenUpOn(t *testing.T) {
+// A walk that lists paths would find 256 at each of six levels.
+func TestALongLoopWithNestedBranchesIsQuick(t *testing.T) {
 	level := strings.Repeat("if a {\nx = y\n}\n", 8) + "if b {\n"
 	body := "for { // here\n" + strings.Repeat(level, 6) + strings.Repeat("go f()\n}\n", 6) + "go f()\n}"
 	tree, frame := inFunction(t, body)
@@ -145,6 +146,18 @@ func TestQueries(t *testing.T) {
 	} {
 		if tree, frame := inFunction(t, c.body); c.query(tree, frame) != c.want {
 			t.Errorf("want %v in\n%s", c.want, c.body)
+		}
+	}
+}
+
+func TestASleepInAHelperHasThePurposeOfItsCall(t *testing.T) {
+	for helper, want := range map[string]bool{"time.Sleep(d)": true, "time.Sleep(d)\nsend()": false} {
+		dir := t.TempDir()
+		name := filepath.ToSlash(filepath.Join(dir, "main.go"))
+		write(t, name, "package main\nimport \"time\"\nfunc f() {\nfor !ready.Load() {\npause()\n}\n}\nfunc pause() {\n"+helper+"\n}\n")
+		stack := summary.Stack{{Function: "main.pause", File: name, Line: 9}, {Function: "main.f", File: name, Line: 5}}
+		if got := treeOf(dir, false, stack...).SleepsToPoll(stack); got != want {
+			t.Errorf("SleepsToPoll = %v through %q", got, helper)
 		}
 	}
 }

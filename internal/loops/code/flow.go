@@ -85,10 +85,10 @@ func Between(pos, end token.Pos) analysis.Range { return span{pos, end} }
 // Header returns a loop up to its opening brace.
 func Header(loop ast.Node) analysis.Range { return span{loop.Pos(), LoopBody(loop).Lbrace + 1} }
 
-// Passes returns the most passes that a loop makes, if its header shows that.
-func (p *Package) Passes(loop ast.Node) (int64, bool) {
+// MaxIterations returns the most iterations that a loop makes, if its header shows that.
+func (p *Package) MaxIterations(loop ast.Node) (int64, bool) {
 	if r, ok := loop.(*ast.RangeStmt); ok {
-		if array, ok := p.TypesInfo.TypeOf(r.X).Underlying().(*types.Array); ok {
+		if array, ok := p.TypeOf(r.X).(*types.Array); ok {
 			return array.Len(), true
 		}
 		if literal, ok := p.Value(r.X).(*ast.CompositeLit); ok && len(literal.Elts) > 0 {

@@ -1,4 +1,4 @@
-// Package code answers the questions about typed syntax that several passes ask.
+// Package code answers the questions about typed syntax that the loop walker and vet's passes share.
 package code
 
 import (
@@ -22,6 +22,7 @@ type Package struct {
 	// mentions holds each object's identifiers, its declaration included. It is
 	// built on first use, which most packages never come to.
 	mentions map[types.Object][]inspector.Cursor
+	byName   bool // types are incomplete: see FromFile
 }
 
 // NewPackage takes the root of the pass's syntax.
@@ -47,6 +48,9 @@ func (p *Package) Cursor(node ast.Node) inspector.Cursor {
 	c, _ := p.root.FindNode(node)
 	return c
 }
+
+// Line returns the line of pos in its file, ignoring //line directives. It is 0 for no position.
+func (p *Package) Line(pos token.Pos) int { return p.Fset.PositionFor(pos, false).Line }
 
 // Var returns the variable that e names, or nil.
 func (p *Package) Var(e ast.Expr) *types.Var {
@@ -84,6 +88,9 @@ func (p *Package) Callee(call *ast.CallExpr) string {
 			}
 		}
 		return name + callee.Name()
+	}
+	if p.byName {
+		return p.calleeByName(call)
 	}
 	return ""
 }
