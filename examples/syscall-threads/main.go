@@ -16,6 +16,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/pprof"
 	"strconv"
 	"sync"
@@ -24,7 +25,8 @@ import (
 	"github.com/schedscope/schedscope/kit/par"
 )
 
-const checks = 64
+// The suite grows with the machine: a few threads for each P are no fault.
+var checks = max(64, 8*runtime.GOMAXPROCS(0))
 
 func exitCode(cmd *exec.Cmd) byte {
 	var exit *exec.ExitError
