@@ -1,0 +1,97 @@
+package exectrace
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// batchEvents keeps the batches in flight small enough for a core's cache.
+	batchEvents = 2048
+	// batchSlack is room for the further events that one record of the trace can stand for.
+	batchSlack      = 4
+	batchesInFlight = 8
+)
+
+// pendingBatch is a batch on its way to the consumers.
+type pendingBatch struct {
+	Batch
+	bytes int64 // of the trace, decoded so far
+}
+
+// output is where a decoder writes. It carries batches to the goroutine of the consumers.
+type output struct {
+	ctx        context.Context
+	full, free chan *pendingBatch
+	*Interner
+
+	events  []Event
+	details []Detail
+	slots   int
+	// decoded counts the bytes that have been decoded, and whole those in complete generations.
+	decoded, whole int64
+}
+
+func newOutput(ctx context.Context, limits tableLimits) *output {
+	out := &output{
+		ctx:      ctx,
+		full:     make(chan *pendingBatch, batchesInFlight),
+		free:     make(chan *pendingBatch, batchesInFlight),
+		Interner: newInterner(limits),
+		events:   make([]Event, 0, batchEvents+batchSlack),
+		slots:    1,
+	}
+	for range batchesInFlight {
+		out.free <- &pendingBatch{}
+	}
+	return out
+}
+
+// addDetail returns the value for Event.Detail.
+func (o *output) addDetail(detail Detail) uint16 {
+	o.details = append(o.details, detail)
+	return uint16(len(o.details) - 1)
+}
+
+// flush hands the events over. It fails only if the read was cancelled.
+func (o *output) flush() error {
+	if len(o.events) == 0 {
+		return nil
+	}
+	select {
+	case <-o.ctx.Done():
+		return context.Cause(o.ctx)
+	case batch := <-o.free:
+		batch.Events, o.events = o.events, batch.Events[:0]
+		batch.Details, o.details = o.details, batch.Details[:0]
+		batch.Slots = o.slots
+		batch.Tables = o.tables
+		batch.bytes = o.decoded
+		o.full <- batch
+	}
+	if o.events == nil {
+		o.events = make([]Event, 0, batchEvents+batchSlack)
+	}
+	return nil
+}
+
+// result describes the stream, once the decoder has returned err.
+func (o *output) result(duration time.Duration, err error) (Result, error) {
+	switch {
+	case o.ctx.Err() != nil:
+		return Result{}, context.Cause(o.ctx)
+	case err != nil && !errors.Is(err, errDamaged):
+		return Result{}, err
+	case o.whole == 0 || o.slots == 1:
+		return Result{}, ErrEmpty
+	}
+	return Result{
+		Tables:          o.tables,
+		Duration:        duration,
+		Cut:             err != nil,
+		Bytes:           o.whole,
+		ShortenedStacks: o.shortenedStacks,
+		DroppedNames:    o.droppedNames,
+	}, nil
+}
