@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/schedscope/schedscope/internal/diagnose/aggregate"
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/schedtrace"
 	"github.com/schedscope/schedscope/internal/report/units"
 	"github.com/schedscope/schedscope/internal/sys/interrupt"
@@ -69,14 +70,14 @@ func read(ctx context.Context, r io.Reader, size int64, options Options) (*evide
 	}
 	options.Progress.Step(step)
 	show(0)
-	result, err := aggregate.Read(ctx, input, options.cores(), show)
+	result, err := aggregate.Read(ctx, input, options.cores(), exectrace.Options{Progress: show})
 	if err != nil {
 		return nil, err
 	}
 	seen := &evidence{run: result.Run}
-	if result.Cut {
+	if result.Stream.Cut {
 		seen.notes = []string{fmt.Sprintf("The trace was cut short, or is damaged. The first %s%s could be read, and cover %s.",
-			units.Bytes(float64(result.Bytes)), ofSize, units.Duration(result.Duration))}
+			units.Bytes(float64(result.Stream.Bytes)), ofSize, units.Duration(result.Duration))}
 	}
 	return seen, nil
 }

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/schedscope/schedscope/internal/diagnose/aggregate"
 	"github.com/schedscope/schedscope/internal/diagnose/capture"
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/sys/interrupt"
 	"github.com/schedscope/schedscope/internal/sys/outfile"
 	"github.com/schedscope/schedscope/internal/sys/proc"
@@ -165,11 +165,11 @@ func readRecorded(ctx context.Context, path string, options Options) (*evidence,
 		return nil, err
 	}
 	var seen *evidence
-	if err = aggregate.ErrEmpty; info.Size() > 0 {
+	if err = exectrace.ErrEmpty; info.Size() > 0 {
 		seen, err = readFile(ctx, path, options)
 	}
 	switch {
-	case errors.Is(err, aggregate.ErrEmpty):
+	case errors.Is(err, exectrace.ErrEmpty):
 		seen = &evidence{notes: []string{"None of the run was recorded."}}
 		if options.Save != "" {
 			seen.unsaved = fmt.Errorf("%s was not written, because none of the run was recorded. The report's notes say why", options.Save)

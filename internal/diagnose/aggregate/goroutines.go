@@ -3,8 +3,7 @@ package aggregate
 import (
 	"time"
 
-	"golang.org/x/exp/trace"
-
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
@@ -14,34 +13,34 @@ const (
 	// The trace does not say whether a syscall used the CPU. Those that do
 	// rarely take longer than this, so only this much of each counts as busy.
 	busySyscall = 50 * time.Microsecond
-	// unborn is the birth time of goroutines that are older than the trace.
-	unborn time.Duration = -1
+	// beforeTrace is the birth time of goroutines that are older than the trace.
+	beforeTrace time.Duration = -1
 )
 
 type goroutine struct {
-	id    trace.GoID
+	id    uint64
 	group *summary.Group
 	born  time.Duration
-	state trace.GoState
+	state exectrace.State
 	since time.Duration // when it entered the state
 
 	running, runnable, inSyscall time.Duration
 
-	turn    time.Duration // busy time since it last blocked or yielded
+	run     time.Duration // busy time since it last blocked or yielded
 	slice   time.Duration // busy time since it last got a P
-	request *stack        // what it last sent in this turn
+	request *stack        // what it last sent in this run
 
-	site       *site // where it stopped; kept until it runs again
-	stoppedAt  time.Duration
-	woken      bool          // it is runnable because it was started or woken
-	slicesSeen int           // book.fullSlices when it became runnable
-	roomySeen  time.Duration // book.roomy then
+	site              *site // where it stopped; kept until it runs again
+	stoppedAt         time.Duration
+	woken             bool          // it is runnable because it was started or woken
+	slicesSeen        int           // Aggregator.fullSlices when it became runnable
+	spareCoreTimeSeen time.Duration // Aggregator.spareCoreTime then
 
-	resumes       *summary.Resumes // the account of its next turn; nil for interruptions
-	interruptions summary.Resumes
+	schedDelay    *summary.SchedDelay // where its next run is counted; nil for interruptions
+	interruptions summary.SchedDelay
 	level         level
 
-	thread   threadID
+	thread   exectrace.Thread
 	handoffs int // runs in a row for which a P was handed to its thread
 
 	worker      workerMode
@@ -49,173 +48,188 @@ type goroutine struct {
 	assistFrom  time.Duration // its running time when the assist began
 }
 
-func (b *book) moveGoroutine(s *step) {
-	id := trace.GoID(s.subject)
-	g := b.goroutines.get(id)
+// addGoroutine puts a goroutine that is new to the stream in its slot.
+func (a *Aggregator) addGoroutine(e *exectrace.Event) *goroutine {
+	g := a.goroutines[e.G]
 	if g == nil {
-		g = b.goroutines.add(goroutine{id: id, born: unborn, since: b.now, thread: noThread})
-		if id == mainGoroutine {
-			g.group = b.mainGroup()
-		}
+		g = new(goroutine)
+		a.goroutines[e.G] = g
 	}
-	if s.kind == goroutineRestated {
-		b.restate(g, s.to, b.stacks[s.stack])
+	*g = goroutine{id: e.GoID, born: beforeTrace, since: a.now, thread: exectrace.NoThread}
+	if g.id == mainGoroutine {
+		g.group = a.mainGroup()
+	}
+	return g
+}
+
+func (a *Aggregator) moveGoroutine(e *exectrace.Event) {
+	g := a.goroutines[e.G]
+	if g == nil || g.state == exectrace.NotExist {
+		g = a.addGoroutine(e)
+	}
+	if e.Kind == exectrace.GoStatus {
+		a.applyStatus(g, e)
 		return
 	}
 
-	b.spend(g)
+	a.addStateTime(g)
 	from := g.state
 	switch from {
-	case trace.GoUndetermined, trace.GoNotExist:
-		from, g.born = trace.GoNotExist, b.now
-		b.enrol(g, s)
-	case trace.GoRunning:
-		b.stop(g, s)
-	case trace.GoWaiting:
-		b.wake(g, s)
-	case trace.GoSyscall:
-		b.leave(g)
+	case exectrace.Undetermined:
+		from, g.born = exectrace.NotExist, a.now
+		a.assignGroup(g, e)
+	case exectrace.Running:
+		a.stop(g, e)
+	case exectrace.Waiting:
+		a.wake(g, e)
+	case exectrace.Syscall:
+		a.leave(g)
 		g.site = nil
-	case trace.GoRunnable:
-		if s.to == trace.GoRunning {
-			b.start(g, s)
+	case exectrace.Runnable:
+		if e.To == exectrace.Running {
+			a.start(g, e)
 		}
 	}
-	b.setState(g, s.to)
-	if s.to == trace.GoRunnable {
-		g.woken = from == trace.GoNotExist || from == trace.GoWaiting
-		g.slicesSeen, g.roomySeen = b.fullSlices, b.roomy
+	a.setState(g, e.To)
+	if e.To == exectrace.Runnable {
+		g.woken = from == exectrace.NotExist || from == exectrace.Waiting
+		g.slicesSeen, g.spareCoreTimeSeen = a.fullSlices, a.spareCoreTime
 	}
-	if s.to == trace.GoNotExist {
-		b.end(g)
+	if e.To == exectrace.NotExist {
+		a.end(g)
 	}
 }
 
-// restate handles the status that each generation gives of each goroutine.
-func (b *book) restate(g *goroutine, state trace.GoState, at *stack) {
-	b.identify(g, at)
+// applyStatus handles the status that each generation gives of each goroutine.
+func (a *Aggregator) applyStatus(g *goroutine, e *exectrace.Event) {
+	state, at := e.To, a.stacks[e.Stack]
+	a.identify(g, at)
 	switch g.state {
 	case state:
-	case trace.GoUndetermined:
+	case exectrace.Undetermined:
 		// A status can come late in the first generation, but holds from its start.
-		b.setState(g, state)
-		if state != trace.GoRunning {
+		a.setState(g, state)
+		if state != exectrace.Running {
 			g.since = 0
-			b.timeline.backdate(g, b.now)
+			a.timeline.backdate(g, a.now)
 		}
 	default: // only if events were lost; the status is what the next ones build on
-		b.spend(g)
-		if g.state != trace.GoRunnable {
-			b.leave(g)
+		a.addStateTime(g)
+		if g.state != exectrace.Runnable {
+			a.leave(g)
 		}
-		g.site, g.since = nil, b.now
-		b.setState(g, state)
+		g.site, g.since = nil, a.now
+		a.setState(g, state)
 	}
 	if g.site != nil || len(at.frames) == 0 {
 		return
 	}
 	switch state {
-	case trace.GoWaiting:
-		b.enter(g, at, at.parkedReason())
-	case trace.GoSyscall:
-		b.enter(g, at, summary.Syscall)
+	case exectrace.Waiting:
+		a.enter(g, at, reasons[e.Reason])
+	case exectrace.Syscall:
+		a.enter(g, at, summary.Syscall)
+	default:
+		return
+	}
+	if g.since == 0 {
+		a.backdateWaiter(g.site)
 	}
 }
 
-func (b *book) setState(g *goroutine, to trace.GoState) {
-	if g.state == trace.GoRunning && g.worker != idleWorker {
-		b.running--
+func (a *Aggregator) setState(g *goroutine, to exectrace.State) {
+	if g.state == exectrace.Running && g.worker != idleWorker {
+		a.running--
 	}
-	if to == trace.GoRunning {
-		b.running++
-		g.resumes = nil
+	if to == exectrace.Running {
+		a.running++
+		g.schedDelay = nil
 	}
-	b.timeline.move(g, to, b.now)
+	a.timeline.move(g, to, a.now)
 	g.state, g.worker = to, noWorker
 }
 
-// spend books the time that g has been in its state.
-func (b *book) spend(g *goroutine) {
-	spent := b.now - g.since
+// addStateTime adds up the time that g has been in its state.
+func (a *Aggregator) addStateTime(g *goroutine) {
+	spent := a.now - g.since
 	switch g.state {
-	case trace.GoRunning:
+	case exectrace.Running:
 		g.running += spent
-		g.turn += spent
+		g.run += spent
 		g.slice += spent
 		if g.worker == busyWorker {
-			b.run.GC.Working += spent
+			a.run.GC.Working += spent
 		}
-	case trace.GoSyscall:
+	case exectrace.Syscall:
 		g.inSyscall += spent
 		busy := min(spent, busySyscall)
-		g.turn += busy
+		g.run += busy
 		g.slice += busy
-		b.run.Busy += busy
-	case trace.GoRunnable:
+		a.run.Busy += busy
+	case exectrace.Runnable:
 		g.runnable += spent
-		g.nextTurn().Delay += spent
+		g.nextSchedDelay().Delay += spent
 		if g.woken && g.group != nil {
 			g.group.Delay.Add(spent)
-			if b.fullSlices > g.slicesSeen {
-				g.group.BehindHogs++
+			if a.fullSlices > g.slicesSeen {
+				g.group.BehindCPUBound++
 			}
 		}
 	}
-	if g.state != trace.GoRunnable { // start still needs to know when it became ready
-		g.since = b.now
+	if g.state != exectrace.Runnable { // start still needs to know when it became ready
+		g.since = a.now
 	}
 }
 
-func (g *goroutine) nextTurn() *summary.Resumes {
-	if g.resumes == nil {
+func (g *goroutine) nextSchedDelay() *summary.SchedDelay {
+	if g.schedDelay == nil {
 		return &g.interruptions
 	}
-	return g.resumes
+	return g.schedDelay
 }
 
-func (b *book) start(g *goroutine, s *step) {
-	b.run.Switches++
-	g.nextTurn().Count++
+func (a *Aggregator) start(g *goroutine, e *exectrace.Event) {
+	a.run.Switches++
+	g.nextSchedDelay().Count++
 	if g.woken && g.site != nil {
-		g.site.Unqueued += b.roomy - g.roomySeen
+		g.site.WakeLatencyWithIdleP += a.spareCoreTime - g.spareCoreTimeSeen
 	}
-	b.occupyProc(g, s)
-	g.since, g.slice, g.site = b.now, 0, nil
+	a.occupyProc(g, e)
+	g.since, g.slice, g.site = a.now, 0, nil
 }
 
-func (b *book) stop(g *goroutine, s *step) {
-	if s.to == trace.GoNotExist {
-		b.vacateProc(g, s, 0)
+func (a *Aggregator) stop(g *goroutine, e *exectrace.Event) {
+	if e.To == exectrace.NotExist {
+		a.vacateProc(g, e, 0)
 		return
 	}
-	at := b.stacks[s.stack]
-	b.identify(g, at)
+	at := a.stacks[e.Stack]
+	a.identify(g, at)
 	switch {
-	case s.to == trace.GoSyscall:
-		b.enter(g, at, summary.Syscall)
+	case e.To == exectrace.Syscall:
+		a.enter(g, at, summary.Syscall)
 		if at.writesSocket {
 			g.request = at
 		}
 		return
-	case s.to == trace.GoWaiting:
-		b.block(g, at, s.reason())
-	case s.reason() == summary.Yielded:
-		b.endTurn(g, b.site(g, at, summary.Yielded), g.turn)
-		g.turn = 0
+	case e.To == exectrace.Waiting:
+		a.block(g, at, reasons[e.Reason])
+	case reasons[e.Reason] == summary.Yielded:
+		a.endRun(g, a.site(g, at, summary.Yielded), g.run)
+		g.run = 0
 	case g.slice >= fullSlice:
-		b.endTurn(g, b.site(g, at, summary.Preempted), g.slice)
-		b.fullSlices++
-		b.vacateProc(g, s, g.slice)
+		a.endRun(g, a.site(g, at, summary.Preempted), g.slice)
+		a.fullSlices++
+		a.vacateProc(g, e, g.slice)
 		return
 	}
-	b.vacateProc(g, s, 0)
+	a.vacateProc(g, e, 0)
 }
 
-func (b *book) end(g *goroutine) {
-	b.retire(g)
+func (a *Aggregator) end(g *goroutine) {
+	a.addToGroup(g)
 	g.group.Ended++
-	if g.born != unborn {
+	if g.born != beforeTrace {
 		g.group.Work.Add(g.running)
 	}
-	b.goroutines.remove(g)
 }

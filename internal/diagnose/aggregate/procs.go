@@ -3,8 +3,7 @@ package aggregate
 import (
 	"time"
 
-	"golang.org/x/exp/trace"
-
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
@@ -15,9 +14,9 @@ import (
 const lockedStreak = 12
 
 type proc struct {
-	thread    threadID // the last to have it
+	thread    exectrace.Thread // the last to have it
 	stoppedAt time.Duration
-	stoppedBy threadID
+	stoppedBy exectrace.Thread
 	fresh     bool // it has run no goroutine since a thread took it
 
 	vacant     bool          // awake, with no goroutine
@@ -30,41 +29,43 @@ type proc struct {
 	sweepSince time.Duration
 }
 
-func (b *book) proc(id int16) *proc {
+func (a *Aggregator) proc(id exectrace.Proc) *proc {
 	index := max(int(id)+1, 0)
-	for len(b.procs) <= index {
-		b.procs = append(b.procs, &proc{thread: noThread, stoppedBy: noThread})
+	for len(a.procs) <= index {
+		a.procs = append(a.procs, &proc{thread: exectrace.NoThread, stoppedBy: exectrace.NoThread})
 	}
-	return b.procs[index]
+	return a.procs[index]
 }
 
-func (b *book) moveProc(s *step) {
-	switch p := b.proc(int16(s.subject)); s.kind {
-	case procStarts:
+func (a *Aggregator) moveProc(e *exectrace.Event) {
+	switch p := a.proc(e.P); e.Kind {
+	case exectrace.ProcStart:
 		// A thread that returns from a syscall brings its goroutine with it.
-		p.fresh, p.vacant, p.vacantFrom = true, s.actor == trace.NoGoroutine, b.now
-		b.seeThread(p, s.thread)
-	case procStops:
-		b.endVacancy(p)
-		p.stoppedAt, p.stoppedBy, p.usedUp = b.now, s.thread, 0
+		p.fresh = true
+		p.vacant, p.vacantFrom = e.G == exectrace.NoSlot, a.now
+		a.seeThread(p, e.Thread)
+	case exectrace.ProcStop:
+		a.endVacancy(p)
+		p.stoppedAt, p.stoppedBy = a.now, e.Thread
+		p.usedUp = 0
 	}
 }
 
-func (b *book) seeThread(p *proc, thread threadID) {
+func (a *Aggregator) seeThread(p *proc, thread exectrace.Thread) {
 	if p.thread != thread {
-		p.thread, b.threads[thread] = thread, struct{}{}
+		p.thread, a.threads[thread] = thread, struct{}{}
 	}
 }
 
-func (b *book) occupyProc(g *goroutine, s *step) {
-	p, thread := b.proc(s.proc), s.thread
-	b.seeThread(p, thread)
+func (a *Aggregator) occupyProc(g *goroutine, e *exectrace.Event) {
+	p, thread := a.proc(e.P), e.Thread
+	a.seeThread(p, thread)
 	if p.fresh && thread == g.thread && p.stoppedBy != thread && p.stoppedAt >= g.since {
 		g.handoffs++
 	} else {
 		g.handoffs = 0
 	}
-	gap := b.now - max(g.since, p.lastRan)
+	gap := a.now - max(g.since, p.lastRan)
 	switch {
 	case g.locked():
 		g.group.ThreadHandoffs++
@@ -72,21 +73,27 @@ func (b *book) occupyProc(g *goroutine, s *step) {
 	case p.leftLocked != nil && g.since <= p.lastRan:
 		p.leftLocked.HandoffTime += gap
 	}
-	b.endVacancy(p)
-	g.thread, p.fresh, p.usedUp, p.leftLocked = thread, false, 0, nil
+	a.endVacancy(p)
+	g.thread = thread
+	p.fresh = false
+	p.usedUp = 0
+	p.leftLocked = nil
 }
 
-func (b *book) vacateProc(g *goroutine, s *step, usedUp time.Duration) {
-	p := b.proc(s.proc)
-	p.vacant, p.vacantFrom, p.lastRan, p.fresh, p.usedUp = true, b.now, b.now, false, usedUp
+func (a *Aggregator) vacateProc(g *goroutine, e *exectrace.Event, usedUp time.Duration) {
+	p := a.proc(e.P)
+	p.vacant, p.vacantFrom = true, a.now
+	p.lastRan = a.now
+	p.fresh = false
+	p.usedUp = usedUp
 	if g.locked() {
 		p.leftLocked = g.group
 	}
 }
 
-func (b *book) endVacancy(p *proc) {
+func (a *Aggregator) endVacancy(p *proc) {
 	if p.vacant {
-		b.run.Between += b.now - p.vacantFrom
+		a.run.SchedulerTime += a.now - p.vacantFrom
 	}
 	p.vacant = false
 }

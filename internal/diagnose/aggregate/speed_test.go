@@ -10,11 +10,13 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 )
 
 var megabytes = flag.Int64("mb", 100, "the size of the benchmark's trace")
 
-// BenchmarkRead folds a trace of a relay and a fan-out, and decodes it with one
+// BenchmarkRead summarizes a trace of a relay and a fan-out, and decodes it with one
 // reader that only counts. It reports the first time as a share of the second.
 func BenchmarkRead(b *testing.B) {
 	name := recordBusyTrace(b)
@@ -22,7 +24,7 @@ func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		var counted, truth int64
 		ours += timeOn(b, name, func(file *os.File) {
-			result, err := Read(b.Context(), file, 0, func(int64) {})
+			result, err := Read(b.Context(), file, 0, exectrace.Options{})
 			if err != nil {
 				b.Fatal(err)
 			}

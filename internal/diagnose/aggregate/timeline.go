@@ -3,14 +3,13 @@ package aggregate
 import (
 	"time"
 
-	"golang.org/x/exp/trace"
-
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
 const (
 	// About one slot for each pixel of a chart. When they run out, pairs are joined.
-	mostSlots = 1000
+	maxSlots = 1000
 	// Doubling this gives whole milliseconds.
 	finestSlot = time.Millisecond / 16
 )
@@ -63,21 +62,21 @@ type timeline struct {
 	next     time.Duration
 }
 
-func levelOf(g *goroutine, state trace.GoState) level {
+func levelOf(g *goroutine, state exectrace.State) level {
 	switch {
-	case state == trace.GoRunnable:
+	case state == exectrace.Runnable:
 		return runnableLevel
 	case g.group != nil && g.group.System:
-	case state == trace.GoWaiting:
+	case state == exectrace.Waiting:
 		return blockedLevel
-	case state == trace.GoSyscall:
+	case state == exectrace.Syscall:
 		return syscallLevel
 	}
 	return uncounted
 }
 
 // move counts g in a new state.
-func (t *timeline) move(g *goroutine, to trace.GoState, now time.Duration) {
+func (t *timeline) move(g *goroutine, to exectrace.State, now time.Duration) {
 	if g.level != uncounted {
 		t.gauges[g.level].leave(now)
 	}
@@ -93,31 +92,31 @@ func (t *timeline) backdate(g *goroutine, now time.Duration) {
 }
 
 // passSlots takes a reading at the end of each slot up to a time.
-func (b *book) passSlots(until time.Duration) {
+func (a *Aggregator) passSlots(until time.Duration) {
 	// A damaged trace can give a time so late that next overflows.
-	for t := &b.timeline; t.next <= until && t.next > 0; t.next += t.step {
-		b.elapse(t.next)
-		if t.readings = append(t.readings, b.reading()); len(t.readings) == mostSlots {
-			for i := range mostSlots / 2 {
+	for t := &a.timeline; t.next <= until && t.next > 0; t.next += t.step {
+		a.elapse(t.next)
+		if t.readings = append(t.readings, a.reading()); len(t.readings) == maxSlots {
+			for i := range maxSlots / 2 {
 				t.readings[i] = t.readings[2*i+1]
 			}
-			t.readings, t.step = t.readings[:mostSlots/2], 2*t.step
+			t.readings, t.step = t.readings[:maxSlots/2], 2*t.step
 		}
 	}
 }
 
-func (b *book) reading() reading {
-	return reading{b.now, b.run.Busy, b.timeline.gauges, len(b.threads)}
+func (a *Aggregator) reading() reading {
+	return reading{a.now, a.run.Busy, a.timeline.gauges, len(a.threads)}
 }
 
-func (b *book) slots() (slots []summary.Slot) {
-	last := b.reading()
+func (a *Aggregator) slots() (slots []summary.Slot) {
+	last := a.reading()
 	total := func(r reading, l level) time.Duration {
 		g := r.gauges[l]
 		return g.offset + time.Duration(g.count+last.gauges[l].late-g.late)*r.at
 	}
 	var from reading
-	for _, to := range append(b.timeline.readings, last) {
+	for _, to := range append(a.timeline.readings, last) {
 		if to.at > from.at {
 			in := func(l level) time.Duration { return total(to, l) - total(from, l) }
 			slots = append(slots, summary.Slot{

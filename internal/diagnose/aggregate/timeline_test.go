@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/exp/trace"
-
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace/tracetest"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
 func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
 	for _, name := range []string{"brief", "go1.21", "long"} {
-		run := mustFold(t, recorded(t, name))
+		run := mustRead(t, recorded(t, name))
 		var slots summary.Slot
 		for _, slot := range run.Slots {
 			slots.Length += slot.Length
@@ -21,67 +21,92 @@ func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
 			slots.Marking += slot.Marking
 		}
 		var runnable time.Duration
-		var resumes summary.Resumes
-		count := func(r summary.Resumes) { resumes.Count, resumes.Delay = resumes.Count+r.Count, resumes.Delay+r.Delay }
+		var delays summary.SchedDelay
+		count := func(r summary.SchedDelay) { delays.Count, delays.Delay = delays.Count+r.Count, delays.Delay+r.Delay }
 		for _, group := range run.Groups {
 			runnable += group.Runnable
 			count(group.Launches)
 			count(group.Interruptions)
 		}
 		for _, site := range run.Sites {
-			count(site.Resumes)
+			count(site.SchedDelay)
 		}
 		if slots.Length != run.Duration || slots.Busy != run.Busy || slots.Runnable != runnable || slots.Marking != run.GC.Marking {
 			t.Errorf("%s: slots sum to %+v, want %v long, %v busy, %v runnable, %v marking", name, slots, run.Duration, run.Busy, runnable, run.GC.Marking)
 		}
-		if resumes.Count != run.Switches || resumes.Delay != runnable {
-			t.Errorf("%s: turns sum to %+v, want %d and %v", name, resumes, run.Switches, runnable)
+		if delays.Count != run.Switches || delays.Delay != runnable {
+			t.Errorf("%s: runs sum to %+v, want %d and %v", name, delays, run.Switches, runnable)
 		}
 	}
 }
 
+func summarize(tr *tracetest.Trace) *summary.Run {
+	a := New(0)
+	tr.Feed(a)
+	return a.Finish()
+}
+
 func TestALateStatusCountsFromTheStart(t *testing.T) {
-	b := newBook()
-	b.record(chunkOf([]step{
-		{kind: tick},
-		{kind: goroutineRestated, at: trace.Time(time.Second), subject: 7, to: trace.GoWaiting},
-		{kind: goroutineMoves, at: trace.Time(2048 * time.Millisecond), subject: 7, to: trace.GoRunnable, actor: trace.NoGoroutine},
-		{kind: tick, at: trace.Time(3 * time.Second)},
-	}))
-	for _, slot := range b.close().Slots {
+	const woken = 2048 * time.Millisecond
+	tr := tracetest.New(2)
+	tr.Advance(time.Second)
+	g := tr.Parked(exectrace.Receive, "runtime.chanrecv1; main.older main.go:5")
+	tr.Advance(woken - time.Second)
+	g.Ready()
+	tr.Advance(time.Second)
+	run := summarize(tr)
+	for _, slot := range run.Slots {
 		want := summary.Slot{Start: slot.Start, Length: slot.Length, Blocked: slot.Length}
-		if slot.Start >= 2048*time.Millisecond {
+		if slot.Start >= woken {
 			want.Blocked, want.Runnable = 0, slot.Length
 		}
 		if slot != want {
 			t.Fatalf("got %+v, want %+v", slot, want)
 		}
 	}
+	want := summary.Queue{Peak: 1, Total: woken, Occupied: woken, Lost: woken}
+	if site := run.Sites[0]; site.Queue != want || site.Wait.Sum != woken {
+		t.Errorf("waited %v in %+v, want %+v", site.Wait.Sum, site.Queue, want)
+	}
 }
 
 func TestSlotsAreBounded(t *testing.T) {
 	for _, length := range []time.Duration{time.Second, 1000 * time.Hour, math.MaxInt64} {
-		b := newBook()
-		b.record(chunkOf([]step{{kind: tick}, {kind: tick, at: trace.Time(length)}}))
-		if n := len(b.close().Slots); n < mostSlots/2 || n > mostSlots {
+		tr := tracetest.New(1)
+		tr.Advance(length)
+		if n := len(summarize(tr).Slots); n < maxSlots/2 || n > maxSlots {
 			t.Errorf("%v has %d slots", length, n)
 		}
 	}
 }
 
-func TestADelayIsUnqueuedOnlyWhileACoreIsFree(t *testing.T) {
-	for procs, want := range map[uint64]time.Duration{1: 0, 2: time.Second} {
-		b := newBook()
-		b.record(chunkOf([]step{
-			{kind: procsMetric, subject: procs},
-			{kind: goroutineRestated, subject: 7, to: trace.GoRunning},
-			{kind: goroutineMoves, subject: 7, to: trace.GoWaiting, detail: uint32(summary.Lock)},
-			{kind: goroutineRestated, subject: 8, to: trace.GoRunning},
-			{kind: goroutineMoves, at: trace.Time(time.Second), subject: 7, to: trace.GoRunnable, actor: 8},
-			{kind: goroutineMoves, at: trace.Time(2 * time.Second), subject: 7, to: trace.GoRunning},
-		}))
-		if sites := b.close().Sites; len(sites) != 1 || sites[0].Resumes.Delay != time.Second || sites[0].Unqueued != want {
-			t.Errorf("on %d Ps: want one site with %v unqueued, got %+v", procs, want, sites)
+func TestADelayHasAnIdlePOnlyWhileACoreIsFree(t *testing.T) {
+	for procs, want := range map[int]time.Duration{1: 0, 2: time.Second} {
+		tr := tracetest.New(procs)
+		main := tr.Main()
+		holder := main.Go("main.hold", "main.main")
+		main.Block(exectrace.Lock, "sync.(*Mutex).Lock; main.main")
+		holder.Start().Run(time.Second).Wake(main, "main.hold").Run(time.Second).Exit()
+		main.Start()
+		site := summarize(tr).Sites[0]
+		if site.SchedDelay.Delay != time.Second || site.WakeLatencyWithIdleP != want {
+			t.Errorf("on %d Ps: want %v with an idle P, got %+v", procs, want, site)
+		}
+	}
+}
+
+func TestProcsIsWhatHeldLongest(t *testing.T) {
+	for _, c := range []struct {
+		values []int // each holds for a second
+		want   int
+	}{{[]int{8, 1, 1}, 1}, {[]int{1, 1, 8}, 1}, {[]int{2, 4, 2, 1}, 2}, {[]int{1, 4}, 4}} {
+		tr := tracetest.New(c.values[0])
+		for _, value := range c.values {
+			tr.SetProcs(value)
+			tr.Advance(time.Second)
+		}
+		if got := summarize(tr).Procs; got != c.want {
+			t.Errorf("%v gives %d, want %d", c.values, got, c.want)
 		}
 	}
 }

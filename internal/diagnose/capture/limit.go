@@ -22,13 +22,13 @@ func watchLimit(command proc.Command) func() *summary.Limit {
 		info, _ := buildinfo.ReadFile(command.Path) // a script has none
 		return &summary.Limit{
 			Cores: quota.Cores, Periods: held.Periods, Throttled: held.Throttled, ThrottledTime: held.Time,
-			Ignored: ignorance(info, command.Getenv("GOMAXPROCS"), command.Getenv("GODEBUG")),
+			Ignored: limitIgnoredReason(info, command.Getenv("GOMAXPROCS"), command.Getenv("GODEBUG")),
 		}
 	}
 }
 
-// ignorance says why a binary's GOMAXPROCS would not follow the container's limit.
-func ignorance(info *buildinfo.BuildInfo, procs, godebug string) summary.Ignorance {
+// limitIgnoredReason says why a binary's GOMAXPROCS would not follow the container's limit.
+func limitIgnoredReason(info *buildinfo.BuildInfo, procs, godebug string) summary.LimitIgnoredReason {
 	if procs != "" {
 		return summary.ProcsSet
 	}

@@ -138,12 +138,12 @@ func TestABadHeaderIsRefusedWithoutBeingShown(t *testing.T) {
 
 func TestWhyGOMAXPROCSIgnoresALimit(t *testing.T) {
 	oldLine := &buildinfo.BuildInfo{GoVersion: "go1.26.1", Settings: []debug.BuildSetting{{Key: "DefaultGODEBUG", Value: "containermaxprocs=0"}}}
-	for _, c := range [][2]summary.Ignorance{
-		{ignorance(oldLine, "8", ""), summary.ProcsSet},
-		{ignorance(oldLine, "", ""), summary.OldGoLine},
-		{ignorance(oldLine, "", "containermaxprocs=1"), summary.UnknownReason},
-		{ignorance(&buildinfo.BuildInfo{GoVersion: "go1.24.3"}, "", ""), summary.OldToolchain},
-		{ignorance(nil, "", ""), summary.UnknownReason},
+	for _, c := range [][2]summary.LimitIgnoredReason{
+		{limitIgnoredReason(oldLine, "8", ""), summary.ProcsSet},
+		{limitIgnoredReason(oldLine, "", ""), summary.OldGoLine},
+		{limitIgnoredReason(oldLine, "", "containermaxprocs=1"), summary.UnknownReason},
+		{limitIgnoredReason(&buildinfo.BuildInfo{GoVersion: "go1.24.3"}, "", ""), summary.OldToolchain},
+		{limitIgnoredReason(nil, "", ""), summary.UnknownReason},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %d, want %d", c[0], c[1])

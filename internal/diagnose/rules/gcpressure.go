@@ -68,7 +68,7 @@ func findGCPressure(s *study) []*finding {
 	if f == nil {
 		return nil
 	}
-	f.When = s.rate("collections and assists", mergeCourses(gc.Triggers, func(trigger summary.Sample) summary.Course { return trigger.When }))
+	f.When = s.rate("collections and assists", mergeSeries(gc.Triggers, func(trigger summary.Sample) summary.TimeSeries { return trigger.When }))
 	f.Summary = fmt.Sprintf("The program allocates %s a second, and allocating and collecting it takes %s.", units.Bytes(rate), f.Cost)
 	if f.Cost.Metric == report.P99Seconds {
 		f.Summary = fmt.Sprintf("The program allocates %s a second, and goroutines that should answer quickly are made to help the collector for %s.", units.Bytes(rate), f.Cost)

@@ -163,7 +163,7 @@ func (s *study) judgeMutex(m *mutex) *finding {
 func (s *study) lostToWaking(waits sites) float64 {
 	var lost time.Duration
 	for _, site := range waits {
-		lost += min(site.Unqueued, time.Duration(site.Wait.Count)*slowestPickUp)
+		lost += min(site.WakeLatencyWithIdleP, time.Duration(site.Wait.Count)*slowestPickUp)
 	}
 	return ratio(lost, lost+max(s.Run.Busy, s.Run.Duration))
 }

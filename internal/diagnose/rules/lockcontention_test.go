@@ -127,7 +127,7 @@ func TestAWokenWaiterThatNoPPicksUpIsTheLocksLoss(t *testing.T) {
 		peers := s.group(2)
 		site := s.stops(peers, summary.Lock, "sync.(*Mutex).Lock @get", waits, 100*us, 3*us)
 		s.wakes(site, peers, "sync.(*Mutex).Unlock @got")
-		site.Unqueued = 700 * ms
+		site.WakeLatencyWithIdleP = 700 * ms
 		return s
 	}
 	mentions(t, strings.Join(waking(7000).finds(report.Medium, "lock-contention", "@get").Evidence, "\n"), "has yet to pick it up")

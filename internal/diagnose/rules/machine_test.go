@@ -14,7 +14,7 @@ func starvedServer(t *testing.T) *scene {
 	server := s.group(4)
 	s.stops(server, summary.Network, "net.(*conn).Read @read", 100, 20*us, 5*ms)
 	server.Delay.AddN(150*ms, 20)
-	server.BehindHogs = 20
+	server.BehindCPUBound = 20
 	return s
 }
 

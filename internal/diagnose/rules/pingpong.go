@@ -30,7 +30,7 @@ var pingPong = &rule{
 const (
 	// A switch costs about a microsecond, so fewer than this take under 1% of a core.
 	leastTurnRate = 10_000
-	// Turns that last longer pay for their switch many times over.
+	// Runs that last longer pay for their switch many times over.
 	longestTurn = 50 * time.Microsecond
 	// A wait for the network that is this short was for a peer on this machine.
 	quickTrip = 500 * time.Microsecond

@@ -57,9 +57,9 @@ func newProfile(run *summary.Run) profile {
 // estimate lets the stacks of preemptions stand in for samples, and the time
 // that Ps spent between goroutines for the scheduler's.
 func estimate(run *summary.Run) spending {
-	total := run.Busy + run.Between
+	total := run.Busy + run.SchedulerTime
 	spent := spending{
-		{summary.Sample{Activity: summary.Switching}, ratio(run.Between, total)},
+		{summary.Sample{Activity: summary.Switching}, ratio(run.SchedulerTime, total)},
 		{summary.Sample{Activity: summary.Collecting}, ratio(run.GC.Working, total)},
 	}
 	for _, site := range run.Sites {

@@ -92,12 +92,12 @@ func (s *study) victims() (victims []victim) {
 	late := time.Duration(cutoff(report.P99Seconds).Low * float64(time.Second))
 	for group, site := range s.inAHurry() {
 		var delay summary.Histogram
-		if group.BehindHogs >= leastLongWaits && group.Delay.Above(late) >= leastLongWaits {
+		if group.BehindCPUBound >= leastLongWaits && group.Delay.Above(late) >= leastLongWaits {
 			delay = group.Delay
 		}
 		// A timer's goroutine runs as soon as the timer fires, but with every P taken, that is only when a slice ends.
-		if site != nil && site.Held.Above(late) >= leastLongWaits && 3*site.Held.Count >= site.Wait.Count && site.Held.Quantile(0.99) > delay.Quantile(0.99) {
-			delay = site.Held
+		if site != nil && site.TimerLateness.Above(late) >= leastLongWaits && 3*site.TimerLateness.Count >= site.Wait.Count && site.TimerLateness.Quantile(0.99) > delay.Quantile(0.99) {
+			delay = site.TimerLateness
 		}
 		if delay.Count == 0 {
 			continue

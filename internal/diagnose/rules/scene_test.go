@@ -111,7 +111,7 @@ func (s *scene) stops(group *summary.Group, reason summary.Reason, frames string
 
 // wakes has one group end all of a site's waits, one in each of its turns.
 func (s *scene) wakes(site *summary.Site, by *summary.Group, frames string) *summary.Wake {
-	wake := &summary.Wake{Group: by, Stack: s.stack(frames), Count: site.Wait.Count, Turns: site.Wait.Count, Wait: site.Wait.Sum}
+	wake := &summary.Wake{Group: by, Stack: s.stack(frames), Count: site.Wait.Count, Runs: site.Wait.Count, Wait: site.Wait.Sum}
 	site.Wakes = append(site.Wakes, wake)
 	return wake
 }

@@ -77,7 +77,7 @@ func (s *study) judgeStage(queue sites) *finding {
 	if main.site != nil {
 		width = max(width, min(main.site.Queue.Peak, stage.Count))
 	}
-	batches := main.site != nil && queue.mainWake().Count >= batchSize*queue.mainWake().Turns
+	batches := main.site != nil && queue.mainWake().Count >= batchSize*queue.mainWake().Runs
 	repeats := served >= batchSize*population(queue.groups())
 	if ratio(busy, occupied) < leastSaturation*float64(width) || width > widestStage || batches || width > 1 && (!repeats || starved) || crowd < leastCrowd*float64(width) {
 		return nil

@@ -50,7 +50,7 @@ func TestWorkersWithNoWorkAreNoQueue(t *testing.T) {
 
 func TestAStageThatAnswersInBatchesIsFine(t *testing.T) {
 	s, wake := queueAt(t, "@ask")
-	wake.Turns = wake.Count / 20
+	wake.Runs = wake.Count / 20
 	s.isHealthy()
 }
 

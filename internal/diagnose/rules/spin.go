@@ -85,7 +85,7 @@ func findSpins(s *study) []*finding {
 	for _, site := range yielded {
 		share := yielding * ratio(site.Ran.Count, calls)
 		if !s.cpu.sampled {
-			share += ratio(site.Ran.Sum, s.Run.Busy+s.Run.Between)
+			share += ratio(site.Ran.Sum, s.Run.Busy+s.Run.SchedulerTime)
 		}
 		if site.Ran.Quantile(0.5) > emptyTurn && !s.Source.Has(caller(site.Stack)) {
 			continue

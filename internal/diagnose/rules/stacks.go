@@ -53,20 +53,20 @@ func (s *study) profileStacks() *report.Profile {
 		if site.Reason == summary.Preempted {
 			remark = "after a full time slice"
 		}
-		tree.addResumes(site.Resumes, site.Stack, remark)
+		tree.addSchedDelay(site.SchedDelay, site.Stack, remark)
 	}
 	for _, group := range s.Run.Groups {
 		var entry summary.Stack
 		if group.Entry.Function != "" {
 			entry = summary.Stack{group.Entry}
 		}
-		tree.addResumes(group.Launches, entry, "newly started")
-		tree.addResumes(group.Interruptions, entry, "after an interruption")
+		tree.addSchedDelay(group.Launches, entry, "newly started")
+		tree.addSchedDelay(group.Interruptions, entry, "after an interruption")
 	}
 	return tree.Profile
 }
 
-func (t stackTree) addResumes(resumes summary.Resumes, stack summary.Stack, remark string) {
+func (t stackTree) addSchedDelay(resumes summary.SchedDelay, stack summary.Stack, remark string) {
 	t.add(delayColumn, int64(resumes.Delay), stack, remark)
 	t.add(switchesColumn, resumes.Count, stack, remark)
 }

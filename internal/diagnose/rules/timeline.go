@@ -30,16 +30,16 @@ func (s *study) timeline() (all []report.Series) {
 }
 
 // rate words a course of counts as so many a second.
-func (s *study) rate(what string, course summary.Course) *report.Series {
+func (s *study) rate(what string, course summary.TimeSeries) *report.Series {
 	return s.series(what+" a second", course, time.Second)
 }
 
 // crowd words a course of spans as how many there were at once.
-func (s *study) crowd(who string, course summary.Course) *report.Series {
+func (s *study) crowd(who string, course summary.TimeSeries) *report.Series {
 	return s.series(who, course, time.Nanosecond)
 }
 
-func (s *study) series(name string, course summary.Course, per time.Duration) *report.Series {
+func (s *study) series(name string, course summary.TimeSeries, per time.Duration) *report.Series {
 	parts, step := course.Parts(s.Run.Duration)
 	if parts == nil {
 		return nil
@@ -58,7 +58,7 @@ func (s *study) series(name string, course summary.Course, per time.Duration) *r
 	return series
 }
 
-func mergeCourses[Item any](items []Item, courseOf func(Item) summary.Course) (merged summary.Course) {
+func mergeSeries[Item any](items []Item, courseOf func(Item) summary.TimeSeries) (merged summary.TimeSeries) {
 	for _, item := range items {
 		merged.Merge(courseOf(item))
 	}
@@ -66,19 +66,19 @@ func mergeCourses[Item any](items []Item, courseOf func(Item) summary.Course) (m
 }
 
 func (s *study) whenStopping(what string, all sites) *report.Series {
-	return s.rate(what, mergeCourses(all, func(site *summary.Site) summary.Course { return site.Stops }))
+	return s.rate(what, mergeSeries(all, func(site *summary.Site) summary.TimeSeries { return site.Stops }))
 }
 
 func (s *study) whenWaiting(all sites) *report.Series {
-	return s.crowd("goroutines waiting", mergeCourses(all, func(site *summary.Site) summary.Course { return site.Waiting }))
+	return s.crowd("goroutines waiting", mergeSeries(all, func(site *summary.Site) summary.TimeSeries { return site.Waiting }))
 }
 
 func (s *study) whenStuck(all sites) *report.Series {
-	return s.crowd("goroutines stuck", mergeCourses(all, func(site *summary.Site) summary.Course { return site.Stuck.Waiting }))
+	return s.crowd("goroutines stuck", mergeSeries(all, func(site *summary.Site) summary.TimeSeries { return site.Stuck.Waiting }))
 }
 
 func (s *study) whenStarting(groups []*summary.Group) *report.Series {
-	return s.rate("goroutines started", mergeCourses(groups, func(group *summary.Group) summary.Course { return group.Starts }))
+	return s.rate("goroutines started", mergeSeries(groups, func(group *summary.Group) summary.TimeSeries { return group.Starts }))
 }
 
 func (s *study) whenSpent(all spending) *report.Series {
@@ -86,5 +86,5 @@ func (s *study) whenSpent(all spending) *report.Series {
 	if !s.cpu.sampled {
 		what = "time slices"
 	}
-	return s.rate(what, mergeCourses(all, func(one spend) summary.Course { return one.When }))
+	return s.rate(what, mergeSeries(all, func(one spend) summary.TimeSeries { return one.When }))
 }

@@ -26,7 +26,7 @@ func TestTheProfileLeavesOutTheTracer(t *testing.T) {
 	s := newScene(t, "func work() {\n\tf() // work\n}")
 	s.burns(s.main, "lib.F @work", 60)
 	s.burns(s.main, "runtime.traceStack @work", 40)
-	s.stops(s.main, summary.Lock, "sync.(*Mutex).Lock @work", 3, us, ms).Resumes = summary.Resumes{Count: 3, Delay: 7}
+	s.stops(s.main, summary.Lock, "sync.(*Mutex).Lock @work", 3, us, ms).SchedDelay = summary.SchedDelay{Count: 3, Delay: 7}
 	p := s.apply().Profile
 	for _, want := range []struct {
 		column int

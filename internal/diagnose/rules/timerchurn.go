@@ -80,8 +80,8 @@ func findSleepPolls(s *study) []*finding {
 		}
 		// Events give this more exactly than the few samples of a program that mostly sleeps.
 		checking := turns.Quantile(0.5) * time.Duration(turns.Count)
-		spent := checking + time.Duration(float64(s.Run.Between)*s.ofSwitches(turns.Count))
-		f := s.newFinding(at, cpuShare(ratio(spent, s.Run.Busy+s.Run.Between)), line.groups())
+		spent := checking + time.Duration(float64(s.Run.SchedulerTime)*s.ofSwitches(turns.Count))
+		f := s.newFinding(at, cpuShare(ratio(spent, s.Run.Busy+s.Run.SchedulerTime)), line.groups())
 		if f == nil {
 			return nil
 		}

@@ -39,7 +39,7 @@ func TestMakingTimersIsChargedWithStoppingThem(t *testing.T) {
 func TestOnlySleepsThatPollAreChurn(t *testing.T) {
 	sleeping := func(line string, wakes int) *scene {
 		s := newScene(t, timers)
-		s.Busy, s.Between = 10*ms, 40*ms
+		s.Busy, s.SchedulerTime = 10*ms, 40*ms
 		s.stops(s.main, summary.Sleep, "time.Sleep "+line, wakes, us, ms)
 		return s
 	}

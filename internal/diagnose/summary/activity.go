@@ -16,7 +16,7 @@ const (
 	Timers
 	Allocating
 	Collecting
-	IdleCollecting // the collector on Ps that had nothing else to do
+	IdleCollecting // the GC on Ps that had nothing else to do
 	Syscalls
 	Tracing // the cost of recording, which an untraced run does not pay
 )

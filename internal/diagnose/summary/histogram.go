@@ -64,11 +64,11 @@ func (h Histogram) Above(d time.Duration) int {
 	return total
 }
 
-func (h *Histogram) total(n int, sum, least, most time.Duration) {
-	if h.Count == 0 || least < h.Min {
-		h.Min = least
+func (h *Histogram) total(n int, sum, lowest, highest time.Duration) {
+	if h.Count == 0 || lowest < h.Min {
+		h.Min = lowest
 	}
-	h.Count, h.Sum, h.Max = h.Count+n, h.Sum+sum, max(h.Max, most)
+	h.Count, h.Sum, h.Max = h.Count+n, h.Sum+sum, max(h.Max, highest)
 }
 
 func (h *Histogram) count(bucket, n int) {

@@ -33,17 +33,17 @@ type Limit struct {
 	Periods, Throttled int
 	ThrottledTime      time.Duration
 	// Ignored says why the runtime did not follow the limit.
-	Ignored Ignorance
+	Ignored LimitIgnoredReason
 }
 
-// Ignorance is a reason for which GOMAXPROCS does not follow a container's limit.
-type Ignorance uint8
+// LimitIgnoredReason is a reason for which GOMAXPROCS does not follow a container's limit.
+type LimitIgnoredReason uint8
 
 const (
-	UnknownReason Ignorance = iota
-	ProcsSet                // in the environment
-	OldToolchain            // before Go 1.25
-	OldGoLine               // or GODEBUG=containermaxprocs=0, which such a line implies
+	UnknownReason LimitIgnoredReason = iota
+	ProcsSet                         // in the environment
+	OldToolchain                     // before Go 1.25
+	OldGoLine                        // or GODEBUG=containermaxprocs=0, which such a line implies
 )
 
 // Procs is GOMAXPROCS in the last record that has it, since a program may change it as it starts. It is zero if none has.

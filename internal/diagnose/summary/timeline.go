@@ -15,8 +15,8 @@ type Slot struct {
 	Threads            int           // seen by its end
 }
 
-// Resumes counts the times that goroutines got a P, and how long they had been ready for one.
-type Resumes struct {
+// SchedDelay counts the times that goroutines got a P, and how long they had been ready for one.
+type SchedDelay struct {
 	Count int64
 	Delay time.Duration
 }

@@ -38,7 +38,7 @@ var documents = []string{"internal/report", "internal/report/units"}
 
 // soleImporters keep a library's types out of every other tree.
 var soleImporters = map[string]string{
-	"golang.org/x/exp/trace": "internal/diagnose",
+	"golang.org/x/exp/trace": "internal/diagnose/exectrace",
 	"github.com/spf13/cobra": "internal/cli",
 	"github.com/spf13/pflag": "internal/cli",
 }
@@ -102,7 +102,7 @@ func TestImportsRunOneWay(t *testing.T) {
 
 func TestWrongImportsAreRefused(t *testing.T) {
 	for _, wrong := range [][2]string{
-		{"internal/report", "golang.org/x/exp/trace"},
+		{"internal/diagnose/aggregate", "golang.org/x/exp/trace"},
 		{"internal/diagnose", modulePath + "internal/report/text"},
 		{"internal/report/html", modulePath + "internal/diagnose/rules"},
 		{"internal/measure/tune", modulePath + "internal/diagnose"},

@@ -1,4 +1,4 @@
-// Command scenes writes the traces that the ledger's tests read. In their directory:
+// Command scenes writes the traces that the tests read. In their directory:
 //
 //	go run -trimpath ./scenes brief > brief.trace
 //	go run -trimpath ./scenes long > long.trace

@@ -8,17 +8,17 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestACourseHasEachSpanInItsParts(t *testing.T) {
+func TestATimeSeriesHasEachSpanInItsParts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		length := rapid.Int64Range(1, int64(100*time.Hour)).Draw(t, "length")
 		spans := rapid.SliceOfN(rapid.SliceOfN(rapid.Int64Range(0, length), 2, 2), 1, 20).Draw(t, "spans")
-		var halves [2]Course
+		var halves [2]TimeSeries
 		for i, span := range spans {
 			halves[i%2].AddSpan(time.Duration(slices.Min(span)), time.Duration(slices.Max(span)))
 		}
 		halves[0].Merge(halves[1])
 		parts, step := halves[0].Parts(time.Duration(length))
-		if len(parts) > courseParts || int64(len(parts))*int64(step) <= length {
+		if len(parts) > seriesParts || int64(len(parts))*int64(step) <= length {
 			t.Fatalf("%d parts of %v", len(parts), step)
 		}
 		for i, got := range parts {

@@ -3,31 +3,31 @@ package summary
 import "time"
 
 const (
-	courseParts = 64
+	seriesParts = 64
 	// A part starts at 2^20 ns, about a millisecond, and doubles as the recording grows.
 	finestPart = 20
 )
 
-// Course says roughly when something happened. It sums an amount over at most
+// TimeSeries says roughly when something happened. It sums an amount over at most
 // 64 equal parts of a recording. The zero value is empty.
-type Course struct {
-	parts     *[courseParts]int64
+type TimeSeries struct {
+	parts     *[seriesParts]int64
 	doublings uint8
 }
 
 // Add counts an amount at one time.
-func (c *Course) Add(at time.Duration, amount int64) {
+func (c *TimeSeries) Add(at time.Duration, amount int64) {
 	part := uint64(at) >> (finestPart + c.doublings)
-	if part >= courseParts || c.parts == nil {
+	if part >= seriesParts || c.parts == nil {
 		part = c.reach(at)
 	}
 	c.parts[part] += amount
 }
 
 // AddSpan counts each nanosecond between two times.
-func (c *Course) AddSpan(from, to time.Duration) {
+func (c *TimeSeries) AddSpan(from, to time.Duration) {
 	shift := (finestPart + c.doublings) & 63
-	if part := uint64(to) >> shift; part == uint64(from)>>shift && part < courseParts && c.parts != nil {
+	if part := uint64(to) >> shift; part == uint64(from)>>shift && part < seriesParts && c.parts != nil {
 		c.parts[part] += int64(to - from)
 		return
 	}
@@ -40,7 +40,7 @@ func (c *Course) AddSpan(from, to time.Duration) {
 }
 
 // Merge adds all that other holds.
-func (c *Course) Merge(other Course) {
+func (c *TimeSeries) Merge(other TimeSeries) {
 	if other.parts == nil {
 		return
 	}
@@ -53,34 +53,34 @@ func (c *Course) Merge(other Course) {
 }
 
 // Step is the length of a part.
-func (c Course) Step() time.Duration { return 1 << (finestPart + c.doublings) }
+func (c TimeSeries) Step() time.Duration { return 1 << (finestPart + c.doublings) }
 
 // Parts divides a whole recording of that length. It returns nil if nothing was added.
-func (c Course) Parts(length time.Duration) (parts []int64, step time.Duration) {
+func (c TimeSeries) Parts(length time.Duration) (parts []int64, step time.Duration) {
 	if c.parts == nil {
 		return nil, 0
 	}
-	var whole Course
+	var whole TimeSeries
 	whole.Merge(c)
 	last := whole.reach(length)
 	return whole.parts[:last+1], whole.Step()
 }
 
 // reach makes room for a time, and returns its part.
-func (c *Course) reach(at time.Duration) uint64 {
+func (c *TimeSeries) reach(at time.Duration) uint64 {
 	if c.parts == nil {
-		c.parts = new([courseParts]int64)
+		c.parts = new([seriesParts]int64)
 	}
-	for at/c.Step() >= courseParts {
+	for at/c.Step() >= seriesParts {
 		c.double()
 	}
 	return uint64(max(at, 0) / c.Step())
 }
 
-func (c *Course) double() {
-	for i := range courseParts / 2 {
+func (c *TimeSeries) double() {
+	for i := range seriesParts / 2 {
 		c.parts[i] = c.parts[2*i] + c.parts[2*i+1]
 	}
-	clear(c.parts[courseParts/2:])
+	clear(c.parts[seriesParts/2:])
 	c.doublings++
 }

@@ -1,4 +1,4 @@
-// Package summary holds the plain totals that a recording is folded into and
+// Package summary holds the plain totals that a recording is summed into and
 // that rules read. Their size follows the number of distinct stacks, never the
 // number of events.
 package summary
@@ -8,15 +8,15 @@ import "time"
 // Run is everything that is known about one recording.
 type Run struct {
 	Duration time.Duration
-	Procs    int   // GOMAXPROCS, the largest if it changed
+	Procs    int   // GOMAXPROCS; if it changed, the value that held longest
 	Cores    int   // the most CPUs that it could use at once; zero if unknown
 	Switches int64 // moves from runnable to running, the runtime's own included
 	Threads  int   // OS threads that ran Go code or sat in a syscall
 
 	// Busy is the time that Ps spent on goroutines, summed over Ps.
 	Busy time.Duration
-	// Between is the time that Ps were awake with no goroutine: switching, or looking for work.
-	Between time.Duration
+	// SchedulerTime is the time that Ps were awake with no goroutine: switching, or looking for work.
+	SchedulerTime time.Duration
 	// PeakSyscalls is the most goroutines of the program that were in a syscall at once.
 	PeakSyscalls int
 
@@ -52,18 +52,18 @@ type Group struct {
 	InSyscall time.Duration
 
 	// Starts counts the go statements.
-	Starts Course
-	// Launches are the goroutines' first turns. Interruptions are the turns that follow no
+	Starts TimeSeries
+	// Launches are the goroutines' first runs. Interruptions are the runs that follow no
 	// stop at a site, as when the runtime preempts early in a time slice.
-	Launches, Interruptions Resumes
+	Launches, Interruptions SchedDelay
 
 	// Work is the running time of each goroutine that both started and ended in the recording.
 	Work Histogram
 	// Delay is each wait in a run queue after being started or woken.
 	Delay Histogram
-	// BehindHogs counts the delays during which another goroutine used up a time slice.
-	BehindHogs int
-	// Assists is each stall in which a goroutine was made to help the collector.
+	// BehindCPUBound counts the delays during which another goroutine used up a time slice.
+	BehindCPUBound int
+	// Assists is each stall in which a goroutine was made to help the GC.
 	Assists Histogram
 
 	// ThreadHandoffs counts the times that a P changed threads to run one of
@@ -85,15 +85,15 @@ type Site struct {
 	Wakes []*Wake // who ended the waits; timers and the network are not here
 
 	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended, but for brief syscalls.
-	Stops, Waiting Course
-	// Resumes are the turns that followed a stop here.
-	Resumes Resumes
-	// Unqueued is the part of their delay in which a core was free for every goroutine that could run.
-	Unqueued time.Duration
+	Stops, Waiting TimeSeries
+	// SchedDelay are the runs that followed a stop here.
+	SchedDelay SchedDelay
+	// WakeLatencyWithIdleP is the part of their delay in which a core was free for every goroutine that could run.
+	WakeLatencyWithIdleP time.Duration
 
-	// Held has, for each timer that could fire only once a time slice was used
+	// TimerLateness has, for each timer that could fire only once a time slice was used
 	// up, the most that it can have been late.
-	Held Histogram
+	TimerLateness Histogram
 
 	// Requests counts the stops that came after sending something, to a socket
 	// or to another goroutine, and Request is the last such send.
@@ -103,7 +103,7 @@ type Site struct {
 	Stuck Stuck
 }
 
-// Queue describes the goroutines that wait at a site as a crowd. A wait that
+// Queue describes the goroutines that wait at a site together. A wait that
 // never ends counts up to the end of the recording.
 type Queue struct {
 	Peak     int           // most waiters at once
@@ -118,7 +118,7 @@ type Wake struct {
 	Group *Group
 	Stack Stack
 	Count int
-	Turns int // the waker's turns in which it did so; far fewer than Count means broadcasts
+	Runs  int // the waker's runs in which it did so; far fewer than Count means broadcasts
 	Wait  time.Duration
 }
 
@@ -132,7 +132,7 @@ type Stuck struct {
 	// Those that are older than the recording are left out.
 	Born [Periods]int
 	// Waiting has the span of each one's wait.
-	Waiting Course
+	Waiting TimeSeries
 }
 
 // Sample is the CPU profile's count for one stack in one group.
@@ -141,10 +141,10 @@ type Sample struct {
 	Stack    Stack
 	Activity Activity
 	Count    int
-	When     Course
+	When     TimeSeries
 }
 
-// GC is what the collector did.
+// GC is what the GC did.
 type GC struct {
 	Cycles    int
 	Marking   time.Duration // wall time with a collection under way
