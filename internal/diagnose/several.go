@@ -37,6 +37,9 @@ func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
 		for _, finding := range one.Findings {
 			input.Findings = append(input.Findings, finding.ID)
 		}
+		for _, finding := range one.Ignored {
+			input.Ignored = append(input.Ignored, finding.ID)
+		}
 		all.Inputs, conclusive = append(all.Inputs, input), conclusive && one.Health != report.Inconclusive
 		all.Findings, all.Ignored = mergeFindings(all.Findings, one.Findings), mergeFindings(all.Ignored, one.Ignored)
 		all.Root = cmp.Or(all.Root, one.Root)

@@ -13,6 +13,8 @@ type Comparison struct {
 	// Setting is what both sides ran under.
 	Setting Setting  `json:"setting,omitempty"`
 	Results []Result `json:"results"`
+	// Endpoints is set when two diagnoses with requests are compared. It has no verdicts.
+	Endpoints []EndpointChange `json:"endpoints,omitempty"`
 	// Method is left out for two diagnoses, which are one traced run each.
 	Method *Method `json:"method,omitempty"`
 	// Inconclusive says why the inputs could not have shown a regression.
@@ -40,4 +42,19 @@ type FindingChange struct {
 	Status FindingStatus `json:"status"`
 	Old    *Finding      `json:"old,omitempty"`
 	New    *Finding      `json:"new,omitempty"`
+}
+
+// EndpointChange is one endpoint's latency in each of two traces. A side is nil if it had no such request.
+type EndpointChange struct {
+	Name string   `json:"name"`
+	Old  *Latency `json:"old,omitempty"`
+	New  *Latency `json:"new,omitempty"`
+}
+
+// Latency has the figures of an Endpoint.
+type Latency struct {
+	Count      int     `json:"count"`
+	P50Seconds float64 `json:"p50_seconds"`
+	P99Seconds float64 `json:"p99_seconds,omitempty"`
+	Partial    bool    `json:"partial,omitempty"`
 }

@@ -125,4 +125,6 @@ type Input struct {
 	Totals Totals `json:"totals"`
 	// Findings are IDs, the worst first.
 	Findings []string `json:"findings"`
+	// Ignored are the IDs of those that the user set aside.
+	Ignored []string `json:"ignored,omitempty"`
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/report"
@@ -12,13 +11,13 @@ const costNoise = 4.0 / 3
 
 func compareDiagnoses(document *report.Comparison, before, after *report.Diagnosis) {
 	for _, now := range after.Findings {
-		was := withID(slices.Concat(before.Findings, before.Ignored), now.ID)
+		was := counterpart(slices.Concat(before.Findings, before.Ignored), now)
 		document.Results = append(document.Results, findingResult(was, &now, before))
 	}
 	for _, was := range before.Findings {
-		if withID(after.Ignored, was.ID) != nil {
+		if counterpart(after.Ignored, was) != nil {
 			document.Notes = append(document.Notes, was.ID+" is still there, and is now ignored.")
-		} else if withID(after.Findings, was.ID) == nil {
+		} else if counterpart(after.Findings, was) == nil {
 			document.Results = append(document.Results, findingResult(&was, nil, after))
 		}
 	}
@@ -27,19 +26,30 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 		return slices.Index(order, a.Finding.Status) - slices.Index(order, b.Finding.Status)
 	})
 	if after.Health == report.Inconclusive {
-		document.Inconclusive = fmt.Sprintf("The diagnosis in %s is inconclusive, so it could not have shown a new finding. Record a longer run.", document.New)
+		document.Inconclusive = "The diagnosis in " + document.New +
+			" is inconclusive, so it could not have shown a new finding. Record a longer run."
 	}
 	if before.Health == report.Inconclusive {
-		document.Notes = append(document.Notes, fmt.Sprintf("The diagnosis in %s is inconclusive, so a new finding may have been there before.", document.Old))
+		document.Notes = append(document.Notes,
+			"The diagnosis in "+document.Old+" is inconclusive, so a new finding may have been there before.")
 	}
-	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity and are not tests of significance. To measure a change of speed, compare the two programs.")
+	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity "+
+		"and are not tests of significance. To measure a change of speed, compare the two programs.")
+	compareEndpoints(document, before, after)
 }
 
-func withID(findings []report.Finding, id string) *report.Finding {
-	if at := slices.IndexFunc(findings, func(f report.Finding) bool { return f.ID == id }); at >= 0 {
-		return &findings[at]
+// counterpart returns the finding with f's ID, or else one that another release gave another ID.
+func counterpart(findings []report.Finding, f report.Finding) *report.Finding {
+	at := slices.IndexFunc(findings, func(other report.Finding) bool { return other.ID == f.ID })
+	if at < 0 {
+		at = slices.IndexFunc(findings, func(other report.Finding) bool {
+			return slices.Contains(f.FormerIDs, other.ID) || slices.Contains(other.FormerIDs, f.ID)
+		})
 	}
-	return nil
+	if at < 0 {
+		return nil
+	}
+	return &findings[at]
 }
 
 // findingResult judges one finding. If only one side has it, other is the diagnosis that does not.

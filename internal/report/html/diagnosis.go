@@ -60,7 +60,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 }
 
 func diagnosisHeading(d *report.Diagnosis) heading {
-	head := heading{Command: "diagnose", Target: d.Target, Verdict: table.Headline(d), Facts: table.Facts(d.Totals), Tone: "warn"}
+	head := heading{Command: "diagnose", Target: d.Target, Verdict: table.Headline(d), Facts: table.Facts(d), Tone: "warn"}
 	switch {
 	case d.Health == report.Healthy:
 		head.Tone, head.Lead = "good", "Nothing that was checked costs this program enough to be worth a change."

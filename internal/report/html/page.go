@@ -41,7 +41,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"position":    table.Position,
 		"pathFrom":    table.PathFrom,
 		"whereabouts": table.Describe,
-		"origin":      table.PackageOrigin,
+		"origin":      table.Paths{}.PackageOrigin,
 		"offChain":    table.OffChain,
 		"experiment":  table.SettingSummary,
 		"setting":     func(env map[string]string) string { return report.Setting(env).String() },

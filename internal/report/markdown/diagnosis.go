@@ -10,34 +10,71 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
+// Diagnosis writes the verdict, where the time went, the findings, the details, and what was and was not checked.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	var p page
 	p.block("### " + escape(table.Headline(d)+": "+d.Target))
 	var facts []string
-	for _, fact := range table.Facts(d.Totals) {
+	for _, fact := range table.Facts(d) {
 		facts = append(facts, fact.Figure+" "+fact.Label)
 	}
 	p.sentence("", facts)
+	if d.Health == report.Inconclusive { // the notes say why
+		p.notes(d.Notes)
+	}
+	p.overview(d)
 	for i, f := range d.Findings {
-		p.block(fmt.Sprintf("#### %d. %s", i+1, escape(fmt.Sprintf("%s (%s): %s", f.Kind, f.Severity, f.Cost))))
+		p.block(fmt.Sprintf("#### %d. %s", i+1, escape(fmt.Sprintf("%s (%s): %s", f.Kind, f.Severity, table.Worth(f)))))
 		p.finding(d, f)
 	}
-	p.tables(table.Inputs(d))
-	if d.CPU != nil {
-		p.tables(cpuTables(d.CPU))
+	if table.HasGain(d.Findings) {
+		p.block(table.GainsAreEstimates)
 	}
-	p.sentence("**Fine:** ", d.Fine)
+	p.tables(table.Inputs(d))
+	p.details(d)
+	p.sentence("**Ruled out:** ", d.Fine)
 	p.sentence("**Not checked:** ", d.Unchecked)
 	p.sentence("**Ignored:** ", table.IgnoredIDs(d))
-	p.notes(d.Notes)
+	if d.Health != report.Inconclusive {
+		p.notes(d.Notes)
+	}
 	return p.writeTo(w)
+}
+
+// overview comes before the findings: the flagged request, the endpoints or the time budget, and the cores.
+func (p *page) overview(d *report.Diagnosis) {
+	if d.Flagged != nil {
+		p.parts(d, table.FlaggedTitle(d.Flagged), d.Flagged.Parts)
+	}
+	if table.RequestsLead(d) {
+		p.requests(d)
+	} else if d.Time != nil {
+		p.time(d)
+	}
+	if d.Cores != nil {
+		p.block("**Cores:** " + escape(table.CoreUse(d.Cores)) + ".")
+	}
+}
+
+// details come after the findings: what the overview left out, and the CPU.
+func (p *page) details(d *report.Diagnosis) {
+	switch {
+	case table.RequestsLead(d) && d.Time != nil:
+		p.time(d)
+	case !table.RequestsLead(d) && len(d.Requests) > 0:
+		p.requests(d)
+	}
+	p.spans(d)
+	if d.CPU != nil && table.CPUMatters(d) {
+		p.tables(cpuTables(d))
+	}
 }
 
 func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	p.fault(d.Root, f.Location, f.Summary)
 	var list bullets
-	list.add("Fix", f.Fix)
+	list.add("Slows", table.Endpoints(f))
+	list.add("Fix", table.Fix(f))
 	if f.Verified != nil {
 		list.add("Tried", strings.Join(append([]string{table.SettingSummary(f.Verified)}, f.Verified.Costs...), " "))
 	} else if len(f.Try) > 0 {
@@ -52,7 +89,7 @@ func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	} else {
 		list.add("Chain", strings.Join(links, " → "))
 	}
-	list.add("Seen", strings.Join(f.Evidence, " "))
+	list.add("Evidence", strings.Join(table.Observations(f), " "))
 	list.related(table.OffChain(f))
 	if f.SeenIn > 0 {
 		list.add("In", units.Count(f.SeenIn)+" of "+units.Plural(len(d.Inputs), "recording"))
@@ -61,21 +98,27 @@ func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	p.block(strings.Join(list, "\n"))
 }
 
-func cpuTables(cpu *report.CPU) []table.Table {
-	classes := table.Table{Title: "where the CPU went", Columns: []string{"share"}}
-	for _, class := range cpu.Classes {
-		classes.Rows = append(classes.Rows, table.Row{Name: class.Name, Figures: []string{units.Percent(class.Share)}, Bar: class.Share})
+func cpuTables(d *report.Diagnosis) (tables []table.Table) {
+	row := func(name string, share float64) table.Row {
+		return table.Row{Name: name, Figures: []string{units.Percent(share)}, Bar: share}
 	}
-	if len(cpu.Packages) == 0 {
-		return []table.Table{classes}
+	if d.Cores == nil { // else the cores' budget has shown the classes
+		classes := table.Table{Title: "where the CPU went", Columns: []string{"share"}}
+		for _, class := range d.CPU.Classes {
+			classes.Rows = append(classes.Rows, row(class.Name, class.Share))
+		}
+		tables = append(tables, classes)
 	}
-	packages := table.Table{Title: "by package", Columns: classes.Columns}
-	for _, pkg := range cpu.Packages {
+	if len(d.CPU.Packages) == 0 {
+		return tables
+	}
+	packages := table.Table{Title: "CPU by package", Columns: []string{"share"}}
+	for _, pkg := range d.CPU.Packages {
 		name := pkg.Path
-		if origin := table.PackageOrigin(pkg); origin != "" {
+		if origin := (table.Paths{Dir: d.Root}).PackageOrigin(pkg); origin != "" {
 			name += " (" + origin + ")"
 		}
-		packages.Rows = append(packages.Rows, table.Row{Name: name, Figures: []string{units.Percent(pkg.Share)}, Bar: pkg.Share})
+		packages.Rows = append(packages.Rows, row(name, pkg.Share))
 	}
-	return []table.Table{classes, packages}
+	return append(tables, packages)
 }

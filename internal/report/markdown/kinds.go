@@ -33,9 +33,9 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 	for _, kind := range kinds {
 		p.block("## " + kind.Name)
 		p.block(kind.Problem)
-		p.block("**Signs.** " + kind.Detection)
-		p.block("**Left alone.** " + kind.NotReported)
-		p.block("**Repair.** " + kind.Fix)
+		p.block("**How it is detected.** " + kind.Detection)
+		p.block("**Not reported.** " + kind.NotReported)
+		p.block("**Fix.** " + kind.Fix)
 		if kind.Before != "" {
 			p.block("```go\n// Before\n" + kind.Before + "\n\n// After\n" + kind.After + "\n```")
 		}

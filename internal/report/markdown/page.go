@@ -46,18 +46,23 @@ func (p *page) tables(tables []table.Table) {
 func (p *page) table(t table.Table) {
 	hasBars := slices.ContainsFunc(t.Rows, func(row table.Row) bool { return row.Bar > 0 })
 	hasVerdicts := slices.ContainsFunc(t.Rows, func(row table.Row) bool { return row.Verdict != "" })
+	lastHeading := "verdict"
+	if !hasVerdicts {
+		lastHeading = ""
+	}
+	hasDetails := slices.ContainsFunc(t.Rows, func(row table.Row) bool { return len(row.Details) > 0 })
 	line := func(name string, figures []string, bar, verdict string) string {
 		cells := append([]string{name}, figures...)
 		if hasBars {
 			cells = append(cells, bar)
 		}
-		if hasVerdicts {
+		if hasVerdicts || hasDetails {
 			cells = append(cells, verdict)
 		}
 		return "| " + strings.Join(cells, " | ") + " |"
 	}
 	lines := []string{
-		line(escape(t.Title), escapeAll(t.Columns), "", "verdict"),
+		line(escape(t.Title), escapeAll(t.Columns), "", lastHeading),
 		line("---", slices.Repeat([]string{"--:"}, len(t.Columns)), "---", "---"),
 	}
 	for _, row := range t.Rows {
@@ -72,12 +77,12 @@ func verdictCell(row table.Row) string {
 		cell = "**" + cell + "**"
 	}
 	if row.RunsNeeded > 0 {
-		cell += ": about " + units.Plural(row.RunsNeeded, "run") + " would tell"
+		cell += ": about " + units.Plural(row.RunsNeeded, "run") + " needed"
 	}
 	if len(row.Details) > 0 {
 		cell += ": " + escape(strings.Join(row.Details, "; "))
 	}
-	return cell
+	return strings.TrimPrefix(cell, ": ")
 }
 
 func escapeAll(texts []string) (escaped []string) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -14,33 +13,43 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// Diagnosis writes one sample type for each measure of the profile.
+// Diagnosis writes one sample type for each measure of the profile, and one for the critical path.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	stacks := cmp.Or(d.WholeProfile, d.Profile)
+	if d.Time != nil {
+		stacks = withTime(stacks, d.Time)
+	}
 	if stacks == nil {
 		return errors.New("this diagnosis has no stacks. They come only from a single execution trace")
 	}
 	// A mapping that has its symbols keeps pprof from looking for the binary.
 	mapping := &profile.Mapping{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}
-	p := &profile.Profile{Mapping: []*profile.Mapping{mapping}, DurationNanos: int64(d.Totals.Seconds * float64(time.Second))}
+	p := &profile.Profile{Mapping: []*profile.Mapping{mapping}, DurationNanos: nanoseconds(d.Totals.Seconds)}
+	if d.Time != nil && len(d.Time.Parts) > 0 {
+		p.DefaultSampleType = timeMeasure
+	}
 	for _, measure := range stacks.Measures {
 		p.SampleType = append(p.SampleType, &profile.ValueType{Type: measure.Name, Unit: measure.Unit})
 		if p.DefaultSampleType == "" && slices.ContainsFunc(measure.Values, nonzero) {
 			p.DefaultSampleType = measure.Name
 		}
 		if measure.Estimated {
-			p.Comments = append(p.Comments, "The trace has no CPU samples, so "+measure.Name+" has only the time slices that were used up.")
+			p.Comments = append(p.Comments,
+				"The trace has no CPU samples, so "+measure.Name+" has only the time slices that were used up.")
 		}
 	}
 	if stacks.Dropped > 0 {
-		p.Comments = append(p.Comments, "The saved diagnosis sums "+units.Plural(stacks.Dropped, "small call")+" under "+report.SmallerCalls+". diagnose --pprof keeps all.")
+		p.Comments = append(p.Comments, "The saved diagnosis sums "+units.Plural(stacks.Dropped, "small call")+
+			" under "+report.SmallerCalls+". diagnose --pprof keeps all.")
 	}
 
 	functions := map[[2]string]*profile.Function{}
 	for i, frame := range stacks.Frames {
 		key := [2]string{frame.Function, frame.File}
 		if functions[key] == nil {
-			functions[key] = &profile.Function{ID: uint64(len(functions) + 1), Name: frame.Function, Filename: frame.File}
+			functions[key] = &profile.Function{
+				ID: uint64(len(functions) + 1), Name: frame.Function, Filename: frame.File,
+			}
 			p.Function = append(p.Function, functions[key])
 		}
 		p.Location = append(p.Location, &profile.Location{

@@ -10,25 +10,40 @@ import (
 	"github.com/schedscope/schedscope/internal/report/table"
 )
 
-// Diagnosis has a result for each finding, and a rule for each kind. An ignored finding is a suppressed result.
+// Diagnosis has a result for each finding, and a rule for each kind.
+// It leaves out an ignored finding, since GitHub would open an alert for a suppressed result.
 func Diagnosis(w io.Writer, d *report.Diagnosis, kinds []report.Kind) error {
-	r := newRun("diagnose", d.Root, d.Health != report.Inconclusive)
+	r := newRun("diagnose", d.Root)
 	for _, kind := range kinds {
 		r.addRule(kind.Name, kind.Problem, kind.Detection, kind.Fix)
 	}
-	for i, f := range slices.Concat(d.Findings, d.Ignored) {
-		text := append([]string{f.Summary}, f.Evidence...)
-		if text = append(text, "Fix: "+f.Fix); f.Verified != nil {
-			text = append(text, "Tried "+table.SettingSummary(f.Verified))
-		}
-		found := r.result(f.ID, f.Kind, f.Severity, strings.Join(text, "\n"), place(d, f), f.Related)
-		if found.Suppressions = []suppression{}; i >= len(d.Findings) {
-			found.Suppressions = []suppression{{"external"}}
-		}
-		r.Results = append(r.Results, found)
+	for _, f := range d.Findings {
+		r.Results = append(r.Results, r.result(f.ID, f.Kind, f.Severity, describe(f), place(d, f), f.Related))
+	}
+	if d.Health == report.Inconclusive {
+		r.notify("warning", []string{"The diagnosis is inconclusive, so a problem may have been missed."})
+	}
+	for _, f := range d.Ignored {
+		r.notify("note", []string{"Ignored: " + f.ID})
 	}
 	r.notify("note", d.Notes)
 	return r.writeTo(w)
+}
+
+func describe(f report.Finding) string {
+	lines := []string{f.Summary}
+	if f.Gain != nil {
+		lines = append(lines, "Estimated from the trace, a fix "+table.Saving(*f.Gain)+".")
+	}
+	if len(f.Endpoints) > 0 {
+		lines = append(lines, "Slows: "+table.Endpoints(f))
+	}
+	lines = append(lines, f.Evidence...)
+	lines = append(lines, "Fix: "+table.Fix(f))
+	if f.Verified != nil {
+		lines = append(lines, "Tried "+table.SettingSummary(f.Verified))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // place gives a finding with no line of its own the start of what was diagnosed, such as
@@ -38,7 +53,8 @@ func place(d *report.Diagnosis, f report.Finding) report.Location {
 		return f.Location
 	}
 	target := d.Target
-	if i := slices.IndexFunc(d.Inputs, func(input report.Input) bool { return slices.Contains(input.Findings, f.ID) }); i >= 0 {
+	hasIt := func(input report.Input) bool { return slices.Contains(input.Findings, f.ID) }
+	if i := slices.IndexFunc(d.Inputs, hasIt); i >= 0 {
 		target = d.Inputs[i].Target
 	}
 	return report.Location{File: path.Clean(target), Line: 1}

@@ -2,7 +2,9 @@
 package sarif
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
 	"path"
@@ -20,10 +22,11 @@ const (
 var levels = map[report.Severity]string{report.High: "error", report.Medium: "warning", report.Low: "note"}
 
 // newRun names the tool after the command, so that one's upload does not close the other's alerts.
-func newRun(command, root string, successful bool) *run {
+func newRun(command, root string) *run {
 	r := &run{ColumnKind: "unicodeCodePoints", Results: []result{}, root: root}
 	r.Tool.Driver.Name, r.Tool.Driver.Rules = "schedscope "+command, []rule{}
-	r.Invocations[0].Successful = successful
+	// GitHub may refuse the upload of a run that was not successful. Notifications say what was not checked.
+	r.Invocations[0].Successful = true
 	return r
 }
 
@@ -51,8 +54,17 @@ func (r *run) addRule(id, summary, description, help string) {
 	r.Tool.Driver.Rules = append(r.Tool.Driver.Rules, rule{id, message{summary}, message{description}, message{help}})
 }
 
-func (r *run) result(id, kind string, severity report.Severity, text string, at report.Location, related []report.Related) result {
-	found := result{RuleID: kind, Level: levels[severity], Message: plain(text), Fingerprints: map[string]string{"schedscope/v1": id}}
+// fingerprints identify a result by the finding's ID, which survives edits to its line.
+// GitHub matches alerts only by primaryLocationLineHash, so that is a hash of the ID.
+func fingerprints(id string) map[string]string {
+	hash := sha256.Sum256([]byte(id))
+	return map[string]string{"schedscope/v1": id, "primaryLocationLineHash": fmt.Sprintf("%x:1", hash[:8])}
+}
+
+func (r *run) result(
+	id, kind string, severity report.Severity, text string, at report.Location, related []report.Related,
+) result {
+	found := result{RuleID: kind, Level: levels[severity], Message: plain(text), Fingerprints: fingerprints(id)}
 	if at.File != "" {
 		found.Locations = []location{r.locate(at)}
 	}

@@ -14,7 +14,7 @@ func TestPathsAreRelativeToTheRepository(t *testing.T) {
 		{"", `D:\lib\lib.go`, artifact{URI: "file:///D:/lib/lib.go"}},
 		{"/src/app", "example.com/lib@v1.0.0/lib.go", artifact{URI: "example.com/lib@v1.0.0/lib.go"}},
 	} {
-		if got := newRun("", c.root, true).artifact(c.file); got != c.want {
+		if got := newRun("", c.root).artifact(c.file); got != c.want {
 			t.Errorf("%s in %s is %+v, want %+v", c.file, c.root, got, c.want)
 		}
 	}

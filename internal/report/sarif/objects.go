@@ -44,12 +44,7 @@ type result struct {
 	Locations    []location        `json:"locations,omitempty"`
 	Related      []location        `json:"relatedLocations,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
-	Suppressions []suppression     `json:"suppressions,omitzero"` // nil in all of a run's results, or in none
 	Fixes        []fix             `json:"fixes,omitempty"`
-}
-
-type suppression struct {
-	Kind string `json:"kind"`
 }
 
 type location struct {

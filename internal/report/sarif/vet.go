@@ -8,7 +8,7 @@ import (
 
 // Vet has a result for each finding that is left, with the edits that --fix would make.
 func Vet(w io.Writer, v *report.Vet) error {
-	r := newRun("vet", v.Root, len(v.Errors) == 0)
+	r := newRun("vet", v.Root)
 	for _, pass := range v.Passes {
 		r.addRule(pass.Name, pass.Summary, pass.Summary, pass.Help)
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,10 +32,10 @@ func Tally(c *report.Comparison) string {
 	return strings.Join(parts, ", ")
 }
 
-// Comparison has a table for each unit of benchmarks, or one for a program or for findings.
+// Comparison has a table for each unit of benchmarks, or one for a program, or those of findings and endpoints.
 func Comparison(c *report.Comparison) (tables []Table) {
 	if c.Method == nil {
-		return findingTables(c.Results)
+		return append(findingTables(c.Results), endpointTables(c.Endpoints)...)
 	}
 	columns := []string{"old", "new", "change", "interval", "p"}
 	for _, result := range c.Results {
@@ -115,4 +116,29 @@ func findingTables(results []report.Result) (tables []Table) {
 		last.Rows = append(last.Rows, row)
 	}
 	return tables
+}
+
+// endpointTables has a table of each endpoint's p99, if any has one, and one of its p50 and count.
+func endpointTables(changes []report.EndpointChange) (tables []Table) {
+	tail := Table{Title: "p99, in one trace each", Columns: []string{"before", "after", "change"}}
+	median := Table{Title: "p50, in one trace each", Columns: []string{"before", "after", "change", "requests"}}
+	figures := func(before, after float64) []string {
+		change := "-"
+		if before > 0 && after > 0 {
+			change = fmt.Sprintf("%+.0f%%", 100*(after/before-1))
+		}
+		return []string{latency(before), latency(after), change}
+	}
+	for _, change := range changes {
+		before, after := cmp.Or(change.Old, &report.Latency{}), cmp.Or(change.New, &report.Latency{})
+		name := endpointName(change.Name, before.Partial || after.Partial)
+		if before.P99Seconds > 0 || after.P99Seconds > 0 {
+			tail.Rows = append(tail.Rows, Row{Name: name, Figures: figures(before.P99Seconds, after.P99Seconds)})
+		}
+		counts := units.Count(before.Count) + " → " + units.Count(after.Count)
+		median.Rows = append(median.Rows, Row{
+			Name: name, Figures: append(figures(before.P50Seconds, after.P50Seconds), counts),
+		})
+	}
+	return slices.DeleteFunc([]Table{tail, median}, func(t Table) bool { return len(t.Rows) == 0 })
 }

@@ -48,7 +48,7 @@ func Method(m report.Method) string {
 		corrections = append(corrections, units.Plural(m.Comparisons, "comparison"))
 	}
 	if m.Threshold < 0.999*m.Alpha/float64(m.Comparisons) {
-		corrections = append(corrections, "early looks")
+		corrections = append(corrections, "interim checks")
 	}
 	threshold := fmt.Sprintf("p ≤ %.2g", m.Threshold)
 	if len(corrections) > 0 {

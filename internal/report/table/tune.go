@@ -102,10 +102,10 @@ func TuneMethod(t *report.Tune) string {
 	if t.Confirmation == nil {
 		return Method(t.Method)
 	}
-	return "The tables show the sweep, without the fresh rounds. " + Method(t.Method)
+	return "The tables show the sweep, without the confirmation runs. " + Method(t.Method)
 }
 
-// Confirmation says what came of the fresh rounds, and what a recommended setting gives up.
+// Confirmation says what came of the confirmation runs, and what a recommended setting gives up.
 func Confirmation(t *report.Tune) []string {
 	switch {
 	case t.Confirmation == nil:

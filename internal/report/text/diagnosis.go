@@ -1,7 +1,6 @@
 package text
 
 import (
-	"fmt"
 	"io"
 	"strings"
 
@@ -9,15 +8,20 @@ import (
 
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/table"
-	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-var verdictStyles = map[report.Health]lipgloss.Style{report.Healthy: good, report.Inconclusive: warning, report.HasFindings: strong}
+var healthStyles = map[report.Health]lipgloss.Style{
+	report.Healthy: good, report.Inconclusive: warning, report.HasFindings: strong,
+}
 
-// Diagnosis writes the verdict, the findings, where the CPU went, and what was and was not checked.
+// Diagnosis writes the verdict, where the time went, the findings, the details, and what was and was not checked.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	var p page
 	p.verdict(d)
+	if d.Health == report.Inconclusive { // the notes say why
+		p.notes(d.Notes)
+	}
+	p.overview(d)
 	if len(d.Inputs) > 0 {
 		p.several(d)
 	} else {
@@ -26,60 +30,76 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 			p.finding(i+1, finding)
 		}
 	}
-	switch {
-	case d.Totals.Samples > 0:
+	if table.HasGain(d.Findings) {
 		p.line()
-		p.sparklines(d)
-	case d.CPU != nil:
-		p.line()
-		p.cpu(d.CPU)
-	case len(d.Groups) > 0:
-		p.line()
-		p.running(d.Groups)
+		p.line(paint(faint, table.GainsAreEstimates))
 	}
-	p.line()
-	p.list("Fine: ", d.Fine)
+	p.details(d)
+
+	var foot page
+	foot.list("Ruled out: ", d.Fine)
 	if len(d.Fine) > 0 { // if nothing could be checked, the verdict has said so
-		p.list("Not checked: ", d.Unchecked)
+		foot.list("Not checked: ", d.Unchecked)
 	}
-	p.list("Ignored: ", table.IgnoredIDs(d))
-	p.notes(d.Notes)
+	foot.list("Ignored: ", table.IgnoredIDs(d))
+	if d.Health != report.Inconclusive {
+		foot.notes(d.Notes)
+	}
+	if foot.text.Len() > 0 {
+		p.line()
+		p.text.WriteString(foot.text.String())
+	}
 	return p.writeTo(w)
 }
 
 func (p *page) verdict(d *report.Diagnosis) {
-	p.line(paint(verdictStyles[d.Health], table.Headline(d)+"."))
-	switch t := d.Totals; {
-	case t.Samples > 0:
-		p.paragraph("", plain, "Read "+logTotals(t))
-	case t.Seconds > 0:
-		p.paragraph("", plain, "Traced "+units.Seconds(t.Seconds)+": "+totals(t))
+	headline := paint(healthStyles[d.Health], table.Headline(d)+".")
+	recorded := paint(plain, table.Recorded(d))
+	if headline.width()+1+recorded.width() <= columns {
+		p.line(headline, " ", recorded)
+		return
+	}
+	p.line(headline)
+	p.line(recorded)
+}
+
+// overview comes before the findings: the flagged request, the endpoints or the time budget, and the cores.
+func (p *page) overview(d *report.Diagnosis) {
+	if d.Flagged != nil {
+		p.line()
+		p.paragraph("", strong, table.FlaggedTitle(d.Flagged))
+		p.parts(d.Flagged.Parts)
+	}
+	if table.RequestsLead(d) {
+		p.requests(d)
+	} else if d.Time != nil {
+		p.time(d.Time)
+	}
+	if d.Cores != nil {
+		p.paragraph(paint(strong, "Cores: "), plain, table.CoreUse(d.Cores)+".")
 	}
 }
 
-func logTotals(t report.Totals) string {
-	text := units.Plural(t.Samples, "scheduler record")
-	if t.Seconds > 0 {
-		text += " over " + units.Seconds(t.Seconds)
+// details come after the findings: what the overview left out, and the CPU or the scheduler's log.
+func (p *page) details(d *report.Diagnosis) {
+	switch {
+	case table.RequestsLead(d) && d.Time != nil:
+		p.time(d.Time)
+	case !table.RequestsLead(d) && len(d.Requests) > 0:
+		p.requests(d)
 	}
-	if t.GOMAXPROCS > 0 {
-		text += ", with " + units.Plural(t.GOMAXPROCS, "P")
+	p.spans(d)
+	switch {
+	case d.Totals.Samples > 0:
+		p.line()
+		p.sparklines(d)
+	case !table.CPUMatters(d):
+	case d.CPU != nil:
+		p.cpu(d.CPU, d.Cores == nil)
+	case len(d.Groups) > 0 && d.Time == nil:
+		p.line()
+		p.running(d.Groups)
 	}
-	return text
-}
-
-func totals(t report.Totals) string {
-	var parts []string
-	if t.BusyProcs != nil {
-		parts = append(parts, fmt.Sprintf("%.1f of %s busy", *t.BusyProcs, units.Plural(t.GOMAXPROCS, "P")))
-	}
-	if t.Goroutines > 0 {
-		parts = append(parts, units.Plural(t.Goroutines, "goroutine"))
-	}
-	if t.Switches != nil {
-		parts = append(parts, units.Count(*t.Switches)+" switches")
-	}
-	return strings.Join(parts, ", ")
 }
 
 func (p *page) list(label string, items []string) {

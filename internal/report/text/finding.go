@@ -8,25 +8,35 @@ import (
 
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/table"
-	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 const indent styled = "   "
 
 var severityStyles = map[report.Severity]lipgloss.Style{report.High: bad, report.Medium: warning, report.Low: strong}
 
+// finding writes what is wrong, where, and what to do, and then the evidence.
 func (p *page) finding(number int, f report.Finding) {
-	head := paint(plain, fmt.Sprintf("%d. ", number)) + paint(severityStyles[f.Severity], strings.ToUpper(string(f.Severity))) + "  " + paint(strong, f.Kind) + "  "
-	cost := paint(strong, f.Cost.String())
-	head += paint(accent, units.KeepEnd(table.ShortPath(f.Location), columns-head.width()-cost.width()-2))
-	p.line(head.padded(columns-cost.width()), cost)
+	paths := p.paths()
+	p.findingHead(number, f)
 	p.paragraph(indent, plain, f.Summary)
 	p.source(f.Location)
 	label := func(text string, row int) styled {
 		if row > 0 {
 			text = ""
 		}
-		return indent + paint(strong, text).padded(7)
+		return indent + paint(strong, text).padded(len("Evidence "))
+	}
+	if len(f.Endpoints) > 0 {
+		p.paragraph(label("Slows", 0), plain, table.Endpoints(f))
+	}
+	p.paragraph(label("Fix", 0), plain, table.Fix(f))
+	if f.Verified != nil {
+		p.paragraph(label("Tried", 0), verdictStyles[f.Verified.Verdict], table.SettingSummary(f.Verified))
+		for _, cost := range f.Verified.Costs {
+			p.paragraph(label("", 1), plain, cost)
+		}
+	} else if len(f.Try) > 0 {
+		p.paragraph(label("Try", 0), plain, report.Setting(f.Try).String())
 	}
 	for i, link := range f.Chain {
 		lead := label("Chain", i)
@@ -35,24 +45,33 @@ func (p *page) finding(number int, f report.Finding) {
 		} else if i > 0 {
 			lead += "→ "
 		}
-		p.paragraph(lead, plain, table.Describe(link.Location)+" "+link.Does)
+		p.paragraph(lead, plain, paths.Describe(link.Location)+" "+link.Does)
 	}
-	for i, evidence := range f.Evidence {
-		p.paragraph(label("Seen", i), plain, evidence)
+	for i, evidence := range table.Observations(f) {
+		p.paragraph(label("Evidence", i), plain, evidence)
 	}
 	for i, related := range table.OffChain(f) {
-		p.paragraph(label("Lines", i), plain, related.Role+" "+table.Describe(related.Location))
-	}
-	p.paragraph(label("Fix", 0), plain, f.Fix)
-	if f.Verified != nil {
-		p.paragraph(label("Tried", 0), outcomeStyles[f.Verified.Verdict], table.SettingSummary(f.Verified))
-		for _, cost := range f.Verified.Costs {
-			p.paragraph(label("", 1), plain, cost)
-		}
-	} else if len(f.Try) > 0 {
-		p.paragraph(label("Try", 0), plain, report.Setting(f.Try).String())
+		p.paragraph(label("Lines", i), plain, related.Role+" "+paths.Describe(related.Location))
 	}
 	p.line(label("ID", 0), paint(faint, f.ID))
+}
+
+// findingHead never shortens the path, which must open. What does not fit moves to a second line.
+func (p *page) findingHead(number int, f report.Finding) {
+	head := paint(plain, fmt.Sprintf("%d. ", number))
+	head += paint(severityStyles[f.Severity], strings.ToUpper(string(f.Severity))) + "  " + paint(strong, f.Kind) + "  "
+	path := paint(accent, p.paths().Full(f.Location))
+	worth := paint(strong, table.Worth(f))
+	switch {
+	case (head+path+worth).width()+2 <= columns:
+		p.line((head + path).padded(columns-worth.width()), worth)
+	case (head + path).width() <= columns:
+		p.line(head, path)
+		p.line(indent, worth)
+	default:
+		p.line(head.padded(columns-worth.width()), worth)
+		p.line(indent, path)
+	}
 }
 
 func (p *page) source(at report.Location) {

@@ -11,8 +11,8 @@ import (
 
 func TestOnlyAChainHasArrows(t *testing.T) {
 	for kind, want := range map[string]string{
-		"serial-stage": "   Chain  main.a waits\n          → main.b waits\n",
-		"deadlock":     "   Stuck  main.a waits\n          main.b waits\n",
+		"serial-stage": "   Chain    main.a waits\n            → main.b waits\n",
+		"deadlock":     "   Stuck    main.a waits\n            main.b waits\n",
 	} {
 		var p page
 		p.finding(1, report.Finding{Kind: kind, Chain: []report.Link{

@@ -32,7 +32,9 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 func Kind(w io.Writer, kind report.Kind) error {
 	var p page
 	p.paragraph(paint(strong, kind.Name+": "), plain, kind.Problem)
-	for _, section := range [][2]string{{"Signs", kind.Detection}, {"Left alone", kind.NotReported}, {"Repair", kind.Fix}} {
+	for _, section := range [][2]string{
+		{"How it is detected", kind.Detection}, {"Not reported", kind.NotReported}, {"Fix", kind.Fix},
+	} {
 		p.line()
 		p.line(paint(strong, section[0]))
 		p.paragraph("  ", plain, section[1])

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/schedscope/schedscope/internal/report/table"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
@@ -41,6 +42,9 @@ func spaces(n int) styled { return styled(strings.Repeat(" ", max(n, 0))) }
 
 // page collects the lines of a report.
 type page struct{ text strings.Builder }
+
+// paths are those that open from where the user is.
+func (p *page) paths() table.Paths { return table.FromWorkingDir() }
 
 func (p *page) line(parts ...styled) {
 	var whole strings.Builder

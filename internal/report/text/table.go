@@ -13,11 +13,11 @@ import (
 
 const (
 	tableBarWidth = 10
-	// leastNameWidth may push a table past the page, which is better than two lines for every row.
-	leastNameWidth = 24
+	// minNameWidth may push a table past the page, which is better than two lines for every row.
+	minNameWidth = 24
 )
 
-var outcomeStyles = map[report.Verdict]lipgloss.Style{report.Better: good, report.Worse: bad, report.Unsure: warning}
+var verdictStyles = map[report.Verdict]lipgloss.Style{report.Better: good, report.Worse: bad, report.Unsure: warning}
 
 // table gives a name that does not fit a line of its own.
 func (p *page) table(t table.Table) {
@@ -42,7 +42,7 @@ func (p *page) table(t table.Table) {
 		}
 		return line
 	}
-	room := max(columns-figures(plain, t.Columns).width()-barWidth-verdictWidth, leastNameWidth)
+	room := max(columns-figures(plain, t.Columns).width()-barWidth-verdictWidth, minNameWidth)
 	nameWidth := min(paint(plain, t.Title).width(), room)
 	for _, row := range t.Rows {
 		if width := paint(plain, row.Name).width(); width <= room {
@@ -71,7 +71,7 @@ func (p *page) table(t table.Table) {
 }
 
 func verdictCell(row table.Row) styled {
-	cell := paint(outcomeStyles[row.Verdict], string(row.Verdict))
+	cell := paint(verdictStyles[row.Verdict], string(row.Verdict))
 	if row.RunsNeeded > 0 {
 		cell += paint(faint, " ~"+units.Count(row.RunsNeeded))
 	}
@@ -88,6 +88,6 @@ func (p *page) tables(tables []table.Table) {
 	}
 	p.line()
 	if unsure {
-		p.line(paint(faint, "unsure ~N: about N runs of each would tell."))
+		p.line(paint(faint, "unsure ~N: about N runs of each are needed to decide."))
 	}
 }

@@ -3,8 +3,6 @@ package text
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/report"
@@ -35,7 +33,7 @@ func Vet(w io.Writer, v *report.Vet) error {
 		style = strong
 	}
 	if fixable > 0 && len(v.Notes) == 0 {
-		hint = fmt.Sprintf(" `schedscope vet --fix` repairs %d.", fixable)
+		hint = fmt.Sprintf(" `schedscope vet --fix` fixes %d.", fixable)
 	}
 	p.line(paint(style, table.VetVerdict(v)+"."), paint(plain, hint))
 	return p.writeTo(w)
@@ -61,11 +59,6 @@ func (p *page) vetFinding(f report.VetFinding) {
 
 // place is "store/db.go:42:3:", which terminals and editors can open from the working directory.
 func place(f report.VetFinding) string {
-	file := f.Location.File
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(relative) {
-			file = relative
-		}
-	}
+	file := table.FromWorkingDir().File(f.Location.File)
 	return fmt.Sprintf("%s:%d:%d:", file, f.Region.Line, max(f.Region.Column, 1))
 }
