@@ -30,6 +30,9 @@ var (
 type styled string
 
 func paint(style lipgloss.Style, text string) styled {
+	if text == "" { // so that no style keeps trailing spaces from being trimmed
+		return ""
+	}
 	return styled(style.Render(units.Printable(text)))
 }
 
