@@ -9,6 +9,7 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/progress"
+	"github.com/schedscope/schedscope/internal/target"
 )
 
 func diagnoseCommand() *cobra.Command {
@@ -18,7 +19,7 @@ func diagnoseCommand() *cobra.Command {
 		Long: `Say what scheduling costs a program, at which line, and what to try.
 
 TARGET is one of:
-  a main package or .go file   built and run with tracing added, unedited
+  a main package or .go files  built and run with tracing added, unedited
   a package's tests            with --test or --bench
   http://host:6060             a server that serves net/http/pprof
   an execution trace           or several; gzip is fine, and - is standard input
@@ -30,35 +31,38 @@ TARGET is one of:
   schedscope diagnose --duration 3s http://localhost:6060
   schedscope diagnose --fail-on high --json run.trace`,
 	}
-	var options diagnose.Options
+	var job diagnose.Job
+	request := &job.Request
 	flags := command.Flags()
-	flags.StringArrayVar(&options.Headers, "header", nil, "send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
-	flags.StringVar(&options.Source, "source", "", "your code (default: the enclosing module)")
-	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "record for at most this long")
-	flags.Float64Var(&options.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
-	flags.StringArrayVar(&options.Ignore, "ignore", nil, "set these findings aside; repeatable")
-	flags.StringVar(&options.Save, "save", "", "also write the recording to this file")
+	flags.StringArrayVar(&request.Headers, "header", nil, "send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
+	flags.StringVar(&job.Analysis.SourceDir, "source", "", "your code (default: the enclosing module)")
+	flags.DurationVar(&request.Run.Duration, "duration", 10*time.Second, "record for at most this long")
+	flags.Float64Var(&job.Analysis.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
+	flags.StringArrayVar(&job.Analysis.Ignore, "ignore", nil, "set these findings aside; repeatable")
+	flags.StringVar(&request.Save, "save", "", "also write the recording to this file")
 	work := addWorkloadFlags(command)
 	verifying := addVerifyFlags(command)
 	failOn := addGateFlag(command, string(report.Low), string(report.Medium), string(report.High))
 	out := addOutputFlags(command, diagnosisFormats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		options.Targets, options.Args = splitAtDash(command, args)
-		run, err := work.resolve(options.Args, verifying.trials.timeout)
+		request.Targets, request.Run.Args = splitAtDash(command, args)
+		run, err := work.resolve(request.Run.Args, verifying.trials.timeout)
 		if err != nil {
 			return err
 		}
 		var errLine, errVerify error
-		options.Line, errLine = work.line()
-		options.Verify, errVerify = verifying.resolve(run)
+		request.Line, errLine = work.line()
+		job.Verify, errVerify = verifying.resolve(run)
 		if err := errors.Join(errLine, errVerify); err != nil {
 			return err
 		}
-		options.Tests.Test, options.Tests.Bench, options.Tags = run.Test, run.Bench, run.Tags
-		options.Load, options.ReadyTime, options.Stdin = run.Load, run.Timeout, run.Stdin
-		options.Progress = progress.New(command.ErrOrStderr())
-		diagnosis, err := diagnose.Run(command.Context(), options)
+		request.Tests = target.Selection{Test: run.Test, Bench: run.Bench}
+		request.Tags = run.Tags
+		request.Run.Stdin = run.Stdin
+		request.Run.Load, request.Run.ReadyTimeout = run.Load, run.Timeout
+		job.Progress = progress.New(command.ErrOrStderr())
+		diagnosis, err := job.Run(command.Context())
 		if diagnosis == nil {
 			return err
 		}

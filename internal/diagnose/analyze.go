@@ -2,10 +2,13 @@ package diagnose
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"math"
+	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/rules"
 	"github.com/schedscope/schedscope/internal/diagnose/source"
@@ -14,24 +17,68 @@ import (
 	"github.com/schedscope/schedscope/internal/target"
 )
 
-// evidence is all that was learned of a run, however it was recorded.
-type evidence struct {
-	target string // as the report names it
-	// Both are nil if nothing was recorded.
-	run *summary.Run
-	log *summary.Log
+// AnalyzeOptions are what the user adds to a recording.
+type AnalyzeOptions struct {
+	SourceDir string  // the root of their code; "" for the enclosing module
+	CPULimit  float64 // in cores; zero if they gave none
+	Ignore    []string
+}
 
-	limit      *summary.Limit
-	cpuTime    time.Duration // zero unless it ran here
-	deadlocked bool
-	doubtful   bool // the run may not show what the user meant it to, so it can't be called healthy
-	notes      []string
-	unsaved    error // why --save failed
+// Check refuses wrong options, so that it need not be done after a long recording.
+func (o AnalyzeOptions) Check() error {
+	if o.CPULimit < 0 || math.IsNaN(o.CPULimit) || o.CPULimit > math.MaxInt16 {
+		return errors.New("--cpu-limit takes a number of cores, as in --cpu-limit 1.5")
+	}
+	if o.SourceDir == "" {
+		return nil
+	}
+	if info, err := os.Stat(o.SourceDir); err != nil || !info.IsDir() {
+		return fmt.Errorf("--source %s is not a directory. Name the root of the program's code", o.SourceDir)
+	}
+	return nil
+}
 
-	dir     string          // the package's; "" if it was not built here
-	program *target.Program // nil unless it was a main package
-	// unrepeatable says why the run can't be measured again, reading on from "because".
-	unrepeatable string
+// sourceRoot returns the absolute directory of the user's code.
+func (o AnalyzeOptions) sourceRoot(r *Recording) (string, error) {
+	root, err := filepath.Abs(cmp.Or(o.SourceDir, r.PackageDir, "."))
+	if err != nil || o.SourceDir != "" {
+		return root, err
+	}
+	return target.ModuleRoot(root), nil
+}
+
+// Analyze applies the rules to a recording.
+func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.Diagnosis, error) {
+	d := newDiagnosis(r.Name)
+	d.Caveat = r.Caveat
+	d.Notes = append(d.Notes, r.Notes...)
+	limit := r.Limit
+	if options.CPULimit > 0 && (limit == nil || limit.Cores != options.CPULimit) {
+		limit = &summary.Limit{Cores: options.CPULimit}
+	}
+	var outcome rules.Outcome
+	switch {
+	case r.Run != nil:
+		root, err := options.sourceRoot(r)
+		if err != nil {
+			return nil, err
+		}
+		tree := source.New(r.Run, root, options.SourceDir != "")
+		outcome = rules.Apply(rules.Input{
+			Run: r.Run, Facts: r.Facts, Source: tree, Deadlocked: r.Deadlocked, Limit: limit, CPUTime: r.CPUTime,
+		})
+		outcome.Notes = append(outcome.Notes, tree.Notes()...)
+		d.Root = target.RepositoryRoot(root)
+		d.Totals = totals(r.Run)
+	case r.Log != nil:
+		outcome = rules.ApplyToLog(*r.Log, limit)
+		d.Totals = report.Totals{Seconds: r.Log.Duration().Seconds(), GOMAXPROCS: r.Log.Procs(), Samples: r.Log.Read}
+	}
+	if limit != nil {
+		d.Totals.CPULimit = limit.Cores
+	}
+	addOutcome(d, outcome, options.Ignore)
+	return d, nil
 }
 
 func newDiagnosis(name string) *report.Diagnosis {
@@ -41,48 +88,31 @@ func newDiagnosis(name string) *report.Diagnosis {
 	}
 }
 
-func (e *evidence) judge(options Options) (*report.Diagnosis, error) {
-	d, limit := newDiagnosis(e.target), e.limit
-	if options.CPULimit > 0 && (limit == nil || limit.Cores != options.CPULimit) {
-		limit = &summary.Limit{Cores: options.CPULimit}
+// addOutcome copies what the rules found into d, and sets its health.
+func addOutcome(d *report.Diagnosis, outcome rules.Outcome, ignore []string) {
+	d.CPU = outcome.CPU
+	d.Timeline = outcome.Timeline
+	d.Groups, d.GroupsDropped = outcome.Groups, outcome.GroupsDropped
+	d.Profile, d.WholeProfile = outcome.Profile, outcome.WholeProfile
+	d.Notes = append(d.Notes, outcome.Notes...)
+	d.Unchecked = append(d.Unchecked, outcome.Unchecked...)
+	if d.Caveat == "" {
+		d.Fine = append(d.Fine, outcome.Fine...)
+	} else { // the work that would have shown them may never have run
+		d.Unchecked = append(d.Unchecked, outcome.Fine...)
+		slices.Sort(d.Unchecked)
 	}
-	var outcome rules.Outcome
-	switch {
-	case e.run != nil:
-		root, err := filepath.Abs(cmp.Or(options.Source, e.dir, "."))
-		if err != nil {
-			return nil, err
-		}
-		if options.Source == "" {
-			root = target.ModuleRoot(root)
-		}
-		d.Root = target.RepositoryRoot(root)
-		tree := source.New(e.run, root, options.Source != "")
-		outcome = rules.Apply(rules.Input{Run: e.run, Source: tree, Deadlocked: e.deadlocked, Limit: limit, CPUTime: e.cpuTime})
-		d.Totals, outcome.Notes = totals(e.run), append(outcome.Notes, tree.Notes()...)
-	case e.log != nil:
-		outcome = rules.ApplyToLog(*e.log, limit)
-		d.Totals = report.Totals{Seconds: e.log.Duration().Seconds(), GOMAXPROCS: e.log.Procs(), Samples: e.log.Read}
-	}
-	if limit != nil {
-		d.Totals.CPULimit = limit.Cores
-	}
-	d.CPU, d.Groups, d.Timeline = outcome.CPU, outcome.Groups, outcome.Timeline
-	d.GroupsDropped, d.Profile, d.WholeProfile = outcome.GroupsDropped, outcome.Profile, outcome.WholeProfile
-	d.Fine, d.Unchecked = append(d.Fine, outcome.Fine...), append(d.Unchecked, outcome.Unchecked...)
-	d.Notes = append(append(d.Notes, e.notes...), outcome.Notes...)
 	for _, finding := range outcome.Findings {
-		if slices.ContainsFunc(options.Ignore, finding.Matches) {
+		if slices.ContainsFunc(ignore, finding.Matches) {
 			d.Ignored = append(d.Ignored, finding)
 		} else {
 			d.Findings = append(d.Findings, finding)
 		}
 	}
-	d.Health = verdict(d, outcome.Conclusive && !e.doubtful)
-	return d, nil
+	d.Health = health(d, outcome.Conclusive && d.Caveat == "")
 }
 
-func verdict(d *report.Diagnosis, conclusive bool) report.Health {
+func health(d *report.Diagnosis, conclusive bool) report.Health {
 	switch {
 	case d.Reaches(report.Medium):
 		return report.HasFindings
@@ -105,6 +135,7 @@ func totals(run *summary.Run) report.Totals {
 	return t
 }
 
+// unmatched returns a note for each --ignore that matches none of the findings.
 func unmatched(ignores []string, findings []report.Finding) (notes []string) {
 	for _, name := range ignores {
 		if !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Matches(name) }) {

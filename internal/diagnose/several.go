@@ -3,78 +3,80 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/verify"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
-	"github.com/schedscope/schedscope/internal/target"
 )
 
 // several diagnoses recordings one by one, and keeps the worst of each finding.
-func several(ctx context.Context, options Options) (*report.Diagnosis, error) {
-	for _, name := range options.Targets {
-		info, err := os.Stat(name)
-		if name != target.Stdin && (err != nil || info.IsDir() || target.IsExecutable(name)) || options.Tests.Any() || len(options.Headers) > 0 {
-			return nil, fmt.Errorf("only saved recordings can be diagnosed together, and target %d is none. A program's own arguments go after --",
-				slices.Index(options.Targets, name)+1)
-		}
-	}
-	all := newDiagnosis(units.Plural(len(options.Targets), "recording"))
-	conclusive := true
-	for i, name := range options.Targets {
-		seen, err := readSaved(ctx, name, options)
+func (j Job) several(ctx context.Context, inputs []Input) (*report.Diagnosis, error) {
+	all := newDiagnosis(units.Plural(len(inputs), "recording"))
+	for _, input := range inputs {
+		recording, err := input.Record(ctx, j.recordOptions())
 		if err != nil {
 			return nil, err
 		}
-		one, err := seen.judge(options)
+		one, err := Analyze(ctx, recording, j.Analysis)
+		recording.Close()
 		if err != nil {
 			return nil, err
 		}
-		input := report.Input{Target: one.Target, Health: one.Health, Totals: one.Totals, Findings: []string{}}
-		for _, finding := range one.Findings {
-			input.Findings = append(input.Findings, finding.ID)
-		}
-		for _, finding := range one.Ignored {
-			input.Ignored = append(input.Ignored, finding.ID)
-		}
-		all.Inputs, conclusive = append(all.Inputs, input), conclusive && one.Health != report.Inconclusive
-		all.Findings, all.Ignored = mergeFindings(all.Findings, one.Findings), mergeFindings(all.Ignored, one.Ignored)
-		all.Root = cmp.Or(all.Root, one.Root)
-		if i == 0 {
-			all.Fine = one.Fine
-		}
-		all.Fine = slices.DeleteFunc(all.Fine, func(kind string) bool { return !slices.Contains(one.Fine, kind) })
-		all.Unchecked = append(all.Unchecked, one.Unchecked...)
-		// The first notes are about this file. The rest are alike in most, and are given once.
-		for j, note := range one.Notes {
-			if j < len(seen.notes) {
-				note = one.Target + ": " + note
-			}
-			if !slices.Contains(all.Notes, note) {
-				all.Notes = append(all.Notes, note)
-			}
-		}
+		merge(all, one, recording.Notes)
 	}
 	slices.Sort(all.Unchecked)
 	all.Unchecked = slices.Compact(all.Unchecked)
 	slices.SortStableFunc(all.Findings, func(a, b report.Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(b.SeenIn, a.SeenIn))
 	})
-	all.Health, all.Notes = verdict(all, conclusive), append(all.Notes, unmatched(options.Ignore, all.Ignored)...)
-	if options.Verify != nil {
+	inconclusive := slices.ContainsFunc(all.Inputs, func(in report.Input) bool { return in.Health == report.Inconclusive })
+	all.Health = health(all, !inconclusive)
+	all.Notes = append(all.Notes, unmatched(j.Analysis.Ignore, all.Ignored)...)
+	if j.Verify != nil {
 		verify.Skip(all, "saved traces can't be run again. Name the program's package instead")
 	}
 	return all, nil
+}
+
+// merge adds one recording's diagnosis to all. The notes on its file get its name. The rest are alike in most
+// recordings, and are given once.
+func merge(all, one *report.Diagnosis, fileNotes []string) {
+	if len(all.Inputs) == 0 {
+		all.Fine = one.Fine
+	}
+	all.Inputs = append(all.Inputs, report.Input{
+		Target: one.Target, Health: one.Health, Totals: one.Totals, Findings: ids(one.Findings), Ignored: ids(one.Ignored),
+	})
+	all.Findings = mergeFindings(all.Findings, one.Findings)
+	all.Ignored = mergeFindings(all.Ignored, one.Ignored)
+	all.Root = cmp.Or(all.Root, one.Root)
+	all.Fine = slices.DeleteFunc(all.Fine, func(kind string) bool { return !slices.Contains(one.Fine, kind) })
+	all.Unchecked = append(all.Unchecked, one.Unchecked...)
+	for _, note := range one.Notes {
+		if slices.Contains(fileNotes, note) {
+			note = one.Target + ": " + note
+		}
+		if !slices.Contains(all.Notes, note) {
+			all.Notes = append(all.Notes, note)
+		}
+	}
+}
+
+func ids(findings []report.Finding) []string {
+	list := []string{}
+	for _, finding := range findings {
+		list = append(list, finding.ID)
+	}
+	return list
 }
 
 func mergeFindings(known, more []report.Finding) []report.Finding {
 	for _, finding := range more {
 		i := slices.IndexFunc(known, func(f report.Finding) bool { return f.ID == finding.ID })
 		if i < 0 {
-			i, known = len(known), append(known, finding)
+			i = len(known)
+			known = append(known, finding)
 		}
 		old := known[i]
 		costlier := finding.Cost.Metric == old.Cost.Metric && finding.Cost.Value > old.Cost.Value

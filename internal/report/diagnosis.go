@@ -28,6 +28,9 @@ type Diagnosis struct {
 	Flagged  *FlaggedRequest `json:"flagged_request,omitempty"`
 	CPU      *CPU            `json:"cpu,omitempty"`
 	Findings []Finding       `json:"findings"`
+	// Caveat is a clause that says why the run may not show the program's real work, as in "the program panicked".
+	// A diagnosis with one is never healthy.
+	Caveat string `json:"caveat,omitempty"`
 	// Timeline has one series for each thing that was followed over the run.
 	Timeline []Series `json:"timeline,omitempty"`
 	// Groups are the busiest of the program's goroutines, by where they were started.
@@ -125,6 +128,6 @@ type Input struct {
 	Totals Totals `json:"totals"`
 	// Findings are IDs, the worst first.
 	Findings []string `json:"findings"`
-	// Ignored are the IDs of those that the user set aside.
+	// Ignored are the IDs of those that the user set aside, which Health does not count.
 	Ignored []string `json:"ignored,omitempty"`
 }

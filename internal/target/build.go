@@ -3,89 +3,89 @@ package target
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
-	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 )
 
-// Toolchain is the go command's settings in the program's module.
+// Toolchain is the go command's settings in a package's module.
 type Toolchain struct {
 	Version     string `json:"GOVERSION"`
 	Flags       string `json:"GOFLAGS"`
 	ModuleCache string `json:"GOMODCACHE"`
 }
 
-// Addition is a file to compile into a program without writing to its directory.
-type Addition struct {
-	Name     string
-	Source   []byte
-	LinkFlag string
-}
-
-// Toolchain asks the go command, since a module can select a toolchain of its own.
-func (p *Program) Toolchain(ctx context.Context) (Toolchain, error) {
+// Toolchain asks the go command for its settings, since a module can select a toolchain of its own.
+func (g goCommand) Toolchain(ctx context.Context) (Toolchain, error) {
 	var toolchain Toolchain
-	output, err := p.run(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE")
+	output, err := g.run(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE")
 	if err != nil {
 		return toolchain, err
 	}
 	return toolchain, json.Unmarshal([]byte(output), &toolchain)
 }
 
-// Build compiles the program with one more file, and returns the binary, which is inside scratch.
-func (p *Program) Build(ctx context.Context, toolchain Toolchain, scratch string, extra Addition) (string, error) {
-	overlay, err := p.writeOverlay(toolchain, scratch, extra)
+// WithOverlay returns the program as it is with these files in place of, or beside, those on disk.
+func (p *Program) WithOverlay(files Overlay) *Program {
+	edited := *p
+	edited.overlay = p.overlay.with(files)
+	return &edited
+}
+
+// Build compiles the program, and returns the binary, which is inside scratch.
+func (p *Program) Build(ctx context.Context, scratch string, linkFlags ...string) (string, error) {
+	toolchain, err := p.Toolchain(ctx)
 	if err != nil {
 		return "", err
 	}
-	args := []string{"build", "-overlay", overlay, "-ldflags=" + extra.LinkFlag}
-	// The last -ldflags that matches a package replaces the others, so the user's are repeated with ours.
-	for _, value := range flagValues(toolchain.Flags, "ldflags") {
-		args = append(args, "-ldflags="+value+" "+extra.LinkFlag)
+	args := []string{"build"}
+	if ours := strings.Join(linkFlags, " "); ours != "" {
+		args = append(args, "-ldflags="+ours)
+		// The last -ldflags that matches a package replaces the others, so the user's are repeated with ours.
+		for _, theirs := range flagValues(toolchain.Flags, "ldflags") {
+			args = append(args, "-ldflags="+theirs+" "+ours)
+		}
 	}
-	if p.alone {
-		return p.compile(ctx, scratch, p.Name, args, filepath.Join(p.Dir, extra.Name), p.pattern)
-	}
-	return p.compile(ctx, scratch, p.Name, args, p.pattern)
+	return p.compile(ctx, toolchain, scratch, p.Name, args, p.sources()...)
 }
 
-// BuildPlain compiles the program as it is, and returns the binary, which is inside scratch.
-func (p *Program) BuildPlain(ctx context.Context, scratch string) (string, error) {
-	return p.compile(ctx, scratch, p.Name, []string{"build"}, p.pattern)
-}
-
-func (p *Program) writeOverlay(toolchain Toolchain, scratch string, extra Addition) (string, error) {
-	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	if theirs := flagValues(toolchain.Flags, "overlay"); len(theirs) > 0 {
-		name := theirs[len(theirs)-1]
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(p.workDir, name)
-		}
-		data, err := os.ReadFile(name)
-		if err == nil {
-			err = json.Unmarshal(data, &overlay)
-		}
-		if err != nil || overlay.Replace == nil {
-			return "", fmt.Errorf("can't read the -overlay in GOFLAGS, %s: %w", name, err)
+// sources names the package to the go command. A list of files must include those that the overlay adds.
+func (p *Program) sources() []string {
+	sources := slices.Clone(p.patterns)
+	if !p.byFiles {
+		return sources
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.overlay)) {
+		path := p.respell(name)
+		if filepath.Dir(path) == p.Dir && filepath.Ext(path) == ".go" && !exists(path) {
+			sources = slices.Insert(sources, 0, path)
 		}
 	}
-	source, path := filepath.Join(scratch, extra.Name), filepath.Join(scratch, "overlay.json")
-	overlay.Replace[filepath.Join(p.Dir, extra.Name)] = source
-	data, err := json.Marshal(overlay)
-	return path, errors.Join(err, os.WriteFile(source, extra.Source, 0o600), os.WriteFile(path, data, 0o600))
+	return sources
 }
 
-// goflagsWord splits GOFLAGS as the go command does: quotes count only around a whole word, and nothing is escaped.
-var goflagsWord = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
-
-func flagValues(goflags, name string) (values []string) {
-	for _, word := range goflagsWord.FindAllStringSubmatch(goflags, -1) {
-		if value, ok := strings.CutPrefix(strings.TrimLeft(word[1]+word[2]+word[3], "-"), name+"="); ok {
-			values = append(values, value)
-		}
+// compile runs a command that builds sources, and returns the binary, which is inside scratch.
+func (g goCommand) compile(
+	ctx context.Context, toolchain Toolchain, scratch, name string, command []string, sources ...string,
+) (string, error) {
+	binary := filepath.Join(scratch, "bin", name)
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
 	}
-	return values
+	flags := []string{
+		"-o", binary,
+		"-buildvcs=false", // stamping runs `git status`, which writes to the user's repository, and fails in another's
+		"-cover=false",    // the cover tool reads files past the overlay, and its counters distort what is measured
+	}
+	if len(g.overlay) > 0 {
+		overlay, err := g.writeOverlay(toolchain, scratch)
+		if err != nil {
+			return "", err
+		}
+		flags = append(flags, "-overlay", overlay)
+	}
+	_, err := g.run(ctx, TempEnv(scratch), slices.Concat(command, flags, g.tagFlags(), sources)...)
+	return binary, err
 }

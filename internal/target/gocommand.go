@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -18,6 +16,9 @@ import (
 type goCommand struct {
 	workDir string
 	tags    string
+	overlay Overlay
+	// packageDir is the package's directory as the go command spells it.
+	packageDir string
 }
 
 // TempEnv sends the temporary files of the go command, its linker and the C
@@ -29,20 +30,10 @@ func TempEnv(scratch string) []string {
 func (g goCommand) run(ctx context.Context, env []string, args ...string) (string, error) {
 	output, err := proc.Ask(ctx, proc.Command{Path: "go", Args: args, Dir: g.workDir, Env: env}, args[0])
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("building a program needs the go command, which is not on the PATH. Install Go, or name a program that is already built")
+		return "", errors.New("building a program needs the go command, which is not on the PATH. " +
+			"Install Go, or name a program that is already built")
 	}
 	return output, err
-}
-
-// compile runs a command that builds sources, and returns the binary, which is inside scratch.
-func (g goCommand) compile(ctx context.Context, scratch, name string, command []string, sources ...string) (string, error) {
-	binary := filepath.Join(scratch, "bin", name)
-	if runtime.GOOS == "windows" {
-		binary += ".exe"
-	}
-	// Stamping runs `git status`, which writes to the user's repository, and fails in another user's.
-	_, err := g.run(ctx, TempEnv(scratch), slices.Concat(command, []string{"-buildvcs=false", "-o", binary}, g.tagFlags(), sources)...)
-	return binary, err
 }
 
 // listed is a package as `go list` describes it.
@@ -53,9 +44,9 @@ type listed struct {
 	Error                     *struct{ Err string }
 }
 
-func (g goCommand) list(ctx context.Context, pattern string, flags ...string) (packages []listed, err error) {
+func (g goCommand) list(ctx context.Context, patterns []string, flags ...string) (packages []listed, err error) {
 	const fields = "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
-	output, err := g.run(ctx, nil, slices.Concat([]string{"list", fields}, flags, g.tagFlags(), []string{pattern})...)
+	output, err := g.run(ctx, nil, slices.Concat([]string{"list", fields}, flags, g.tagFlags(), patterns)...)
 	if err != nil {
 		return nil, err
 	}

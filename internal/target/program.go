@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,9 +18,9 @@ type Program struct {
 	Dir  string // as the go command spells it; it drops an overlay for any other spelling
 
 	goCommand
-	pattern string   // names the package from where that runs
-	files   []string // all of its Go files
-	alone   bool     // pattern is one file, built without the rest of its directory
+	patterns []string // name the package from where that runs
+	files    []string // all of its Go files
+	byFiles  bool     // patterns are files, built without the rest of their directory
 }
 
 func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
@@ -27,25 +28,46 @@ func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return findProgram(ctx, dir, ".", tags)
+	return findProgram(ctx, dir, tags, ".")
 }
 
-// ofFile takes a file to mean its package, unless it is a program by itself:
-// a script outside a module, one that the build ignores, or one of several mains.
-func ofFile(ctx context.Context, name, tags string) (*Program, error) {
-	dir, err := realPath(filepath.Dir(name))
+// AreGoFiles reports whether names are two or more Go files, which `go run` takes for one program.
+func AreGoFiles(names []string) bool {
+	return len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return filepath.Ext(name) != ".go" })
+}
+
+// ResolveFiles returns the program that Go files of one directory make, as `go run` builds it. One file means
+// its whole package, unless it is a program by itself: a script outside a module, one that the build ignores,
+// or one of several mains.
+func ResolveFiles(ctx context.Context, names []string, tags string) (*Program, error) {
+	var dir string
+	var paths []string
+	for i, name := range names {
+		if _, err := os.Stat(name); err != nil {
+			return nil, fmt.Errorf("there is no file %s. Name the program's .go files, or its directory", name)
+		}
+		own, err := realPath(filepath.Dir(name))
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && own != dir {
+			return nil, fmt.Errorf("%s and %s are in different directories. Name the files of one program", names[0], name)
+		}
+		dir = own
+		paths = append(paths, filepath.Join(dir, filepath.Base(name)))
+	}
+	first := filepath.Base(names[0])
+	if len(names) == 1 {
+		whole, err := findProgram(ctx, dir, tags, ".")
+		if err == nil && slices.Contains(whole.files, first) && whole.countMains() == 1 {
+			return whole, nil
+		}
+	}
+	program, err := findProgram(ctx, dir, tags, paths...)
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Base(name)
-	if whole, err := findProgram(ctx, dir, ".", tags); err == nil && slices.Contains(whole.files, file) && whole.countMains() == 1 {
-		return whole, nil
-	}
-	program, err := findProgram(ctx, dir, filepath.Join(dir, file), tags)
-	if err != nil {
-		return nil, err
-	}
-	program.Name, program.alone = strings.TrimSuffix(file, ".go"), true
+	program.Name, program.byFiles = strings.TrimSuffix(first, ".go"), true
 	return program, nil
 }
 
@@ -57,20 +79,21 @@ func realPath(name string) (string, error) {
 	return filepath.EvalSymlinks(name)
 }
 
-func findProgram(ctx context.Context, workDir, pattern, tags string) (*Program, error) {
-	program := &Program{goCommand: goCommand{workDir, tags}, pattern: pattern}
-	packages, err := program.list(ctx, pattern, "-e")
+func findProgram(ctx context.Context, workDir, tags string, patterns ...string) (*Program, error) {
+	program := &Program{goCommand: goCommand{workDir: workDir, tags: tags}, patterns: patterns}
+	packages, err := program.list(ctx, patterns, "-e")
 	if err != nil {
 		return nil, err
 	}
-	found, err := onlyMain(pattern, packages)
+	found, err := onlyMain(strings.Join(patterns, " "), packages)
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(pattern, "...") {
-		program.pattern = found.ImportPath
+	if strings.Contains(patterns[0], "...") {
+		program.patterns = []string{found.ImportPath}
 	}
 	program.Name, program.Dir = filepath.Base(found.Dir), found.Dir
+	program.packageDir = found.Dir
 	program.files = slices.Concat(found.GoFiles, found.CgoFiles)
 	return program, nil
 }
@@ -87,11 +110,15 @@ func onlyMain(pattern string, packages []listed) (listed, error) {
 	case len(mains) == 1:
 		return found, nil
 	case len(mains) > 1:
-		return found, fmt.Errorf("%s matches %d programs. Name one of them:\n  %s", pattern, len(mains), strings.Join(mains, "\n  "))
+		return found, fmt.Errorf("%s matches %d programs. Name one of them:\n  %s",
+			pattern, len(mains), strings.Join(mains, "\n  "))
 	case len(packages) != 1:
 		return found, fmt.Errorf("%s matches no main package. Name the directory that has func main", pattern)
 	case packages[0].Error != nil:
-		return found, &notProgramError{problem: packages[0].Error.Err + "\n", advice: "Name a main package, a .go file or a trace"}
+		return found, &notProgramError{
+			problem: packages[0].Error.Err + "\n",
+			advice:  "Name a main package, a .go file or a trace",
+		}
 	}
 	return found, &notProgramError{
 		problem: packages[0].ImportPath + " is a library, not a program. ",

@@ -8,11 +8,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+
+	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
 // ResolveRunnable is Resolve for a command that runs its target: a File is an executable, by its absolute path.
@@ -20,7 +19,8 @@ func ResolveRunnable(ctx context.Context, name, tags string) (Target, error) {
 	const choices = "Name a main package, a .go file or an executable, or use --cmd"
 	switch _, err := os.Stat(name); {
 	case err != nil && isAddress(name):
-		return Target{}, fmt.Errorf("%s is a running server, whose settings can't be changed from here. Name its program, with --ready and --load", name)
+		return Target{}, fmt.Errorf("%s is a running server, whose settings can't be changed from here. "+
+			"Name its program, with --ready and --load", name)
 	case os.IsNotExist(err) && isPath(name):
 		return Target{}, fmt.Errorf("there is no file or directory %s. %s", name, choices)
 	}
@@ -31,28 +31,11 @@ func ResolveRunnable(ctx context.Context, name, tags string) (Target, error) {
 	if err != nil || found.Program != nil {
 		return found, err
 	}
-	if !IsExecutable(name) {
+	if !detect.IsExecutable(name) {
 		return Target{}, fmt.Errorf("%s is not a program. %s", name, choices)
 	}
 	found.File, err = filepath.Abs(name)
 	return found, err
-}
-
-// executableMagic starts a script, an ELF, a PE and the two kinds of Mach-O file.
-var executableMagic = []string{"#!", "\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
-
-// IsExecutable goes by a file's content, since some file systems mark every file as executable.
-func IsExecutable(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		return false // reading a pipe would take its first bytes away
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 4))
-	return slices.ContainsFunc(executableMagic, func(magic string) bool { return strings.HasPrefix(string(start), magic) })
 }
 
 // ProcsCall returns where the main package sets GOMAXPROCS, as "main.go:12", or "" if it does not.

@@ -34,7 +34,7 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 	case err == nil && info.IsDir():
 		program, err = inDirectory(ctx, name, tags)
 	case err == nil && filepath.Ext(name) == ".go":
-		program, err = ofFile(ctx, name, tags)
+		program, err = ResolveFiles(ctx, []string{name}, tags)
 	case err == nil:
 		return Target{File: name}, nil
 	case isAddress(name):
@@ -43,7 +43,7 @@ func Resolve(ctx context.Context, name, tags string) (Target, error) {
 	case isPath(name):
 		err = fmt.Errorf("there is no file or directory %s. Name a main package, a .go file or a trace", name)
 	default:
-		program, err = findProgram(ctx, "", name, tags)
+		program, err = findProgram(ctx, "", tags, name)
 	}
 	return Target{Program: program}, err
 }
@@ -63,6 +63,9 @@ func isPath(name string) bool {
 	if strings.Contains(name, "...") {
 		return false
 	}
-	return name == "" || filepath.IsAbs(name) || name[0] == '.' || name[0] == '-' ||
-		filepath.Ext(name) != "" && !strings.Contains(name, "/") || strings.HasSuffix(name, ".go") || strings.HasSuffix(name, ".trace")
+	if name == "" || filepath.IsAbs(name) || name[0] == '.' || name[0] == '-' {
+		return true
+	}
+	extension := filepath.Ext(name)
+	return extension == ".go" || extension == ".trace" || extension != "" && !strings.Contains(name, "/")
 }

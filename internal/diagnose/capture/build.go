@@ -16,8 +16,8 @@ import (
 	"github.com/schedscope/schedscope/internal/target"
 )
 
-// oldestToolchain is the first with the exit hooks that the probe uses.
-const oldestToolchain = "go1.23"
+// minToolchain is the first with the exit hooks that the probe uses.
+const minToolchain = "go1.23"
 
 //go:embed probe/probe.go
 var probeSource []byte
@@ -30,20 +30,20 @@ func Build(ctx context.Context, program *target.Program, scratch string) (string
 	}
 	// Experiments follow the version after a space. A development build has no valid version, and is let through.
 	release, _, _ := strings.Cut(toolchain.Version, " ")
-	if version.IsValid(release) && version.Compare(release, oldestToolchain) < 0 {
+	if version.IsValid(release) && version.Compare(release, minToolchain) < 0 {
 		return "", fmt.Errorf("tracing a program without editing it needs %s or later, and this one builds with %s. "+
 			"Set GOTOOLCHAIN to a newer release, or record a trace with runtime/trace or `go test -trace` and name that file",
-			oldestToolchain, release)
+			minToolchain, release)
 	}
 	if toolchain.ModuleCache == "" {
-		return "", errors.New("the go command has no module cache, and without one it allows no overlay to add the tracing. Set HOME, or both GOMODCACHE and GOCACHE")
+		return "", errors.New("the go command has no module cache, and without one it allows no overlay to add the tracing. " +
+			"Set HOME, or both GOMODCACHE and GOCACHE")
 	}
 	if inside, err := filepath.Rel(toolchain.ModuleCache, program.Dir); err == nil && filepath.IsLocal(inside) {
-		return "", fmt.Errorf("%s is in the module cache, where the go command allows no overlay. Clone the module, and name the package in the clone", program.Dir)
+		return "", fmt.Errorf("%s is in the module cache, where the go command allows no overlay. "+
+			"Clone the module, and name the package in the clone", program.Dir)
 	}
-	return program.Build(ctx, toolchain, scratch, target.Addition{
-		Name:     summary.ProbeFile,
-		Source:   bytes.Replace(probeSource, []byte("\npackage probe"), []byte("\npackage main"), 1),
-		LinkFlag: "-checklinkname=0",
-	})
+	probe := bytes.Replace(probeSource, []byte("\npackage probe"), []byte("\npackage main"), 1)
+	probed := program.WithOverlay(target.Overlay{filepath.Join(program.Dir, summary.ProbeFile): probe})
+	return probed.Build(ctx, scratch, "-checklinkname=0")
 }

@@ -18,10 +18,10 @@ func watchLimit(command proc.Command) func() *summary.Limit {
 	}
 	before := quota.Throttling()
 	return func() *summary.Limit {
-		held := quota.Throttling().Since(before)
+		throttling := quota.Throttling().Since(before)
 		info, _ := buildinfo.ReadFile(command.Path) // a script has none
 		return &summary.Limit{
-			Cores: quota.Cores, Periods: held.Periods, Throttled: held.Throttled, ThrottledTime: held.Time,
+			Cores: quota.Cores, Periods: throttling.Periods, Throttled: throttling.Throttled, ThrottledTime: throttling.Time,
 			Ignored: limitIgnoredReason(info, command.Getenv("GOMAXPROCS"), command.Getenv("GODEBUG")),
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,61 +16,71 @@ import (
 	"github.com/schedscope/schedscope/internal/sys/proc"
 )
 
-// schedtrace gives fifty records a second, about the most that the runtime's monitor keeps to.
-const schedtrace = "schedtrace=20"
+// schedtraceSetting gives fifty records a second, about the most that the runtime's monitor keeps to.
+const schedtraceSetting = "schedtrace=20"
 
-// Logged runs a command that is already built, and returns its scheduler log.
-func Logged(ctx context.Context, command proc.Command, scratch string, options Options) (Recording, error) {
+// Logged runs a command that is already built, and records its scheduler log. Output takes what else it prints.
+func Logged(ctx context.Context, command proc.Command, scratch string, options RunOptions, output io.Writer) (Result, error) {
 	file, err := os.Create(filepath.Join(scratch, "log"))
 	if err != nil {
-		return Recording{}, err
+		return Result{}, err
 	}
-	output := &outputWatcher{to: options.Output}
-	sieve := &recordSieve{log: bufio.NewWriter(file), rest: output}
-	command.Args, command.Stdout, command.Stderr = slices.Concat(command.Args, options.Args), options.Output, sieve
-	command.Env = append(command.Env, "GODEBUG="+command.DebugWith(schedtrace))
-	ending, err := supervise(ctx, command, options, sieve)
-	sieve.sort(sieve.partial)
-	ending.Flushed, ending.signs = true, output.seen
-	return Recording{Path: file.Name(), Ending: ending}, errors.Join(err, sieve.log.Flush(), file.Close())
+	watcher := &outputWatcher{to: output}
+	filter := &recordFilter{log: bufio.NewWriter(file), rest: watcher}
+	command.Stdout, command.Stderr = output, filter
+	command.Env = append(slices.Clone(command.Env), "GODEBUG="+command.DebugWith(schedtraceSetting))
+	result, err := supervise(ctx, command, options, output, filter)
+	filter.split(filter.partial)
+	if err := errors.Join(err, filter.log.Flush(), file.Close()); err != nil {
+		return Result{}, err
+	}
+	if info, err := os.Stat(file.Name()); err == nil && info.Size() == 0 {
+		return Result{}, fmt.Errorf("%s printed no scheduler records (%v). Is it a Go program, "+
+			"and do its environment and standard error pass through any wrapper?", filepath.Base(command.Path), result.State)
+	}
+	result.Path = file.Name()
+	result.flushed = true
+	result.markers = watcher.seen
+	return result, nil
 }
 
-// recordSieve keeps the scheduler's records from a program's standard error, and passes on the rest.
-type recordSieve struct {
+// recordFilter keeps the scheduler's records from a program's standard error, and passes on the rest.
+type recordFilter struct {
 	log       *bufio.Writer
 	rest      io.Writer
 	recording atomic.Bool
 	partial   []byte
 }
 
-// longestPartial keeps a program that never ends its line from filling our memory.
-const longestPartial = 64 << 10
+// maxPartial keeps a program that never ends its line from filling our memory.
+const maxPartial = 64 << 10
 
 var (
 	wholeRecord = regexp.MustCompile(`SCHED \d+ms: gomaxprocs=[\w=\[\] ]*\]\r?\n`)
 	partOfOne   = regexp.MustCompile(`SCHED |ms: gomaxprocs=| (idleprocs|idlethreads|runqueue|schedticks)=`)
 )
 
-func (s *recordSieve) begin(*proc.Child) error {
+func (s *recordFilter) begin(*proc.Child) error {
 	s.recording.Store(true)
 	return nil
 }
 
-func (s *recordSieve) end(*proc.Child) { s.recording.Store(false) }
+func (s *recordFilter) end(*proc.Child) { s.recording.Store(false) }
 
-func (s *recordSieve) Write(p []byte) (int, error) {
+func (s *recordFilter) Write(p []byte) (int, error) {
 	s.partial = append(s.partial, p...)
 	end := bytes.LastIndexByte(s.partial, '\n') + 1
-	if len(s.partial)-end > longestPartial {
+	if len(s.partial)-end > maxPartial {
 		end = len(s.partial)
 	}
-	s.sort(s.partial[:end])
+	s.split(s.partial[:end])
 	s.partial = s.partial[:copy(s.partial, s.partial[end:])]
 	return len(p), nil
 }
 
-// sort shows a torn record too, since the program's own words are in it.
-func (s *recordSieve) sort(text []byte) {
+// split logs the lines that hold records, and passes on the rest. A torn record goes both ways, since the
+// program's own words are in it.
+func (s *recordFilter) split(text []byte) {
 	if !partOfOne.Match(text) {
 		_, _ = s.rest.Write(text)
 		return

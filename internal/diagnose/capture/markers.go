@@ -3,22 +3,24 @@ package capture
 import (
 	"bytes"
 	"io"
+
+	"github.com/schedscope/schedscope/internal/target"
 )
 
-// signs are the messages of the runtime and the testing package that were seen in a program's output.
-type signs struct {
+// markers are the messages of the runtime and the testing package that were seen in a program's output.
+type markers struct {
 	deadlock, panicked, ownTrace, ownProfile bool
 	benchmark, noTests, badPattern           bool
 }
 
-// outputWatcher passes a program's output on, and looks in it for signs.
+// outputWatcher passes a program's output on, and looks in it for markers.
 type outputWatcher struct {
 	to     io.Writer
-	seen   signs
+	seen   markers
 	recent []byte
 }
 
-// overlap is longer than any sign, so that one split between two writes is found.
+// overlap is longer than any marker, so that one split between two writes is found.
 const overlap = 64
 
 func (w *outputWatcher) Write(p []byte) (int, error) {
@@ -33,7 +35,7 @@ func (w *outputWatcher) Write(p []byte) (int, error) {
 	look(&w.seen.ownTrace, "execution tracer already enabled")
 	look(&w.seen.ownProfile, "runtime: cannot set cpu profile rate")
 	look(&w.seen.benchmark, "\nBenchmark")
-	look(&w.seen.noTests, "testing: warning: no tests to run")
+	look(&w.seen.noTests, target.NoTestsWarning)
 	look(&w.seen.badPattern, "testing: invalid regexp")
 	w.recent = w.recent[:copy(w.recent, w.recent[max(len(w.recent)-overlap, 0):])]
 	return w.to.Write(p)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/sys/proc"
@@ -20,30 +20,35 @@ const (
 	startedFile   = "started" // recording has begun
 	stoppedFile   = "stopped" // the trace is complete
 	failureFile   = "failure" // why recording could not start
+
+	stoppedEarlyFile = "stopped-early" // the program itself called trace.Stop
 )
 
 const (
-	// answerTime is long because the probe queues for a P like any goroutine.
-	answerTime = 10 * time.Second
+	// probeTimeout is long because the probe queues for a P like any goroutine.
+	probeTimeout = 10 * time.Second
 	// deadlockTime lets the runtime notice a deadlock once the tracer no longer hides it.
 	deadlockTime = 300 * time.Millisecond
 )
 
-// probeDir is where we and the probe leave each other word.
+// probeDir holds the files through which schedscope and the probe signal each other.
 type probeDir string
 
-// Probed runs a binary from Build, and returns its trace.
-func Probed(ctx context.Context, binary, scratch string, options Options) (Recording, error) {
+// Probed runs a binary from Build, and records its trace. Output takes what the program prints.
+func Probed(ctx context.Context, binary, scratch string, options RunOptions, output io.Writer) (Result, error) {
 	dir := probeDir(scratch)
 	if err := os.WriteFile(dir.path(traceFile), nil, 0o600); err != nil {
-		return Recording{}, err
+		return Result{}, err
 	}
-	output := &outputWatcher{to: options.Output}
-	ending, err := supervise(ctx, proc.Command{
-		Path: binary, Args: options.Args, Env: []string{probeVariable + "=" + scratch}, Stdout: output, Stderr: output,
-	}, options, dir)
-	ending.Flushed, ending.signs, ending.unwritten = dir.has(stoppedFile), output.seen, whyFull(dir.path(traceFile))
-	return Recording{Path: dir.path(traceFile), Ending: ending}, errors.Join(err, dir.failure())
+	watcher := &outputWatcher{to: output}
+	command := proc.Command{Path: binary, Env: []string{probeVariable + "=" + scratch}, Stdout: watcher, Stderr: watcher}
+	result, err := supervise(ctx, command, options, output, dir)
+	result.Path = dir.path(traceFile)
+	result.flushed = dir.has(stoppedFile)
+	result.writeError = whyFull(result.Path)
+	result.stoppedByProgram = dir.has(stoppedEarlyFile) && result.writeError == nil
+	result.markers = watcher.seen
+	return result, errors.Join(err, dir.failure())
 }
 
 func (d probeDir) begin(child *proc.Child) error {
@@ -69,8 +74,11 @@ func (d probeDir) end(child *proc.Child) {
 func (d probeDir) await(child *proc.Child, name string) {
 	poll := time.NewTicker(5 * time.Millisecond)
 	defer poll.Stop()
-	for deadline := time.Now().Add(answerTime); !slices.ContainsFunc([]string{name, failureFile}, d.has) && time.Now().Before(deadline); {
+	timeout := time.After(probeTimeout)
+	for !d.has(name) && !d.has(failureFile) {
 		select {
+		case <-timeout:
+			return
 		case <-child.Done():
 			return
 		case <-poll.C:
@@ -83,7 +91,8 @@ func (d probeDir) failure() error {
 	if err != nil {
 		return nil
 	}
-	return fmt.Errorf("can't trace the program: %s. If it starts a trace of its own, turn that off, or name the file that it writes", why)
+	return fmt.Errorf("can't trace the program: %s. "+
+		"If it starts a trace of its own, turn that off, or name the file that it writes", why)
 }
 
 func (d probeDir) path(name string) string { return filepath.Join(string(d), name) }

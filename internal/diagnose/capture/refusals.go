@@ -13,8 +13,8 @@ import (
 	"syscall"
 )
 
-// longestExcuse is enough of an answer to see why it is a refusal. It is never shown, as it may echo a secret.
-const longestExcuse = 256
+// maxErrorBody is enough of an answer to see why it is a refusal. It is never shown, as it may echo a secret.
+const maxErrorBody = 256
 
 const (
 	logIn   = "Pass credentials with --header 'Authorization: Bearer TOKEN' or --header 'Cookie: ...'"

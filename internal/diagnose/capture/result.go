@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,65 +23,115 @@ const (
 	AfterLoad
 )
 
-// Ending is how a run ended.
-type Ending struct {
+// Result is where a run was recorded, and how it ended.
+type Result struct {
+	Path    string // the file is empty if the program died before any was written
 	Stopped Stop
 	Elapsed time.Duration
 	State   *os.ProcessState
-	Flushed bool // the recording was closed
 
 	UnderLoad   bool
 	LoadFailure error
 	Limit       *summary.Limit // nil unless a container limits the CPU
 
-	signs      signs
-	unwritten  error // why the trace could not grow
-	leftOthers bool  // processes that it started outlived it
+	markers          markers
+	flushed          bool  // the recording was closed
+	stoppedByProgram bool  // which called trace.Stop
+	writeError       error // why the trace could not grow
+	leftChildren     bool  // processes that it started outlived it
 }
 
 // Deadlocked reports whether the runtime itself found that no goroutine could run again.
-func (e Ending) Deadlocked() bool { return e.signs.deadlock && e.State.ExitCode() == 2 }
+func (r Result) Deadlocked() bool { return r.markers.deadlock && r.State.ExitCode() == 2 }
+
+// Failed reports whether the program ended badly, and not because schedscope stopped it.
+func (r Result) Failed() bool { return r.Stopped == NotStopped && !r.State.Success() }
+
+// Complete reports whether the recording lasts to the end of the run. If it does not, Notes say why.
+func (r Result) Complete() bool {
+	return r.flushed && !r.stoppedByProgram && r.writeError == nil && !r.panicked()
+}
+
+func (r Result) panicked() bool { return r.markers.panicked && r.State.ExitCode() == 2 }
+
+// executedAnother reports whether the profiler's timer outlived an exec, and killed the new program.
+func (r Result) executedAnother() bool { return strings.Contains(r.State.String(), "profiling timer") }
+
+// Caveat returns a clause that says why the run may not show the program's real work, or "".
+func (r Result) Caveat() string {
+	switch {
+	case r.executedAnother():
+		return "the program executed another"
+	case r.Failed() && r.panicked():
+		return "the program panicked"
+	case r.Failed():
+		return fmt.Sprintf("the program failed (%v)", r.State)
+	case r.LoadFailure != nil:
+		return "the load failed"
+	case r.stoppedByProgram:
+		return "the program stopped the trace"
+	}
+	return ""
+}
 
 // Notes says what a reader of the report should know about the run.
-func (e Ending) Notes() (notes []string) {
-	switch elapsed := e.Elapsed.Round(100 * time.Millisecond); {
-	case e.LoadFailure != nil:
-		notes = append(notes, fmt.Sprintf("The load %v, so the program may not have been doing what you meant to judge.", e.LoadFailure))
-	case e.Stopped == AfterLoad:
-	case e.Stopped == AtLimit && e.UnderLoad:
-		notes = append(notes, fmt.Sprintf("The load had not ended after %v, so it was stopped. --duration changes the limit.", elapsed))
-	case e.Stopped == AtLimit:
-		notes = append(notes, fmt.Sprintf("The program had not ended after %v, so it was stopped. --duration changes the limit.", elapsed))
-	case e.Stopped == OnRequest:
-		notes = append(notes, fmt.Sprintf("The run was interrupted after %v.", elapsed))
-	case strings.Contains(e.State.String(), "profiling timer"):
-		notes = append(notes, "The program was killed by the CPU profiler's signal, which happens after syscall.Exec. Diagnose the program that it executes instead.")
-	case e.signs.panicked && e.State.ExitCode() == 2:
-		notes = append(notes, "The program panicked (exit status 2). The report covers the run up to the panic.")
-	case !e.State.Success():
-		notes = append(notes, fmt.Sprintf("The program failed (%v). The report covers the run up to then.", e.State))
-	case e.UnderLoad:
-		notes = append(notes, "The program ended before its load did.")
+func (r Result) Notes() []string {
+	notes := []string{r.endingNote(), r.recordingNote()}
+	if r.leftChildren {
+		notes = append(notes, "The program left other processes running, which were killed. "+
+			"If it turns itself into a daemon, run it in the foreground.")
 	}
+	if r.markers.ownTrace && !r.stoppedByProgram {
+		notes = append(notes, "The program tried to start a trace of its own, and only one can run. "+ownTraceAdvice)
+	}
+	if r.markers.ownProfile {
+		notes = append(notes, "The program started a CPU profile of its own, which shares schedscope's samples "+
+			"and ends them when it stops. Turn it off for this run.")
+	}
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+const ownTraceAdvice = "Turn that off, or run it by itself and diagnose the trace that it writes."
+
+// endingNote says how the run ended, unless that is as expected.
+func (r Result) endingNote() string {
+	switch elapsed := r.Elapsed.Round(100 * time.Millisecond); {
+	case r.executedAnother():
+		return "The program was killed by the CPU profiler's signal, which happens after syscall.Exec. " +
+			"Diagnose the program that it executes instead."
+	case r.Failed() && r.panicked():
+		return "The program panicked (exit status 2). The report covers the run up to the panic."
+	case r.Failed():
+		return fmt.Sprintf("The program failed (%v). The report covers the run up to then.", r.State)
+	case r.LoadFailure != nil:
+		return fmt.Sprintf("The load %v, so the program may not have been doing what you meant to judge.", r.LoadFailure)
+	case r.Stopped == AtLimit && r.UnderLoad:
+		return fmt.Sprintf("The load had not ended after %v, so it was stopped. --duration changes the limit.", elapsed)
+	case r.Stopped == AtLimit:
+		return fmt.Sprintf("The program had not ended after %v, so it was stopped. --duration changes the limit.", elapsed)
+	case r.Stopped == OnRequest:
+		return fmt.Sprintf("The run was interrupted after %v.", elapsed)
+	case r.Stopped == NotStopped && r.UnderLoad:
+		return "The program ended before its load did."
+	}
+	return ""
+}
+
+// recordingNote says why part of the run is missing, unless the ending has said so.
+func (r Result) recordingNote() string {
 	switch {
-	case e.unwritten != nil:
-		notes = append(notes, fmt.Sprintf("Not all of the trace could be kept (%v). Use a shorter --duration, or set TMPDIR to a directory with more room.", e.unwritten))
-	case e.Flushed, e.signs.panicked:
-	case e.Stopped != NotStopped:
-		notes = append(notes, "It was stopped before it had closed the trace, so up to its last second is missing.")
-	default:
-		notes = append(notes, "The program ended before the trace was closed, so up to its last second is missing. A signal, a fatal error, syscall.Exit or an exit from C does that.")
+	case r.writeError != nil:
+		return fmt.Sprintf("Not all of the trace could be kept (%v). "+
+			"Use a shorter --duration, or set TMPDIR to a directory with more room.", r.writeError)
+	case r.stoppedByProgram:
+		return "The program called trace.Stop, which stopped schedscope's trace, so the rest of the run is missing. " + ownTraceAdvice
+	case r.flushed, r.panicked():
+		return ""
+	case r.Stopped != NotStopped:
+		return "It was stopped before it had closed the trace, so up to its last second is missing."
 	}
-	if e.leftOthers {
-		notes = append(notes, "The program left other processes running, which were killed. If it turns itself into a daemon, run it in the foreground.")
-	}
-	if e.signs.ownTrace {
-		notes = append(notes, "The program tried to start a trace of its own, and only one can run. Turn that off, or run it by itself and diagnose the trace that it writes.")
-	}
-	if e.signs.ownProfile {
-		notes = append(notes, "The program started a CPU profile of its own, which shares schedscope's samples and ends them when it stops. Turn it off for this run.")
-	}
-	return notes
+	return "The program ended before the trace was closed, so up to its last second is missing. " +
+		"A signal, a fatal error, syscall.Exit or an exit from C does that."
 }
 
 // whyFull tries to add a block to a finished trace, because runtime/trace drops the errors of its writes.

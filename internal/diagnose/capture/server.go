@@ -2,7 +2,6 @@ package capture
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,6 +18,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/report/units"
+	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
 // Server is a running program that serves net/http/pprof.
@@ -26,9 +26,9 @@ type Server struct {
 	base   url.URL // the directory of its profiles
 	header http.Header
 
-	// grace is how long past the duration it may take to finish, and largest the most that it may send.
-	grace   time.Duration
-	largest int64
+	// grace is how long past the duration it may take to finish, and maxBytes the most that it may send.
+	grace    time.Duration
+	maxBytes int64
 }
 
 // profilesPath matches the directory of the profiles, or one of them. A gateway's part of the path may say pprof too.
@@ -47,7 +47,7 @@ func NewServer(address string, headers []string) (*Server, error) {
 		base.Path, base.RawPath = "/", ""
 		profiles = base.JoinPath(found[1])
 	}
-	s := &Server{base: *profiles, header: http.Header{}, grace: 30 * time.Second, largest: 8e9}
+	s := &Server{base: *profiles, header: http.Header{}, grace: 30 * time.Second, maxBytes: 8e9}
 	for _, header := range headers {
 		name, value, ok := strings.Cut(header, ":")
 		if !ok || name == "" || strings.ContainsAny(name, " \t") || strings.ContainsAny(header, "\r\n\x00") {
@@ -61,12 +61,18 @@ func NewServer(address string, headers []string) (*Server, error) {
 // String leaves out all that can hold a secret: the user, the query, and a gateway's part of the path.
 func (s *Server) String() string { return s.base.Scheme + "://" + s.base.Host }
 
-// Fetch records the server for a time, and returns the trace's file and notes on it.
-// If ctx is cancelled, the file has what had arrived.
-func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch string) (path string, notes []string, err error) {
+// Fetched is a trace from a server.
+type Fetched struct {
+	Path     string
+	CutShort bool // for a reason that Notes give
+	Notes    []string
+}
+
+// Fetch records the server for a time. If ctx is cancelled, the file has what had arrived.
+func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch string) (fetched Fetched, err error) {
 	file, err := os.Create(filepath.Join(scratch, traceFile))
 	if err != nil {
-		return "", nil, err
+		return Fetched{}, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	timed, cancel := context.WithTimeout(ctx, duration+s.grace)
@@ -80,20 +86,23 @@ func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch stri
 	late := timed.Err() != nil
 	cancel()
 	if refusal, ok := errors.AsType[*refusalError](<-profiled); ok {
-		notes = append(notes, "The server gave no CPU profile: "+refusal.Error()+".")
+		fetched.Notes = append(fetched.Notes, "The server gave no CPU profile: "+refusal.Error()+".")
 	}
 	switch {
 	case ctx.Err() != nil:
-		return file.Name(), append(notes, "The recording was interrupted."), nil
+		fetched.Notes = append(fetched.Notes, "The recording was interrupted.")
 	case err != nil && late:
-		err = fmt.Errorf("it had not finished %v after the trace should have ended. Check that the URL is of net/http/pprof, and that no proxy holds the answer back", s.grace)
+		return Fetched{}, fmt.Errorf("%s: it had not finished %v after the trace should have ended. "+
+			"Check that the URL is of net/http/pprof, and that no proxy holds the answer back", s, s.grace)
 	case errors.Is(err, errBrokeOff):
-		return file.Name(), append(notes, "The connection broke before the trace was complete. A proxy's time limit or the server's WriteTimeout does that."), nil
+		fetched.Notes = append(fetched.Notes, "The connection broke before the trace was complete. "+
+			"A proxy's time limit or the server's WriteTimeout does that.")
+	case err != nil:
+		return Fetched{}, fmt.Errorf("%s: %w", s, err)
 	}
-	if err != nil {
-		return "", nil, fmt.Errorf("%s: %w", s, err)
-	}
-	return file.Name(), notes, nil
+	fetched.Path = file.Name()
+	fetched.CutShort = ctx.Err() != nil || err != nil
+	return fetched, nil
 }
 
 var errBrokeOff = errors.New("the answer broke off")
@@ -112,17 +121,17 @@ func (s *Server) get(ctx context.Context, name string, seconds float64, to io.Wr
 	}
 	defer func() { _ = response.Body.Close() }()
 	body := bufio.NewReader(response.Body)
-	start, err := body.Peek(longestExcuse)
+	start, err := body.Peek(maxErrorBody)
 	if refusal := refusalIn(response, start, name); refusal != nil {
 		return refusal
 	}
-	if len(start) == 0 || name == "trace" && !bytes.HasPrefix(start, []byte("go 1.")) {
+	if len(start) == 0 || name == "trace" && !detect.IsTrace(start) {
 		return notATrace(start, err)
 	}
-	written, err := io.Copy(to, io.LimitReader(body, s.largest+1))
+	written, err := io.Copy(to, io.LimitReader(body, s.maxBytes+1))
 	switch {
-	case written > s.largest:
-		return fmt.Errorf("it sent more than the limit of %s. Use a shorter --duration", units.Bytes(float64(s.largest)))
+	case written > s.maxBytes:
+		return fmt.Errorf("it sent more than the limit of %s. Use a shorter --duration", units.Bytes(float64(s.maxBytes)))
 	case err != nil && !errors.As(err, new(*os.PathError)):
 		return errBrokeOff
 	}

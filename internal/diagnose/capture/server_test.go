@@ -28,8 +28,9 @@ func fetch(t *testing.T, address, path string) (content string, notes []string, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.largest = 1e6
-	name, notes, err := server.Fetch(t.Context(), 500*time.Millisecond, t.TempDir())
+	server.maxBytes = 1e6
+	fetched, err := server.Fetch(t.Context(), 500*time.Millisecond, t.TempDir())
+	name, notes := fetched.Path, fetched.Notes
 	if said := fmt.Sprint(server, notes, err); strings.Contains(said, secret) {
 		t.Errorf("a secret is in %q", said)
 	}
@@ -112,7 +113,7 @@ func TestAServerThatNeverFinishes(t *testing.T) {
 		<-r.Context().Done()
 	}), nil)
 	server.grace = 50 * time.Millisecond
-	if _, _, err := server.Fetch(t.Context(), time.Millisecond, t.TempDir()); err == nil || !strings.Contains(err.Error(), "had not finished") {
+	if _, err := server.Fetch(t.Context(), time.Millisecond, t.TempDir()); err == nil || !strings.Contains(err.Error(), "had not finished") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,22 +15,16 @@ import (
 	"github.com/schedscope/schedscope/internal/target/serve"
 )
 
-// Options say how to run a program.
-type Options struct {
-	Args   []string
-	Limit  time.Duration
-	Stdin  io.Reader
-	Output io.Writer // takes the program's standard output and error
+// RunOptions say how to run a program.
+type RunOptions struct {
+	Args     []string
+	Duration time.Duration // the most to record
+	Stdin    io.Reader
 
-	// Load, if set, is run once the program has answered, which it must within ReadyTime. Only that time is recorded.
-	Load      *serve.Load
-	ReadyTime time.Duration
-}
-
-// Recording is the outcome of a run.
-type Recording struct {
-	Path string // empty of content if the program died before any was written
-	Ending
+	// Load, if set, is run once the program has answered, which it must within ReadyTimeout.
+	// Only the load's time is recorded.
+	Load         *serve.Load
+	ReadyTimeout time.Duration
 }
 
 // recorder is one way of recording a child.
@@ -40,39 +35,27 @@ type recorder interface {
 	end(*proc.Child)
 }
 
-// supervise runs a command until it ends, its load ends, the limit passes or ctx is cancelled.
-func supervise(ctx context.Context, command proc.Command, options Options, r recorder) (ending Ending, err error) {
-	if options.Load == nil {
-		err = r.begin(nil)
-	} else if err = options.Load.Vacant(ctx); err != nil {
-		err = fmt.Errorf("the program %w", err)
-	}
-	if err != nil {
-		return ending, err
-	}
+// supervise runs a command until it ends, its load ends, the duration passes or ctx is cancelled.
+// Output takes what the load prints.
+func supervise(ctx context.Context, command proc.Command, options RunOptions, output io.Writer, r recorder) (Result, error) {
+	command.Args = slices.Concat(command.Args, options.Args)
 	command.Stdin = options.Stdin
-	child, err := proc.Start(command)
+	child, err := start(ctx, command, options, r)
 	if err != nil {
-		return ending, fmt.Errorf("can't run the program: %w", err)
+		return Result{}, err
 	}
-	defer func() { ending.State = child.Stop() }()
 
+	result := Result{UnderLoad: options.Load != nil}
 	loadCtx, stopLoad := context.WithCancel(ctx)
-	defer stopLoad()
 	var load sync.WaitGroup
-	var loaded chan error
-	if options.Load != nil {
-		if err := awaitServer(ctx, child, options); err != nil {
-			return ending, err
-		}
-		if err := r.begin(child); err != nil {
-			return ending, err
-		}
-		loaded = make(chan error, 1)
+	loaded := make(chan error, 1)
+	if result.UnderLoad {
 		load.Go(func() {
-			outcome, err := options.Load.Run(loadCtx, math.MaxInt64)
-			_, _ = options.Output.Write(outcome.Output)
-			loaded <- loadFailure(outcome.State, err)
+			ran, err := options.Load.Run(loadCtx, child.Done(), math.MaxInt64)
+			_, _ = output.Write(ran.Output)
+			if !ran.ServerEnded { // one that died must not pass for stopped
+				loaded <- loadFailure(ran.State, err)
+			}
 		})
 	}
 
@@ -80,34 +63,58 @@ func supervise(ctx context.Context, command proc.Command, options Options, r rec
 	started := time.Now()
 	select {
 	case <-child.Done():
-	case ending.LoadFailure = <-loaded:
-		ending.Stopped = AfterLoad
-	case <-time.After(options.Limit):
-		ending.Stopped = AtLimit
+	case result.LoadFailure = <-loaded:
+		result.Stopped = AfterLoad
+	case <-time.After(options.Duration):
+		result.Stopped = AtLimit
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		ending.Stopped, ending.LoadFailure = OnRequest, nil
+		result.Stopped = OnRequest
+		result.LoadFailure = nil
 	}
-	ending.Elapsed, ending.Limit, ending.UnderLoad = time.Since(started), cpuLimit(), loaded != nil
-	ending.leftOthers = ending.Stopped == NotStopped && child.HasSurvivors()
-	if ending.Stopped != NotStopped {
+	result.Elapsed = time.Since(started)
+	result.Limit = cpuLimit()
+	if result.Stopped == NotStopped {
+		result.leftChildren = child.HasSurvivors()
+	} else {
 		r.end(child)
 	}
 	stopLoad()
 	load.Wait()
-	return ending, nil
+	result.State = child.Stop()
+	return result, nil
 }
 
-func awaitServer(ctx context.Context, child *proc.Child, options Options) error {
-	switch err := options.Load.Await(ctx, child.Done(), options.ReadyTime); {
-	case err == nil, ctx.Err() != nil:
-		return err
-	case errors.Is(err, serve.ErrEnded):
-		return fmt.Errorf("the program %w (%v). Its output is above", err, child.Stop())
-	default:
-		return fmt.Errorf("the program %w", err)
+// start returns a child that is being recorded, and that is ready if it is a server.
+func start(ctx context.Context, command proc.Command, options RunOptions, r recorder) (child *proc.Child, err error) {
+	if options.Load == nil {
+		if err := r.begin(nil); err != nil {
+			return nil, err
+		}
+		if child, err = proc.Start(command); err != nil {
+			return nil, fmt.Errorf("can't run the program: %w", err)
+		}
+		return child, nil
 	}
+	err = options.Load.Start(ctx, options.ReadyTimeout, func() (ended <-chan struct{}, err error) {
+		if child, err = proc.Start(command); err != nil {
+			return nil, err
+		}
+		return child.Done(), nil
+	})
+	switch {
+	case errors.Is(err, serve.ErrEnded):
+		return nil, fmt.Errorf("the program %w (%v). Its output is above", err, child.Stop())
+	case err == nil:
+		err = r.begin(child)
+	case ctx.Err() == nil:
+		err = fmt.Errorf("the program %w", err)
+	}
+	if err != nil && child != nil {
+		child.Stop()
+	}
+	return child, err
 }
 
 // loadFailure leaves out the load's output, which has been shown.

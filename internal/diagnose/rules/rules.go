@@ -55,6 +55,7 @@ type rule struct {
 // Input is a recording and what else is known of the run.
 type Input struct {
 	Run    *summary.Run
+	Facts  summary.Facts
 	Source *source.Tree
 	// Deadlocked is set if the runtime itself found that no goroutine could run again.
 	Deadlocked bool

@@ -15,7 +15,7 @@ import (
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/sys/scratch"
-	"github.com/schedscope/schedscope/internal/target"
+	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
 // Options say what to compare.
@@ -73,5 +73,5 @@ func isSaved(subject workload.Subject) bool {
 	if err != nil {
 		return name == "-" || slices.Contains(dataExtensions, extension)
 	}
-	return !info.IsDir() && extension != ".go" && !target.IsExecutable(name)
+	return !info.IsDir() && extension != ".go" && !detect.IsExecutable(name)
 }

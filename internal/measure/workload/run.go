@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/cpuset"
 	"github.com/schedscope/schedscope/internal/sys/proc"
+	"github.com/schedscope/schedscope/internal/target"
 )
 
 // run is one run of a workload. For a server, the wall time is the load's and the rest of the usage its own.
@@ -48,7 +48,7 @@ func (w *Workload) run(ctx context.Context, setting report.Setting) (result run,
 		return w.runServer(ctx, command)
 	}
 	result.Result, err = proc.Run(ctx, command, w.Timeout)
-	if err == nil && w.Test != "" && bytes.Contains(result.Output, []byte("testing: warning: no tests to run")) {
+	if err == nil && w.Test != "" && bytes.Contains(result.Output, []byte(target.NoTestsWarning)) {
 		err = fmt.Errorf("has no test that matches %q", w.Test)
 	}
 	return result, err
@@ -56,37 +56,27 @@ func (w *Workload) run(ctx context.Context, setting report.Setting) (result run,
 
 // runServer starts the server afresh, so that no run inherits another's heap or connections.
 func (w *Workload) runServer(ctx context.Context, command proc.Command) (run, error) {
-	if err := w.Load.Vacant(ctx); err != nil {
+	var server *proc.Measured
+	err := w.Load.Start(ctx, w.Timeout, func() (ended <-chan struct{}, err error) {
+		if server, err = proc.Measure(command); err != nil {
+			return nil, err
+		}
+		return server.Done(), nil
+	})
+	if server == nil {
 		return run{}, err
 	}
-	server, err := proc.Measure(command)
 	if err != nil {
-		return run{}, fmt.Errorf("could not be started: %w", err)
-	}
-	if err := w.Load.Await(ctx, server.Done(), w.Timeout); err != nil {
 		return run{}, server.Finish().Output.Failure("%v", err)
 	}
-	load, loadErr := w.Load.Run(ctx, w.Timeout)
-	ended := endsWithin(server, crashTime)
+	load, loadErr := w.Load.Run(ctx, server.Done(), w.Timeout)
 	result := run{Result: server.Finish(), loadOutput: load.Output}
 	result.Wall = load.Wall
-	if ended && !result.State.Success() {
+	if load.ServerEnded && !result.State.Success() {
 		return run{}, result.Output.Failure("failed under its load (%v)", result.State)
 	}
 	if loadErr != nil {
 		return run{}, fmt.Errorf("was put under a load that %w", loadErr)
 	}
 	return result, nil
-}
-
-// crashTime lets a server finish dying. A load that ignores errors can end first, and would pass for a fast one.
-const crashTime = 30 * time.Millisecond
-
-func endsWithin(server *proc.Measured, wait time.Duration) bool {
-	select {
-	case <-server.Done():
-		return true
-	case <-time.After(wait):
-		return false
-	}
 }

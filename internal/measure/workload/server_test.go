@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -74,7 +75,9 @@ func TestEachRunHasAFreshServerUnderItsSetting(t *testing.T) {
 			t.Fatalf("got %+v, %v", readings, err)
 		}
 	}
-	if err := work.Load.Vacant(t.Context()); err != nil {
+	vacant := errors.New("nothing answers")
+	err := work.Load.Start(t.Context(), 0, func() (<-chan struct{}, error) { return nil, vacant })
+	if !errors.Is(err, vacant) {
 		t.Error("the server was left running")
 	}
 }

@@ -29,6 +29,7 @@ func (s Subject) String() string { return cmp.Or(s.Line, s.Target) }
 type Options struct {
 	Args        []string
 	Tags        string
+	Overlay     target.Overlay // edits to build with
 	Bench, Test string
 	Load        *serve.Load
 	Metric      *regexp.Regexp
@@ -74,7 +75,7 @@ func Prepare(ctx context.Context, subject Subject, options Options, scratch stri
 
 // OfProgram is Prepare for a program that is already resolved.
 func OfProgram(ctx context.Context, program *target.Program, options Options, scratch string) (*Workload, error) {
-	binary, err := program.BuildPlain(ctx, scratch)
+	binary, err := program.WithOverlay(options.Overlay).Build(ctx, scratch)
 	return &Workload{Options: options, Program: program, command: proc.Command{Path: binary, Args: options.Args}}, err
 }
 
@@ -83,13 +84,8 @@ func testCommand(ctx context.Context, name string, options Options, scratch stri
 	if err != nil {
 		return command, err
 	}
-	command.Dir = tests.Dir
-	command.Path, err = tests.Build(ctx, scratch)
-	command.Args = []string{"-test.run=" + cmp.Or(options.Test, "^$")}
-	if options.Bench != "" {
-		command.Args = append(command.Args, "-test.bench="+options.Bench, "-test.benchmem", benchTime)
-	}
-	return command, err
+	selection := target.Selection{Test: options.Test, Bench: options.Bench}
+	return tests.WithOverlay(options.Overlay).Command(ctx, scratch, selection, "-test.benchmem", benchTime)
 }
 
 // replayable reports whether every run can be given the same input.

@@ -70,6 +70,14 @@ func coresUsed(d *report.Diagnosis) (used, count string, known bool) {
 	return "", "", false
 }
 
+// Caveat is the sentence that follows the headline when the run may not show the program's real work, or "".
+func Caveat(d *report.Diagnosis) string {
+	if d.Caveat == "" {
+		return ""
+	}
+	return "This may not show the program's real work: " + d.Caveat + "."
+}
+
 // Fact is a figure and the words that follow it.
 type Fact struct{ Figure, Label string }
 

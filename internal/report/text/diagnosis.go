@@ -57,10 +57,13 @@ func (p *page) verdict(d *report.Diagnosis) {
 	recorded := paint(plain, table.Recorded(d))
 	if headline.width()+1+recorded.width() <= columns {
 		p.line(headline, " ", recorded)
-		return
+	} else {
+		p.line(headline)
+		p.line(recorded)
 	}
-	p.line(headline)
-	p.line(recorded)
+	if d.Caveat != "" {
+		p.paragraph("", warning, table.Caveat(d))
+	}
 }
 
 // overview comes before the findings: the flagged request, the endpoints or the time budget, and the cores.

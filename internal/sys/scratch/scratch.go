@@ -15,23 +15,36 @@ var held sync.Map
 // noRoom goes by the text, since most such errors come from the output of go or git.
 var noRoom = regexp.MustCompile(`(?i)no space left on device|not enough space on the disk|disk quota exceeded|out of diskspace`)
 
-// With gives work a new, private directory, and removes it afterwards.
-// The path is absolute, since children run in other directories.
-func With[Result any](work func(dir string) (Result, error)) (result Result, err error) {
+// New makes a private directory. The path is absolute, since children run in other directories.
+func New() (dir string, remove func(), err error) {
 	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", nil, err
+	}
+	dir, err = os.MkdirTemp(parent, "schedscope")
+	if err != nil {
+		return "", nil, fmt.Errorf("can't make a temporary directory: %w. Set TMPDIR to a directory that you can write to", err)
+	}
+	return dir, Hold(dir), nil
+}
+
+// With gives work a new directory, and removes it afterwards.
+func With[Result any](work func(dir string) (Result, error)) (result Result, err error) {
+	dir, remove, err := New()
 	if err != nil {
 		return result, err
 	}
-	dir, err := os.MkdirTemp(parent, "schedscope")
-	if err != nil {
-		return result, fmt.Errorf("can't make a temporary directory: %w. Set TMPDIR to a directory that you can write to", err)
-	}
-	defer Hold(dir)()
+	defer remove()
 	result, err = work(dir)
-	if err != nil && noRoom.MatchString(err.Error()) {
-		err = fmt.Errorf("%w\nIf it is %s that is full, make room there, or set TMPDIR to another directory", err, parent)
+	return result, Explain(err, dir)
+}
+
+// Explain adds advice to an error from work in dir, if it says that a disk is full.
+func Explain(err error, dir string) error {
+	if err == nil || !noRoom.MatchString(err.Error()) {
+		return err
 	}
-	return result, err
+	return fmt.Errorf("%w\nIf it is %s that is full, make room there, or set TMPDIR to another directory", err, filepath.Dir(dir))
 }
 
 // Hold leaves a file or directory for RemoveAll, unless remove has removed it by then.

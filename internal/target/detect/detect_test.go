@@ -31,41 +31,57 @@ func utf16(text string, order unicode.Endianness) string {
 
 func TestRecordingsComeOutPlain(t *testing.T) {
 	const trace, log = header + "\x01\xff\xfe", "SCHED 0ms: gomaxprocs=2 é\r\n"
+	hole := strings.Repeat("\x00", 3*startSize+1)
 	for input, want := range map[string]string{
 		trace: trace, packed(t, trace): trace,
 		log: log, "\ufeff" + log: log, utf16(log, unicode.BigEndian): log, packed(t, utf16(log, unicode.LittleEndian)): log,
-		"\x00\x00" + log: "\x00\x00" + log, // as log rotation leaves it
+		"\x00\x00" + log: log, hole + log: log, packed(t, hole+log): log,
 	} {
 		in, err := Open(strings.NewReader(input))
 		if err != nil {
 			t.Fatalf("%q: %v", input, err)
 		}
-		if got, err := io.ReadAll(in); string(got) != want || err != nil || in.IsTrace != (want == trace) {
-			t.Errorf("%q gives %q, %v", input, got, err)
+		if got, err := io.ReadAll(in); string(got) != want || err != nil || (in.Format == Trace) != (want == trace) {
+			t.Errorf("%.40q gives %q, %v", input, got, err)
 		}
 	}
 }
 
-func TestStrangersAreNamed(t *testing.T) {
+func TestFormats(t *testing.T) {
 	var profile, dump bytes.Buffer
 	if err := errors.Join(pprof.Lookup("heap").WriteTo(&profile, 0), pprof.Lookup("goroutine").WriteTo(&dump, 2)); err != nil {
 		t.Fatal(err)
 	}
 	unpacker, _ := gzip.NewReader(bytes.NewReader(profile.Bytes()))
 	bareProfile, _ := io.ReadAll(unpacker)
-	for input, want := range map[string]string{
-		"": "empty", packed(t, ""): "empty", "\x1f\x8bxx": "damaged gzip",
-		profile.String(): "pprof", string(bareProfile): "pprof", dump.String(): "goroutine dump",
-		"\n<!DOCTYPE html><title>Sign in": "HTML", `{"schema": 1, "document": "tune"}`: "schedscope report", "goos: linux\n": "benchmark",
-		utf16(header, unicode.LittleEndian): "PowerShell", "starting\n" + header: "mixed",
-		"PK\x03\x04\x00": "archive", "\x28\xb5\x2f\xfd\x00": "archive", "\x00\x01\x02": "binary", "hello\n": "no scheduler records",
+	const events = header + "\x01\n\xff\x02\n\x80\r\n\x90\x04\n"
+	for input, want := range map[string]Format{
+		"": Empty, packed(t, ""): Empty,
+		profile.String(): Profile, string(bareProfile): Profile, dump.String(): GoroutineDump,
+		"\n<!DOCTYPE html><title>Sign in": HTML, `{"schema": 1, "document": "tune"}`: Report, "goos: linux\n": Benchmarks,
+		events:                                   Trace,
+		utf16(header, unicode.LittleEndian):      TraceAsText,
+		strings.ReplaceAll(events, "\n", "\r\n"): TraceAsText,
+		strings.ToValidUTF8(events, "\uFFFD"):    TraceAsText,
+		"starting\n" + header:                    TraceMixed,
+		"PK\x03\x04\x00":                         Archive, "\x28\xb5\x2f\xfd\x00": Archive,
+		"\x00\x01\x02": Binary, "\x00\x00": Binary, "hello\n": Text,
 	} {
-		in, err := Open(strings.NewReader(input))
-		if err == nil {
-			err = in.NoLog()
+		if in, err := Open(strings.NewReader(input)); err != nil || in.Format != want {
+			t.Errorf("%.20q: want format %d, got %+v, %v", input, want, in, err)
 		}
-		if !strings.Contains(err.Error(), want) {
-			t.Errorf("%.20q: want %q, got %v", input, want, err)
+	}
+}
+
+func TestReadText(t *testing.T) {
+	const text = "BenchmarkA 1 2 ns/op\n"
+	whole := packed(t, text)
+	if got, err := ReadText(t.Context(), "-", strings.NewReader(whole), 100); string(got) != text || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for size := 2; size < len(whole); size++ {
+		if _, err := ReadText(t.Context(), "-", strings.NewReader(whole[:size]), 100); !errors.Is(err, errDamagedGzip) {
+			t.Errorf("cut to %d bytes: %v", size, err)
 		}
 	}
 }
@@ -77,7 +93,7 @@ func TestUnpacking(t *testing.T) {
 		limit int64
 	}{
 		"limit of 50 kB": {whole, 50_000},
-		"unexpected EOF": {whole[:len(whole)-6] + "damage", largestUnpacked},
+		"unexpected EOF": {whole[:len(whole)-6] + "damage", maxUnpacked},
 	} {
 		in, err := open(strings.NewReader(c.input), c.limit)
 		if err == nil {

@@ -1,4 +1,3 @@
-// Package detect is the one place that recognises a recording by its content, and that decodes a saved file.
 package detect
 
 import (
@@ -9,67 +8,86 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 const (
-	startSize = 4 << 10
-	// largestUnpacked is hours of a busy server's trace.
-	largestUnpacked = 16e9
+	// startSize is how much of a file decides its format.
+	startSize = 16 << 10
+	// maxUnpacked is hours of a busy server's trace.
+	maxUnpacked = 16e9
 )
 
-// Input is a recording, unpacked, and in UTF-8 if it is text.
+var errDamagedGzip = errors.New("it is a damaged gzip file. Copy it again")
+
+// Input is a file's content, unpacked, and in UTF-8 if it is text.
 type Input struct {
 	io.Reader
-	// IsTrace is set for an execution trace. Anything else is text, which may be a scheduler log.
-	IsTrace bool
+	Format Format
 	// Verbatim is set if Reader gives the file's own bytes.
 	Verbatim bool
 
 	start []byte
 }
 
-var traceHeader = regexp.MustCompile(`^go 1\.\d+ trace`)
-
-// IsTrace reports whether an execution trace starts so.
-func IsTrace(start []byte) bool { return traceHeader.Match(start) }
-
-// Open looks at the start of r. Its errors say what r seems to be, and what to do.
-func Open(r io.Reader) (*Input, error) { return open(r, largestUnpacked) }
+// Open recognises what r holds. Its errors follow a file's name and a colon.
+// Damage to a gzip stream past its start is read as io.ErrUnexpectedEOF.
+func Open(r io.Reader) (*Input, error) { return open(r, maxUnpacked) }
 
 func open(r io.Reader, limit int64) (*Input, error) {
-	in := &Input{Reader: r, Verbatim: true}
-	if err := in.peek(); err != nil {
+	in := &Input{Verbatim: true}
+	if err := in.peek(r); err != nil {
 		return nil, err
 	}
-	packed := bytes.HasPrefix(in.start, []byte("\x1f\x8b"))
-	if packed {
+	gzipped := in.startsWith("\x1f\x8b")
+	if gzipped {
 		unpacker, err := gzip.NewReader(in.Reader)
 		if err != nil {
-			return nil, errors.New("it is a damaged gzip file. Copy it again")
+			return nil, errDamagedGzip
 		}
-		in.Reader, in.Verbatim = &unpacked{reader: unpacker, limit: limit}, false
-		if err := in.peek(); err != nil {
+		if err := in.filter(&gzipReader{reader: unpacker, limit: limit}); err != nil {
 			return nil, err
 		}
 	}
-	if in.IsTrace = IsTrace(in.start); in.IsTrace {
-		return in, nil
+	// A log that was truncated under its writer, as logrotate's copytruncate does, starts with a hole.
+	if in.startsWith("\x00") {
+		if err := in.filter(&holeSkipper{reader: in.Reader, limit: limit}); err != nil {
+			return nil, err
+		}
+		if len(in.start) == 0 {
+			in.Format = Binary
+			return in, nil
+		}
 	}
-	in.Reader = inUTF8(in.Reader)
-	if err := in.peek(); err != nil {
-		return nil, err
+	hasBOM := in.startsWith("\xef\xbb\xbf") || in.startsWith("\xff\xfe") || in.startsWith("\xfe\xff")
+	if hasBOM {
+		if err := in.filter(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))); err != nil {
+			return nil, err
+		}
 	}
-	if err := in.refuse(packed); err != nil {
-		return nil, err
+	switch in.Format = Of(in.start); {
+	case in.Format == Trace && hasBOM:
+		in.Format = TraceAsText
+	case in.Format == Binary && gzipped: // a profile's fields may come in any order
+		in.Format = Profile
 	}
 	return in, nil
 }
 
-func (in *Input) peek() error {
-	buffered := bufio.NewReaderSize(in.Reader, startSize)
+func (in *Input) startsWith(prefix string) bool { return bytes.HasPrefix(in.start, []byte(prefix)) }
+
+// filter reads on through r, which changes the content.
+func (in *Input) filter(r io.Reader) error {
+	in.Verbatim = false
+	return in.peek(r)
+}
+
+func (in *Input) peek(r io.Reader) error {
+	buffered := bufio.NewReaderSize(r, startSize)
 	start, err := buffered.Peek(startSize)
 	in.Reader, in.start = buffered, bytes.Clone(start)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -78,19 +96,45 @@ func (in *Input) peek() error {
 	return err
 }
 
-// unpacked makes damage to a gzip stream read as a cut, so that what came before it still counts.
-type unpacked struct {
+// gzipReader makes damage to a gzip stream read as a cut, so that what came before it still counts.
+type gzipReader struct {
 	reader      io.Reader
 	read, limit int64
 }
 
-func (u *unpacked) Read(p []byte) (int, error) {
-	n, err := u.reader.Read(p)
-	if u.read += int64(n); u.read > u.limit {
-		return 0, fmt.Errorf("it unpacks to more than the limit of %s. Record less, or unpack it yourself", units.Bytes(float64(u.limit)))
+func (g *gzipReader) Read(p []byte) (int, error) {
+	n, err := g.reader.Read(p)
+	if g.read += int64(n); g.read > g.limit {
+		return 0, fmt.Errorf("it unpacks to more than the limit of %s. Record less, or unpack it yourself",
+			units.Bytes(float64(g.limit)))
 	}
-	if errors.As(err, new(flate.CorruptInputError)) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	if corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
+}
+
+// holeSkipper drops the NULs at the start of a stream, and ends the stream if there are more than limit.
+type holeSkipper struct {
+	reader io.Reader
+	limit  int64
+	past   bool
+}
+
+func (h *holeSkipper) Read(p []byte) (int, error) {
+	for !h.past {
+		n, err := h.reader.Read(p)
+		if bytes.Count(p[:n], []byte{0}) < n {
+			h.past = true
+			return copy(p, bytes.TrimLeft(p[:n], "\x00")), err
+		}
+		if err != nil {
+			return 0, err
+		}
+		if h.limit -= int64(n); h.limit < 0 {
+			return 0, io.EOF
+		}
+	}
+	return h.reader.Read(p)
 }

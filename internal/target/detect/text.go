@@ -2,30 +2,40 @@ package detect
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/schedscope/schedscope/internal/sys/interrupt"
 )
 
-// ReadText returns the first limit bytes of a file in UTF-8, or of stdin if the name is "-".
+// ReadText returns the first limit bytes of a file as Open gives them, or of stdin if the name is "-".
 func ReadText(ctx context.Context, name string, stdin io.Reader, limit int64) ([]byte, error) {
 	return interrupt.Await(ctx, func() ([]byte, error) {
 		if name == "-" {
-			return io.ReadAll(io.LimitReader(inUTF8(stdin), limit))
+			return readAll("standard input", stdin, limit)
 		}
 		file, err := os.Open(name)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
-		return io.ReadAll(io.LimitReader(inUTF8(file), limit))
+		return readAll(name, file, limit)
 	})
 }
 
-func inUTF8(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+func readAll(name string, r io.Reader, limit int64) (content []byte, err error) {
+	input, err := Open(r)
+	if err == nil {
+		content, err = io.ReadAll(io.LimitReader(input, limit))
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errDamagedGzip
+	}
+	if _, hasName := errors.AsType[*fs.PathError](err); err != nil && !hasName {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return content, err
 }

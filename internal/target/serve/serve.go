@@ -14,9 +14,11 @@ import (
 )
 
 const (
-	pollEvery = 20 * time.Millisecond
-	// answerTime lets a slow health check finish, yet gives up on a connection that nobody serves.
-	answerTime = 2 * time.Second
+	pollInterval = 20 * time.Millisecond
+	// answerTimeout lets a slow health check finish, yet gives up on a connection that nobody serves.
+	answerTimeout = 2 * time.Second
+	// crashTime lets a server finish dying. A load that ignores errors can end first, and would pass for a fast one.
+	crashTime = 30 * time.Millisecond
 )
 
 // ErrEnded says that the server ended too soon. Its owner knows how, and what it printed.
@@ -50,18 +52,19 @@ func Parse(ready, line string) (*Load, error) {
 	return &Load{ready: address, command: command}, nil
 }
 
-// Vacant is called before the server starts: one that already answers would take the load in its place.
-func (l *Load) Vacant(ctx context.Context) error {
+// Start calls start, and returns once the server that it started answers. Start gives a channel that is closed
+// when the server ends; stopping it is up to the caller, after an error too.
+// The errors are predicates, which follow the server's name.
+func (l *Load) Start(ctx context.Context, timeout time.Duration, start func() (ended <-chan struct{}, err error)) error {
+	// A server that already answers would take the load in this one's place.
 	if _, listening := l.ask(ctx); listening {
 		return fmt.Errorf("was not started, because something already answers at %s. Stop that, or use another port", l.ready.Host)
 	}
-	return nil
-}
-
-// Await returns once the server answers. Ended is closed if the server ends.
-// Like those of proc.Run, its errors read on from the name of the server.
-func (l *Load) Await(ctx context.Context, ended <-chan struct{}, limit time.Duration) error {
-	deadline := time.After(limit)
+	ended, err := start()
+	if err != nil {
+		return fmt.Errorf("could not be started: %w", err)
+	}
+	deadline := time.After(timeout)
 	for {
 		problem, _ := l.ask(ctx)
 		if problem == "" {
@@ -73,20 +76,33 @@ func (l *Load) Await(ctx context.Context, ended <-chan struct{}, limit time.Dura
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-deadline:
-			return fmt.Errorf("was not ready at %s after %v (%s). Check --ready, or raise --timeout", l.ready.Host, limit, problem)
-		case <-time.After(pollEvery):
+			return fmt.Errorf("was not ready at %s after %v (%s). Check --ready, or raise --timeout", l.ready.Host, timeout, problem)
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
-// Run runs the load once, in our own environment and on all of our CPUs.
-func (l *Load) Run(ctx context.Context, limit time.Duration) (proc.Result, error) {
-	return proc.Run(ctx, l.command, limit)
+// Result is how a load went.
+type Result struct {
+	proc.Result
+	// ServerEnded is set if the server did not outlive the load.
+	ServerEnded bool
+}
+
+// Run runs the load once, in our own environment and on all of our CPUs. Ended is closed when the server ends.
+func (l *Load) Run(ctx context.Context, ended <-chan struct{}, timeout time.Duration) (Result, error) {
+	load, err := proc.Run(ctx, l.command, timeout)
+	select {
+	case <-ended:
+		return Result{Result: load, ServerEnded: true}, err
+	case <-time.After(crashTime):
+		return Result{Result: load}, err
+	}
 }
 
 // ask returns what keeps the server from being ready, if anything. Any status below 500 is an answer.
 func (l *Load) ask(ctx context.Context) (problem string, listening bool) {
-	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	if l.ready.Scheme == "tcp" {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", l.ready.Host)

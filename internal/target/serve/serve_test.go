@@ -19,34 +19,51 @@ func loadFor(t *testing.T, ready string) *Load {
 	return load
 }
 
-func TestAwaitWaitsOutUnavailable(t *testing.T) {
+// starting returns a load whose server listens only once it is started, and the function that starts it.
+func starting(t *testing.T, ended <-chan struct{}, handler http.HandlerFunc) (*Load, func() (<-chan struct{}, error)) {
+	t.Helper()
+	var started atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !started.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return loadFor(t, server.URL+"/?token=secret"), func() (<-chan struct{}, error) {
+		started.Store(true)
+		return ended, nil
+	}
+}
+
+func TestStartWaitsOutUnavailable(t *testing.T) {
 	var asked atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	load, start := starting(t, nil, func(w http.ResponseWriter, _ *http.Request) {
 		if asked.Add(1) < 3 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-	}))
-	defer server.Close()
-	if err := loadFor(t, server.URL).Await(t.Context(), nil, time.Minute); err != nil || asked.Load() != 3 {
+	})
+	if err := load.Start(t.Context(), time.Minute, start); err != nil || asked.Load() != 3 {
 		t.Errorf("ready after %d requests, %v", asked.Load(), err)
 	}
-	for _, ready := range []string{server.URL, strings.Replace(server.URL, "http", "tcp", 1)} {
-		if loadFor(t, ready).Vacant(t.Context()) == nil {
-			t.Errorf("%s is taken, but was called vacant", ready)
+	for _, taken := range []*Load{load, loadFor(t, "tcp://"+load.ready.Host)} {
+		if err := taken.Start(t.Context(), time.Minute, start); err == nil || !strings.Contains(err.Error(), "already answers") {
+			t.Errorf("%s is taken, but gave %v", taken.ready, err)
 		}
 	}
 }
 
-func TestAwaitGivesUp(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
-	defer server.Close()
-	load := loadFor(t, server.URL+"/?token=secret")
-	if err := load.Await(t.Context(), nil, time.Millisecond); err == nil || !strings.Contains(err.Error(), "502") || strings.Contains(err.Error(), "secret") {
+func TestStartGivesUp(t *testing.T) {
+	badGateway := func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }
+	load, start := starting(t, nil, badGateway)
+	err := load.Start(t.Context(), time.Millisecond, start)
+	if err == nil || !strings.Contains(err.Error(), "502") || strings.Contains(err.Error(), "secret") {
 		t.Errorf("a server that is never ready gave %v", err)
 	}
 	ended := make(chan struct{})
 	close(ended)
-	if err := load.Await(t.Context(), ended, time.Minute); !errors.Is(err, ErrEnded) {
+	load, start = starting(t, ended, badGateway)
+	if err := load.Start(t.Context(), time.Minute, start); !errors.Is(err, ErrEnded) {
 		t.Errorf("a server that ended gave %v", err)
 	}
 }

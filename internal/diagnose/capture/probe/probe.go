@@ -91,7 +91,12 @@ func (p *schedscopeProbe) stop() {
 	if p.file == nil {
 		return
 	}
+	// Stopping a trace writes its last events. If that adds nothing, the program has stopped ours already.
+	before, _ := p.file.Seek(0, 1)
 	schedscope_trace.Stop()
+	if after, _ := p.file.Seek(0, 1); after == before {
+		p.say("stopped-early", "")
+	}
 	schedscope_runtime.SetCPUProfileRate(0)
 	_ = p.file.Close()
 	p.file = nil
