@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/schedscope/schedscope/internal/sys/proc"
+	"github.com/schedscope/schedscope/internal/target/schedrecord"
 )
 
 // schedtraceSetting gives fifty records a second, about the most that the runtime's monitor keeps to.
@@ -55,11 +55,6 @@ type recordFilter struct {
 // maxPartial keeps a program that never ends its line from filling our memory.
 const maxPartial = 64 << 10
 
-var (
-	wholeRecord = regexp.MustCompile(`SCHED \d+ms: gomaxprocs=[\w=\[\] ]*\]\r?\n`)
-	partOfOne   = regexp.MustCompile(`SCHED |ms: gomaxprocs=| (idleprocs|idlethreads|runqueue|schedticks)=`)
-)
-
 func (s *recordFilter) begin(*proc.Child) error {
 	s.recording.Store(true)
 	return nil
@@ -81,14 +76,14 @@ func (s *recordFilter) Write(p []byte) (int, error) {
 // split logs the lines that hold records, and passes on the rest. A torn record goes both ways, since the
 // program's own words are in it.
 func (s *recordFilter) split(text []byte) {
-	if !partOfOne.Match(text) {
+	if !schedrecord.HasPiece(text) {
 		_, _ = s.rest.Write(text)
 		return
 	}
 	for line := range bytes.Lines(text) {
-		if s.recording.Load() && partOfOne.Match(line) {
+		if s.recording.Load() && schedrecord.HasPiece(line) {
 			_, _ = s.log.Write(line) // Flush reports a failure
 		}
 	}
-	_, _ = s.rest.Write(wholeRecord.ReplaceAll(text, nil))
+	_, _ = s.rest.Write(schedrecord.Strip(text))
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
-// mostAlive is more processes than a build runs at once, and bounds the search for each record's.
-const mostAlive = 64
+// maxAlive is more processes than a build runs at once, and bounds the search for each record's.
+const maxAlive = 64
 
 // process is the records that one clock printed, and where in the log they start and end.
 type process struct {
@@ -18,6 +18,20 @@ type process struct {
 }
 
 func (p *process) clock() time.Duration { return p.records[len(p.records)-1].At }
+
+// inOrderOfTime reads the records backwards if they are newest first, as log viewers export them.
+// Read the wrong way, nearly every record seems to start a process.
+func inOrderOfTime(records []summary.Record) summary.Log {
+	forward := pickProcess(records)
+	if forward.Processes == 1 {
+		return forward
+	}
+	slices.Reverse(records)
+	if backward := pickProcess(records); backward.Processes < forward.Processes {
+		return backward
+	}
+	return forward
+}
 
 // pickProcess finds the program's own records. Under `go run` and `go test` the go command,
 // the compiler and the linker print theirs too, each by its own clock. The program starts last.
@@ -34,9 +48,10 @@ func pickProcess(records []summary.Record) summary.Log {
 			owner = &process{first: i}
 			all = append(all, owner)
 		}
-		owner.records, owner.last = append(owner.records, record), i
+		owner.records = append(owner.records, record)
+		owner.last = i
 		alive = append(slices.DeleteFunc(alive, func(p *process) bool { return p == owner }), owner)
-		alive = alive[max(len(alive)-mostAlive, 0):]
+		alive = alive[max(len(alive)-maxAlive, 0):]
 	}
 	// A restart at the very end of a long log is not what the user wants to know about.
 	longest := slices.MaxFunc(all, func(a, b *process) int { return cmp.Compare(len(a.records), len(b.records)) })

@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
-	"strconv"
 
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/proc"
-)
-
-var (
-	schedulerRecord = regexp.MustCompile(`SCHED \d+ms: gomaxprocs=(\d+) `)
-	wholeRecord     = regexp.MustCompile(`SCHED \d+ms: (?:[a-z]+=[-\d \[\]]*)*\n?`)
+	"github.com/schedscope/schedscope/internal/target/schedrecord"
 )
 
 // Procs is what a run's own runtime said of its GOMAXPROCS.
@@ -29,12 +23,11 @@ func (w *Workload) ObserveProcs(ctx context.Context, setting report.Setting) (Pr
 	maps.Copy(logged, setting)
 	result, err := w.run(ctx, logged)
 	if failure, ok := errors.AsType[*proc.Failure](err); ok {
-		failure.Output = wholeRecord.ReplaceAll(failure.Output, nil) // our log would bury the program's last words
+		failure.Output = schedrecord.Strip(failure.Output) // our log would bury the program's last words
 	}
-	records := schedulerRecord.FindAllSubmatch(result.Output, -1)
-	if err != nil || len(records) == 0 {
+	if err != nil {
 		return Procs{}, err
 	}
-	last, err := strconv.Atoi(string(records[len(records)-1][1]))
-	return Procs{Last: last, Records: len(records)}, err
+	last, records := schedrecord.LastProcs(result.Output)
+	return Procs{Last: last, Records: records}, nil
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/schedscope/schedscope/internal/target/schedrecord"
 )
 
 // Format is what a file holds, going by its start.
@@ -68,7 +70,7 @@ func Of(content []byte) Format {
 		return Trace
 	case bytes.Contains(start, []byte(" trace\x00\x00\x00")):
 		return TraceMixed
-	case strings.HasPrefix(http.DetectContentType(start), "text/"), bytes.Contains(start, []byte("gomaxprocs=")):
+	case strings.HasPrefix(http.DetectContentType(start), "text/"), schedrecord.HasPiece(start):
 		return textFormat(start)
 	case archiveStart.Match(start):
 		return Archive

@@ -91,6 +91,11 @@ var shapes = map[string]func(string) string{
 	"journald":   prefixed("Jan 02 15:04:05 host app[4242]: "),
 	"Kubernetes": prefixed("2026-01-02T15:04:05.123456789Z stderr F "),
 	"Compose":    prefixed("\x1b[36mapi-1  |\x1b[0m "),
+	"newest first": func(text string) string {
+		lines := slices.Collect(strings.Lines(text))
+		slices.Reverse(lines)
+		return strings.Join(lines, "")
+	},
 	"Docker": eachLine(func(line string) string {
 		entry, _ := json.Marshal(map[string]string{"log": line, "stream": "stderr"})
 		return string(entry) + "\n"
@@ -154,9 +159,12 @@ func TestTheProgramsRecordsAreToldFromTheGoCommands(t *testing.T) {
 		for _, record := range order {
 			fmt.Fprintf(&text, "SCHED %dms: gomaxprocs=2 idleprocs=0 threads=%d runqueue=0 [0 0]\n", record[1], record[0])
 		}
-		got := mustRead(t, text.String())
-		if got.Read != len(order) || len(got.Records) != 3 || slices.ContainsFunc(got.Records, func(r summary.Record) bool { return r.Threads != program }) {
-			t.Errorf("%s: %v", name, got)
+		for _, shape := range []string{"clean", "newest first"} {
+			got := mustRead(t, shapes[shape](text.String()))
+			mixed := slices.ContainsFunc(got.Records, func(r summary.Record) bool { return r.Threads != program })
+			if got.Read != len(order) || len(got.Records) != 3 || mixed {
+				t.Errorf("%s, %s: %v", name, shape, got)
+			}
 		}
 	}
 }
@@ -169,6 +177,34 @@ func TestLimits(t *testing.T) {
 		if _, err := read(t.Context(), strings.NewReader(text), limits{line: 100, silence: 1000, records: 5}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	random := rand.New(rand.NewPCG(10, 10))
+	var plain, detailed strings.Builder
+	for i := range 100_000 {
+		_, writes := madeUp(random, i*100)
+		if text := strings.Join(writes, ""); strings.Contains(text, "gcwaiting") {
+			detailed.WriteString(text)
+		} else {
+			plain.WriteString(text)
+		}
+	}
+	for _, c := range [][2]string{
+		{"records", plain.String()},
+		{"details", detailed.String()},
+		{"newest-first", shapes["newest first"](plain.String())},
+		{"blank", "SCHED 0ms: gomaxprocs=2\n" + strings.Repeat("\n", 10e6)},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			b.SetBytes(int64(len(c[1])))
+			for b.Loop() {
+				if _, err := Read(b.Context(), strings.NewReader(c[1])); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 
