@@ -38,11 +38,11 @@ func (s *sources) parse(fset *token.FileSet, name string, text []byte) (*ast.Fil
 }
 
 func (s *sources) finding(action *checker.Action, d analysis.Diagnostic) report.VetFinding {
-	fault, advice, _ := strings.Cut(d.Message, "; ")
+	problem, advice, _ := strings.Cut(d.Message, "; ")
 	f := report.VetFinding{
 		Kind:     cmp.Or(d.Category, action.Analyzer.Name),
 		Severity: report.Medium, // without a run, nobody knows that it is worth more than an experiment
-		Summary:  sentence(fault),
+		Summary:  sentence(problem),
 		Fix:      sentence(advice),
 		Location: s.location(action.Package, d.Pos),
 		Region:   s.region(d.Pos, d.End),

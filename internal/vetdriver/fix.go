@@ -20,40 +20,73 @@ import (
 	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
+// A Patch holds the files that some suggested fixes change.
+type Patch struct {
+	Files map[string][]byte   // new contents, by absolute path
+	Fixed []report.VetFinding // at their places before the change
+}
+
+// Suggest returns the safe fixes of the findings that keep accepts, in the user's own modules.
+// It writes nothing, and has checked that the changed packages compile.
+func Suggest(ctx context.Context, options Options, keep func(report.VetFinding) bool) (Patch, error) {
+	before, err := check(ctx, options, nil)
+	if err != nil {
+		return Patch{}, err
+	}
+	patch := before.patch(keep)
+	if len(patch.Fixed) > 0 {
+		if _, err := recheck(ctx, options, before, patch); err != nil {
+			return Patch{}, fmt.Errorf("the fixed code could not be checked: %w", err)
+		}
+	}
+	return patch, nil
+}
+
+func (r *result) patch(keep func(report.VetFinding) bool) Patch {
+	patch := Patch{Files: map[string][]byte{}}
+	edits := map[string][]report.Edit{}
+	for _, f := range r.document.Findings {
+		if file := f.Location.File; f.Change != nil && r.own[file] && keep(f) {
+			edits[file] = append(edits[file], f.Change.Edits...)
+			patch.Fixed = append(patch.Fixed, f)
+		}
+	}
+	for file, list := range edits {
+		patch.Files[file] = rewrite(r.sources.text[file], list)
+	}
+	return patch
+}
+
+// recheck checks the packages with a patch applied in memory, and fails if it breaks one.
+func recheck(ctx context.Context, options Options, before *result, patch Patch) (*report.Vet, error) {
+	after, err := check(ctx, options, patch.Files)
+	if err != nil {
+		return nil, err
+	}
+	if after.document.Packages < before.document.Packages {
+		return nil, errors.New(strings.Join(after.document.Errors, "\n"))
+	}
+	return after.document, nil
+}
+
 // fix applies the safe changes, and returns the findings that are left. It
 // writes nothing until it has seen that the changed packages compile.
 func fix(ctx context.Context, options Options, before *result) (*report.Vet, error) {
-	edits, fixed, foreign := map[string][]report.Edit{}, []report.VetFinding{}, false
-	for _, f := range before.document.Findings {
-		switch file := f.Location.File; {
-		case f.Change == nil:
-		case !before.own[file]:
-			foreign = true
-		default:
-			edits[file] = append(edits[file], f.Change.Edits...)
-			fixed = append(fixed, f)
-		}
-	}
 	document := before.document
-	if len(fixed) > 0 {
-		changed := map[string][]byte{}
-		for file, list := range edits {
-			changed[file] = rewrite(before.sources.text[file], list)
-		}
-		after, err := check(ctx, options, changed)
-		if err == nil && after.document.Packages < document.Packages {
-			err = errors.New(strings.Join(after.document.Errors, "\n"))
-		}
+	if patch := before.patch(func(report.VetFinding) bool { return true }); len(patch.Fixed) > 0 {
+		after, err := recheck(ctx, options, before, patch)
 		if err != nil {
-			return nil, fmt.Errorf("no file was changed, because the fixed code could not be checked: %w\nRun vet without --fix, and make the changes by hand", err)
+			return nil, fmt.Errorf("no file was changed, because the fixed code could not be checked: %w\n"+
+				"Run vet without --fix, and make the changes by hand", err)
 		}
-		if err := replace(before.sources.text, changed); err != nil {
+		if err := replace(before.sources.text, patch.Files); err != nil {
 			return nil, err
 		}
-		document = after.document
-		document.Fixed = fixed
+		document = after
+		document.Fixed = patch.Fixed
 	}
-	if foreign {
+	isForeign := func(f report.VetFinding) bool { return f.Change != nil && !before.own[f.Location.File] }
+	if slices.ContainsFunc(before.document.Findings, isForeign) {
 		document.Notes = append(document.Notes, "--fix changes only your own modules, not dependencies or the standard library.")
 	}
 	return document, nil
@@ -83,7 +116,8 @@ func checkWritable(name string, original []byte) error {
 		return fmt.Errorf("%s is read-only. Make it writable, or run vet without --fix", name)
 	}
 	if err := outfile.Check(name); err != nil { // its advice is for a name that the user chose
-		return fmt.Errorf("can't write %s: %w. It and its directory must be writable, and the disk have room. Mend that, or run vet without --fix", name, errors.Unwrap(err))
+		return fmt.Errorf("can't write %s: %w. It and its directory must be writable, and the disk have room. "+
+			"Fix that, or run vet without --fix", name, errors.Unwrap(err))
 	}
 	return nil
 }
@@ -109,7 +143,7 @@ func rewrite(original []byte, edits []report.Edit) []byte {
 // No fix removes the use of another package.
 func dropUnusedRuntime(text []byte) []byte {
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "", text, 0)
+	file, err := parser.ParseFile(fset, "", text, parser.ParseComments)
 	if err != nil {
 		return text // checking the result reports it
 	}
@@ -123,7 +157,10 @@ func dropUnusedRuntime(text []byte) []byte {
 				continue
 			}
 			var unused ast.Node = spec
-			if len(imports.Specs) == 1 {
+			commented := slices.ContainsFunc(file.Comments, func(c *ast.CommentGroup) bool {
+				return imports.Pos() < c.Pos() && c.Pos() < imports.End()
+			})
+			if len(imports.Specs) == 1 && (!commented || !imports.Lparen.IsValid()) {
 				unused = imports
 			}
 			return cutLines(text, fset.Position(unused.Pos()).Offset, fset.Position(unused.End()).Offset)

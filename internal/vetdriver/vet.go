@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ import (
 
 // Options say what to check.
 type Options struct {
+	Dir      string // where the patterns are resolved; the working directory if empty
 	Patterns []string
 	Tags     string
 	Tests    bool
@@ -32,9 +34,6 @@ type Options struct {
 // Run checks the packages. One that doesn't compile is listed in the document's
 // Errors, and the others are still checked.
 func Run(ctx context.Context, options Options) (*report.Vet, error) {
-	if len(options.Patterns) == 0 {
-		options.Patterns = []string{"./..."}
-	}
 	result, err := check(ctx, options, nil)
 	if err != nil {
 		return nil, err
@@ -63,6 +62,9 @@ type result struct {
 
 // check reads the files that overlay names from it, and the rest from the disk.
 func check(ctx context.Context, options Options, overlay map[string][]byte) (*result, error) {
+	if len(options.Patterns) == 0 {
+		options.Patterns = []string{"./..."}
+	}
 	r := &result{sources: newSources(), own: map[string]bool{}}
 	loaded, err := load(ctx, options, overlay, r.sources)
 	named := strings.Join(options.Patterns, " ")
@@ -74,7 +76,7 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	case len(loaded) == 0:
 		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", named)
 	}
-	root, err := findRoot()
+	root, err := findRoot(options.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +87,7 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 		Fixed: []report.VetFinding{}, Errors: problems, Notes: []string{},
 	}
 	if r.document.Packages = len(sound); len(sound) == 0 {
-		why, advice := strings.Join(problems, "\n"), "Mend that, so that `go build "+named+"` passes"
+		why, advice := strings.Join(problems, "\n"), "Fix that, so that `go build "+named+"` passes"
 		if strings.Contains(why, "modules listed in go.work") {
 			advice = "`schedscope vet work` checks every module of the workspace"
 		}
@@ -121,6 +123,7 @@ func load(ctx context.Context, options Options, overlay map[string][]byte, into 
 	return scratch.With(func(temp string) ([]*packages.Package, error) {
 		loaded, err := packages.Load(&packages.Config{
 			Context:    ctx,
+			Dir:        options.Dir,
 			Mode:       packages.LoadSyntax | packages.NeedModule | packages.NeedForTest,
 			Env:        append(os.Environ(), target.TempEnv(temp)...),
 			BuildFlags: flags,
@@ -144,7 +147,7 @@ func goSaid(err error) string {
 
 // sift returns the packages to check, each file once, and why others can't be.
 func sift(loaded []*packages.Package) (sound []*packages.Package, problems []string) {
-	const mostErrors = 3 // for one package. The compiler will say the rest
+	const maxErrors = 3 // for one package. The compiler will say the rest
 	hasTests := map[string]bool{}
 	for _, pkg := range loaded {
 		hasTests[pkg.ForTest] = hasTests[pkg.ForTest] || pkg.ForTest == pkg.PkgPath
@@ -162,7 +165,7 @@ func sift(loaded []*packages.Package) (sound []*packages.Package, problems []str
 		if exact := slices.DeleteFunc(slices.Clone(list), func(e packages.Error) bool { return e.Kind == packages.ListError }); len(exact) > 0 {
 			list = exact
 		}
-		for _, e := range list[:min(len(list), mostErrors)] {
+		for _, e := range list[:min(len(list), maxErrors)] {
 			if text := strings.TrimPrefix(e.Error(), "-: "); !slices.Contains(problems, text) {
 				problems = append(problems, text)
 			}
@@ -178,9 +181,9 @@ func isOwn(pkg *packages.Package) bool {
 	return strings.HasPrefix(pkg.PkgPath, "command-line-arguments")
 }
 
-// findRoot returns the repository around the working directory, else the module, else the directory itself.
-func findRoot() (string, error) {
-	start, err := os.Getwd()
+// findRoot returns the repository around dir, else the module, else the directory itself.
+func findRoot(dir string) (string, error) {
+	start, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}

@@ -36,18 +36,18 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 				continue
 			}
 			_, fallback := code.Clauses(path.Select)
-			finding.Fault = "this loop spins through the default of a select while no channel is ready"
+			finding.Problem = "this loop spins through the default of a select while no channel is ready"
 			finding.Advice = "remove the default so that the select blocks, or wait with a time limit as chans.Receiver does"
 			finding.Related = append(finding.Related,
 				check.Related("the select", code.Between(path.Select.Pos(), path.Select.Body.Lbrace+1)),
 				check.Related("its default", code.Between(fallback.Pos(), fallback.Colon+1)))
 			finding.Fixes = removeDefault(pkg, loop, path.Select)
 		case path.Has(loops.Yields):
-			finding.Fault, finding.Advice = "this loop only polls and yields, which holds a core while it waits", blockInstead
+			finding.Problem, finding.Advice = "this loop only polls and yields, which holds a core while it waits", blockInstead
 		case path.Has(loops.Polls) && path.Has(loops.Tests) && !path.Has(loops.PollsAgain) && !hasOtherPaths(pkg, loop):
-			finding.Fault, finding.Advice = "this loop only polls, which holds a core while it waits", blockInstead
+			finding.Problem, finding.Advice = "this loop only polls, which holds a core while it waits", blockInstead
 		case isPark(pkg, c):
-			finding.Fault, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, or for the goroutines with a sync.WaitGroup"
+			finding.Problem, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, or for the goroutines with a sync.WaitGroup"
 		default:
 			continue
 		}

@@ -17,6 +17,6 @@
 //		run(job)
 //	}
 //
-// It leaves alone a loop that works or blocks on every pass, a spin bounded by
+// It leaves alone a loop that works or blocks on every iteration, a spin bounded by
 // a count or by the clock, a compare-and-swap retry, and a select outside a loop.
 package busyloop

@@ -12,7 +12,7 @@ import (
 	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
-// removeDefault is safe when an idle pass evaluates nothing that could change:
+// removeDefault is safe when an idle iteration evaluates nothing that could change:
 // then waiting in the select is the same as coming back to it.
 func removeDefault(pkg *code.Package, loop *ast.ForStmt, s *ast.SelectStmt) []analysis.SuggestedFix {
 	cases, fallback := code.Clauses(s)
@@ -31,26 +31,14 @@ func removeDefault(pkg *code.Package, loop *ast.ForStmt, s *ast.SelectStmt) []an
 	if i := slices.Index(s.Body.List, ast.Stmt(fallback)); i+1 < len(s.Body.List) {
 		next = s.Body.List[i+1].Pos()
 	}
+	var kept []byte
+	for _, comment := range pkg.Comments(fallback.Pos(), next) {
+		kept = append(kept, comment.Text+"\n"+pkg.Indent(next)...)
+	}
 	return []analysis.SuggestedFix{{
 		Message:   "Remove the default",
-		TextEdits: []analysis.TextEdit{{Pos: fallback.Pos(), End: keepComments(pkg, fallback, next)}},
+		TextEdits: []analysis.TextEdit{{Pos: fallback.Pos(), End: next, NewText: kept}},
 	}}
-}
-
-// keepComments returns where the deletion of a clause ends: at next, or at a
-// comment that stands above next and so belongs to it.
-func keepComments(pkg *code.Package, clause *ast.CommClause, next token.Pos) token.Pos {
-	for file := range pkg.Cursor(clause).Enclosing((*ast.File)(nil)) {
-		for _, group := range file.Node().(*ast.File).Comments {
-			for _, comment := range group.List {
-				if clause.End() < comment.Pos() && comment.Pos() < next &&
-					pkg.Fset.Position(comment.Pos()).Column == pkg.Fset.Position(clause.Pos()).Column {
-					return comment.Pos()
-				}
-			}
-		}
-	}
-	return next
 }
 
 // isPrivate reports whether only the loop's own goroutine can change its condition.

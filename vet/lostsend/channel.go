@@ -22,6 +22,7 @@ type channel struct {
 	receives []inspector.Cursor // cases of selects
 	// watched is set by uses that block nobody, but could tell a buffer from none.
 	watched bool
+	closed  bool
 }
 
 // A send is one that a goroutine can't give up.
@@ -132,6 +133,7 @@ func (ch *channel) followReceive(receive inspector.Cursor) bool {
 func (ch *channel) followArgument(at inspector.Cursor, index int, in *goroutine) bool {
 	call := at.Node().(*ast.CallExpr)
 	if ch.CallTo(call, "close", "len", "cap") != nil {
+		ch.closed = ch.closed || ch.Callee(call) == "close"
 		// The sender's own close comes after its send, with a buffer or without.
 		ch.watched = ch.watched || ch.Callee(call) != "close" || in == nil && ch.goroutineAround(at) == nil
 		return true

@@ -19,7 +19,8 @@ import (
 func (ch *channel) addBuffer() []analysis.SuggestedFix {
 	senders := map[inspector.Cursor]bool{}
 	for _, s := range ch.sends {
-		if ch.watched || !ch.startsOnce(s.goroutine) || !ch.isLastAct(s) {
+		_, isGo := s.start.Node().(*ast.GoStmt) // a group's Go goes on to release those who wait for it
+		if !isGo || ch.watched || !ch.startsOnce(s.goroutine) || !ch.sendsLast(s) {
 			return nil
 		}
 		senders[s.start] = true
@@ -27,14 +28,21 @@ func (ch *channel) addBuffer() []analysis.SuggestedFix {
 	if code.Has(ast.Preorder(ch.function.Node()), func(b *ast.BranchStmt) bool { return b.Tok == token.GOTO }) {
 		return nil
 	}
+	if ch.closed && len(senders) > 1 {
+		return nil // one sender could now reach its close before another has sent
+	}
 	args := ch.made.Args
+	edit := analysis.TextEdit{Pos: args[0].End(), End: args[0].End(), NewText: fmt.Appendf(nil, ", %d", len(senders))}
+	if len(args) > 1 {
+		edit = analysis.TextEdit{Pos: args[1].Pos(), End: args[1].End(), NewText: fmt.Append(nil, len(senders))}
+	}
 	return []analysis.SuggestedFix{{
 		Message:   fmt.Sprintf("Give %s a buffer of %d", ch.variable.Name(), len(senders)),
-		TextEdits: []analysis.TextEdit{{Pos: args[0].End(), End: args[len(args)-1].End(), NewText: fmt.Appendf(nil, ", %d", len(senders))}},
+		TextEdits: []analysis.TextEdit{edit},
 	}}
 }
 
-func (ch *channel) isLastAct(s send) bool {
+func (ch *channel) sendsLast(s send) bool {
 	defersWork := code.Has(code.Own(s.body), func(d *ast.DeferStmt) bool {
 		return ch.CallTo(d.Call, "close") == nil || !ch.isIt(d.Call.Args[0], s)
 	})

@@ -35,9 +35,9 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		}
 		name := ch.variable.Name()
 		finding := check.Finding{
-			At:     s.at.Node(),
-			Fault:  fmt.Sprintf("this send on %s blocks for ever if the only receiver leaves by another case of its select", name),
-			Advice: fmt.Sprintf("give %s room for every send, or let the send give up in a select of its own", name),
+			At:      s.at.Node(),
+			Problem: fmt.Sprintf("this send on %s blocks for ever if the only receiver leaves by another case of its select", name),
+			Advice:  fmt.Sprintf("give %s room for every send, or let the send give up in a select of its own", name),
 			Related: []analysis.RelatedInformation{
 				check.Related("the unbuffered channel", c.Node()),
 				check.Related("the other case", code.Between(exit.Pos(), exit.Colon+1)),
@@ -46,7 +46,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		}
 		if !ch.function.Contains(s.at) { // other callers of that function may be in the right
 			finding.At = s.start.Node()
-			finding.Fault = fmt.Sprintf("this goroutine's send on %s blocks for ever if the only receiver leaves by another case of its select", name)
+			finding.Problem = fmt.Sprintf("this goroutine's send on %s blocks for ever if the only receiver leaves by another case of its select", name)
 			finding.Related = append(finding.Related, check.Related("the send", s.at.Node()))
 		}
 		return []check.Finding{finding}
@@ -90,7 +90,7 @@ func (ch *channel) follows(clause *ast.CommClause, s send) bool {
 			return false
 		})
 	}
-	if signals(s.start.Node()) || signals(s.body) {
+	if signals(s.start.Node()) || signals(s.body) || ch.waitsForGroup(other, s) {
 		return true
 	}
 	return code.Has(ast.Preorder(ch.function.Node()), func(literal *ast.FuncLit) bool {
@@ -98,5 +98,25 @@ func (ch *channel) follows(clause *ast.CommClause, s send) bool {
 		callsIt := func(call *ast.CallExpr) bool { return ch.Value(call.Fun) == literal }
 		return literal != ch.function.Node() && signals(literal) &&
 			(code.Has(ast.Preorder(literal), waits) || code.Has(ast.Preorder(s.body), callsIt))
+	})
+}
+
+// waitsForGroup reports whether a channel comes from, or is passed to, a call that is also given the sender's group.
+// Such a call most likely closes it after Wait.
+func (ch *channel) waitsForGroup(other ast.Expr, s send) bool {
+	var groups []string
+	for _, node := range slices.AppendSeq([]ast.Node{s.start.Node()}, ast.Preorder(s.body)) {
+		if call, ok := node.(*ast.CallExpr); ok && (node == s.start.Node() || ch.Callee(call) == "sync.WaitGroup.Done") {
+			if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+				groups = append(groups, types.ExprString(method.X))
+			}
+		}
+	}
+	return code.Has(ast.Preorder(ch.function.Node()), func(call *ast.CallExpr) bool {
+		isOther := func(arg ast.Expr) bool { return types.ExprString(arg) == types.ExprString(other) }
+		if ch.Value(other) != call && !slices.ContainsFunc(call.Args, isOther) {
+			return false
+		}
+		return code.Has(ast.Preorder(call), func(e ast.Expr) bool { return slices.Contains(groups, types.ExprString(e)) })
 	})
 }

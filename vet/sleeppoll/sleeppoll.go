@@ -38,7 +38,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		}
 		finding := check.Finding{
 			At:      path.Sleep,
-			Fault:   fmt.Sprintf("this loop polls with a sleep of %v, so it keeps waking for nothing", time.Duration(length)),
+			Problem: fmt.Sprintf("this loop polls with a sleep of %v, so it keeps waking for nothing", time.Duration(length)),
 			Advice:  "block on a channel or a sync.Cond that the other side signals, or let the sleep grow",
 			Related: []analysis.RelatedInformation{check.Related("the loop", code.Header(c.Node()))},
 		}

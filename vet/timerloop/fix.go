@@ -3,7 +3,6 @@ package timerloop
 import (
 	"fmt"
 	"go/ast"
-	"go/format"
 	"go/token"
 	"slices"
 	"strings"
@@ -33,17 +32,17 @@ func (l loop) reuseTimer(after inspector.Cursor) []analysis.SuggestedFix {
 		return nil
 	}
 
-	var text strings.Builder
-	if format.Node(&text, l.Fset, call.Args[0]) != nil {
+	name := l.freshName(after)
+	limit := l.Text(call.Lparen+1, call.Rparen) // with its comments
+	if limit == "" {
 		return nil
 	}
-	name, limit := l.freshName(after), text.String()
-	initial := limit
-	if !l.isKnownBefore(call.Args[0]) {
-		initial = fmt.Sprintf("%s.Hour", function.X) // never waited for: Reset comes first
+	initial := fmt.Sprintf("%s.Hour", function.X) // never waited for: Reset comes first
+	if l.isKnownBefore(call.Args[0]) && len(l.Comments(call.Lparen, call.Rparen)) == 0 {
+		initial = limit
 	}
 	insert := func(before inspector.Cursor, format string, args ...any) analysis.TextEdit {
-		pos := before.Node().Pos()
+		pos := l.AboveComments(before.Node())
 		return analysis.TextEdit{Pos: pos, End: pos, NewText: fmt.Appendf(nil, format+"\n"+l.Indent(pos), args...)}
 	}
 	return []analysis.SuggestedFix{{
@@ -66,13 +65,19 @@ func is[N ast.Node](c inspector.Cursor) bool {
 func isOnlyEffect(pkg *code.Package, s inspector.Cursor, call *ast.CallExpr) bool {
 	cases, _ := code.Clauses(s.Node().(*ast.SelectStmt))
 	isCall := func(c *ast.CommClause) bool { return code.Received(c.Comm) == call }
-	return slices.ContainsFunc(cases, isCall) &&
+	mayChangeOperands := code.Has(code.Own(call.Args[0]), func(e ast.Expr) bool {
+		inner, ok := e.(*ast.CallExpr)
+		return code.Received(e) != nil || ok && !pkg.IsConversion(inner) && !strings.HasPrefix(pkg.Callee(inner), "time.")
+	})
+	position := slices.IndexFunc(cases, isCall)
+	return (position == 0 || position > 0 && !mayChangeOperands) &&
 		!slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return !isCall(c) && !pkg.InertCase(c) })
 }
 
-// isKnownBefore reports whether e can be evaluated ahead of the loop, with no risk of a panic.
+// isKnownBefore reports whether e is a constant that is in scope ahead of the loop.
+// A variable may not be safe to read until the loop has received something.
 func (l loop) isKnownBefore(e ast.Expr) bool {
-	return (l.TypesInfo.Types[e].Value != nil || l.Var(e) != nil) && !code.Has(code.Own(e), func(id *ast.Ident) bool {
+	return l.TypesInfo.Types[e].Value != nil && !code.Has(code.Own(e), func(id *ast.Ident) bool {
 		return code.Within(l.TypesInfo.ObjectOf(id), l.at.Node())
 	})
 }

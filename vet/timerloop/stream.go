@@ -69,7 +69,7 @@ func everyTime(list []ast.Stmt) (nodes []ast.Node) {
 }
 
 // isStream reports whether a channel carries data, and is the same on every
-// pass. One that is made for the pass carries the answer to one attempt.
+// iteration. One that is made in the loop carries the answer to one attempt.
 func (l loop) isStream(channel ast.Expr) bool {
 	if !l.carriesData(channel) {
 		return false
@@ -163,8 +163,8 @@ func (l loop) timesInnerLoop(timer inspector.Cursor) bool {
 	})
 }
 
-// stopsEachPass reports whether the loop stops a timer or ticker, other than by a defer.
-func (l loop) stopsEachPass() bool {
+// stopsTimer reports whether the loop stops a timer or ticker, other than by a defer.
+func (l loop) stopsTimer() bool {
 	return code.Has(code.Own(l.at.Node()), func(call *ast.CallExpr) bool {
 		_, deferred := l.Cursor(call).Parent().Node().(*ast.DeferStmt)
 		return !deferred && l.CallTo(call, "time.Timer.Stop", "time.Ticker.Stop") != nil

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/version"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,8 @@ var doc string
 // Analyzer is the timerloop pass.
 var Analyzer = check.New("timerloop", doc, find, (*ast.CallExpr)(nil))
 
-// fewPasses make a retry or a handful of answers, not a stream.
-const fewPasses = 16
+// fewIterations make a retry or a handful of answers, not a stream.
+const fewIterations = 16
 
 func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	call := pkg.CallTo(c.Node(), "time.After", "time.NewTimer", "time.Tick", "time.NewTicker")
@@ -33,7 +34,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	if !ok {
 		return nil
 	}
-	if passes, ok := pkg.MaxIterations(around.Node()); ok && passes <= fewPasses {
+	if n, ok := pkg.MaxIterations(around.Node()); ok && n <= fewIterations {
 		return nil
 	}
 	l := loop{pkg, around}
@@ -45,39 +46,44 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	name := pkg.Callee(call)
 	finding := check.Finding{
 		At:      call,
-		Fault:   name + " makes a new timer for each item that this loop receives",
+		Problem: name + " makes a new timer for each item that this loop receives",
 		Advice:  "make one timer before the loop and Reset it, or use chans.Receiver",
 		Related: []analysis.RelatedInformation{check.Related("the stream", stream), check.Related("the loop", code.Header(around.Node()))},
 	}
 	ticks := strings.Contains(name, "Tick")
 	if ticks {
-		finding.Fault = name + " makes a new ticker for each item that this loop receives"
+		finding.Problem = name + " makes a new ticker for each item that this loop receives"
 		finding.Advice = "make one ticker before the loop"
 	}
 	switch {
 	case collectsTimers(pkg):
 		finding.Fixes = l.reuseTimer(c)
-	case l.stopsEachPass():
+	case l.stopsTimer():
 	case ticks:
-		finding.Fault += ", and with the timers of Go before 1.23 each one runs for ever"
+		finding.Problem += ", and when Go 1.26 or older builds this module each one runs for ever"
 	default:
-		finding.Fault += ", and with the timers of Go before 1.23 each stays in memory until it fires"
+		finding.Problem += ", and when Go 1.26 or older builds this module each stays in memory until it fires"
 		finding.Advice = "make one timer before the loop, and Stop and drain it before each Reset"
 	}
 	return []check.Finding{finding}
 }
 
-// collectsTimers reports whether the package gets the timers of Go 1.23, which
-// need no Stop and deliver no stale tick after a Reset. The go line of the main
-// module decides that, and it is never lower than this one's.
+// oldTimers matches the GODEBUG settings that bring back the timers of Go 1.22.
+var oldTimers = regexp.MustCompile(`asynctimerchan=[12]|default=go1\.(1?[0-9]|2[0-2])\b`)
+
+// collectsTimers reports whether the package is sure to get the timers of Go 1.23, which need no Stop and
+// deliver no stale tick after a Reset. Up to Go 1.26 the main module's go line and GODEBUG settings decide
+// that, and its go line is never lower than this one's. Go 1.27 has no other timers.
 func collectsTimers(pkg *code.Package) bool {
-	const oldTimers = "asynctimerchan=1"
-	if v := pkg.Pkg.GoVersion(); v != "" && version.Compare(v, "go1.23") < 0 {
+	switch v := pkg.Pkg.GoVersion(); {
+	case version.Compare(v, "go1.27") >= 0:
+		return true
+	case v != "" && version.Compare(v, "go1.23") < 0:
 		return false
 	}
 	for _, file := range pkg.Files {
-		for _, group := range file.Comments {
-			if slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return c.Text == "//go:debug "+oldTimers }) {
+		for _, comment := range pkg.Comments(file.FileStart, file.Package) {
+			if strings.HasPrefix(comment.Text, "//go:debug ") && oldTimers.MatchString(comment.Text) {
 				return false
 			}
 		}
@@ -86,5 +92,5 @@ func collectsTimers(pkg *code.Package) bool {
 		return true
 	}
 	goMod, _ := os.ReadFile(pkg.Module.GoMod) // some drivers don't name it
-	return !strings.Contains(string(goMod), oldTimers)
+	return !oldTimers.Match(goMod)
 }

@@ -12,5 +12,5 @@
 //	par.For(len(values), func(i int) { squares[i] = values[i] * values[i] })
 //
 // It leaves alone a body that may block, loop or call what it can't see, a loop
-// of a few passes, and a goroutine for each core.
+// of a few iterations, and a goroutine for each core.
 package tinygo

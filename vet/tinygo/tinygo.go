@@ -51,7 +51,7 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 	}
 	return []check.Finding{{
 		At:      code.Between(c.Node().Pos(), end),
-		Fault:   "this starts a goroutine for each element, which costs more than the arithmetic in it",
+		Problem: "this starts a goroutine for each element, which costs more than the arithmetic in it",
 		Advice:  "use a plain loop, or par.For if there are very many elements",
 		Related: []analysis.RelatedInformation{check.Related("the loop", code.Header(loop.Node()))},
 	}}
@@ -65,7 +65,7 @@ func overElements(pkg *code.Package, loop inspector.Cursor) bool {
 	}) {
 		return false
 	}
-	if passes, ok := pkg.MaxIterations(loop.Node()); ok && passes <= fewElements {
+	if n, ok := pkg.MaxIterations(loop.Node()); ok && n <= fewElements {
 		_, nested := code.LoopAround(loop)
 		return nested
 	}

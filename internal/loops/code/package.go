@@ -7,7 +7,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/edge"
@@ -189,15 +188,4 @@ func (p *Package) Int(e ast.Expr) (int64, bool) {
 		return 0, false
 	}
 	return constant.Int64Val(constant.ToInt(value))
-}
-
-// Indent returns the white space that starts the line of pos.
-func (p *Package) Indent(pos token.Pos) string {
-	at := p.Fset.PositionFor(pos, false)
-	text, err := p.ReadFile(at.Filename)
-	if err != nil || at.Offset > len(text) {
-		return ""
-	}
-	line := string(text[at.Offset-at.Column+1 : at.Offset])
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }

@@ -16,12 +16,12 @@ import (
 	"github.com/schedscope/schedscope/internal/loops/code"
 )
 
-// A Finding is one fault. Its message is "fault; advice", so Fault has no semicolon.
+// A Finding is one problem. Its message is "problem; advice", so Problem has no semicolon.
 type Finding struct {
-	At            analysis.Range
-	Fault, Advice string
-	Related       []analysis.RelatedInformation
-	Fixes         []analysis.SuggestedFix
+	At              analysis.Range
+	Problem, Advice string
+	Related         []analysis.RelatedInformation
+	Fixes           []analysis.SuggestedFix
 }
 
 // Related names another line that takes part in a finding.
@@ -82,7 +82,7 @@ func report(pass *analysis.Pass, file *ast.File, findings []Finding) {
 			f.Fixes = nil
 		}
 		pass.Report(analysis.Diagnostic{
-			Pos: f.At.Pos(), End: f.At.End(), Message: f.Fault + "; " + f.Advice,
+			Pos: f.At.Pos(), End: f.At.End(), Message: f.Problem + "; " + f.Advice,
 			Related: f.Related, SuggestedFixes: f.Fixes,
 		})
 	}

@@ -144,3 +144,41 @@ func receivesOnDemand(ctx context.Context) func() {
 		}
 	}
 }
+
+func whenDone(group *sync.WaitGroup) <-chan bool {
+	finished := make(chan bool)
+	go closeAfter(group, finished)
+	return finished
+}
+
+func closeAfter(group *sync.WaitGroup, finished chan bool) {
+	group.Wait()
+	close(finished)
+}
+
+func otherCaseWaitsForTheGroup() int {
+	var group sync.WaitGroup
+	found := make(chan int)
+	group.Go(func() { found <- compute() })
+	select {
+	case v := <-found:
+		return v
+	case <-whenDone(&group):
+		return 0
+	}
+}
+
+func otherCaseIsClosedAfterTheGroup() {
+	var group sync.WaitGroup
+	found, finished := make(chan int), make(chan bool)
+	group.Add(1)
+	go func() {
+		defer group.Done()
+		found <- compute()
+	}()
+	go closeAfter(&group, finished)
+	select {
+	case <-found:
+	case <-finished:
+	}
+}

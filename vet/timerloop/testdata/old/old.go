@@ -6,7 +6,7 @@ func after(events chan int) {
 	for {
 		select {
 		case <-events:
-		case <-time.After(time.Minute): // want "before 1.23 each stays in memory until it fires"
+		case <-time.After(time.Minute): // want "1.26 or older builds this module each stays in memory until it fires"
 		}
 	}
 }
@@ -15,7 +15,7 @@ func tick(events chan int) {
 	for {
 		select {
 		case <-events:
-		case <-time.Tick(time.Minute): // want "before 1.23 each one runs for ever"
+		case <-time.Tick(time.Minute): // want "1.26 or older builds this module each one runs for ever"
 		}
 	}
 }
