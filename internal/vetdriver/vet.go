@@ -80,7 +80,7 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	if err != nil {
 		return nil, err
 	}
-	sound, problems := sift(loaded)
+	sound, problems := partition(loaded)
 	r.document = &report.Vet{
 		Header: report.Header{Schema: report.Schema, Document: report.VetDocument},
 		Target: named, Root: root, Passes: Passes(),
@@ -133,20 +133,20 @@ func load(ctx context.Context, options Options, overlay map[string][]byte, into 
 			ParseFile:  into.parse,
 		}, options.Patterns...)
 		if err != nil {
-			return nil, fmt.Errorf("can't load %s: %s\nRun vet where `go list %[1]s` works", strings.Join(options.Patterns, " "), goSaid(err))
+			return nil, fmt.Errorf("can't load %s: %s\nRun vet where `go list %[1]s` works", strings.Join(options.Patterns, " "), goMessage(err))
 		}
 		return loaded, nil
 	})
 }
 
-// goSaid strips the wrapping that go/packages puts around the go command's own message.
-func goSaid(err error) string {
+// goMessage strips the wrapping that go/packages puts around the go command's own message.
+func goMessage(err error) string {
 	wrapping, message, _ := strings.Cut(err.Error(), "stderr: ")
 	return strings.TrimSpace(cmp.Or(message, wrapping))
 }
 
-// sift returns the packages to check, each file once, and why others can't be.
-func sift(loaded []*packages.Package) (sound []*packages.Package, problems []string) {
+// partition returns the packages to check, each file once, and why others can't be.
+func partition(loaded []*packages.Package) (sound []*packages.Package, problems []string) {
 	const maxErrors = 3 // for one package. The compiler will say the rest
 	hasTests := map[string]bool{}
 	for _, pkg := range loaded {
@@ -171,7 +171,22 @@ func sift(loaded []*packages.Package) (sound []*packages.Package, problems []str
 			}
 		}
 	}
+	if skipped := broken(loaded); len(skipped) > 0 && len(sound) > 0 {
+		problems = append(problems, "these packages or their imports don't compile: "+strings.Join(skipped, ", "))
+	}
 	return sound, problems
+}
+
+// broken returns the paths of the packages that can't be checked. One that only imports a broken package has no error.
+func broken(loaded []*packages.Package) []string {
+	var paths []string
+	for _, pkg := range loaded {
+		if (pkg.IllTyped || len(pkg.Errors) > 0) && !strings.HasSuffix(pkg.ID, ".test") {
+			paths = append(paths, cmp.Or(pkg.PkgPath, pkg.ID))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func isOwn(pkg *packages.Package) bool {

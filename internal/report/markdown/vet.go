@@ -12,6 +12,9 @@ import (
 func Vet(w io.Writer, v *report.Vet) error {
 	var p page
 	p.block("### " + table.VetVerdict(v))
+	for _, problem := range v.Errors {
+		p.block("**Not checked:** " + escape(strings.Join(strings.Fields(problem), " ")))
+	}
 	for _, f := range v.Findings {
 		p.block("#### " + escape(f.Kind+" ("+string(f.Severity)+")"))
 		p.fault(v.Root, f.Location, f.Summary)
@@ -26,9 +29,6 @@ func Vet(w io.Writer, v *report.Vet) error {
 	}
 	for _, f := range v.Fixed {
 		p.block("**Fixed** " + code(table.PathFrom(v.Root, f.Location)) + ": " + escape(f.Kind+". "+f.Change.Summary))
-	}
-	for _, problem := range v.Errors {
-		p.block("**Not checked:** " + escape(strings.Join(strings.Fields(problem), " ")))
 	}
 	p.notes(v.Notes)
 	return p.writeTo(w)

@@ -14,5 +14,9 @@ func VetVerdict(v *report.Vet) string {
 	if len(v.Fixed) > 0 {
 		found += " left"
 	}
-	return found + " in " + units.Plural(v.Packages, "package")
+	found += " in " + units.Plural(v.Packages, "package")
+	if len(v.Errors) > 0 {
+		return "Some packages could not be checked. " + found
+	}
+	return found
 }

@@ -29,7 +29,7 @@ func Vet(w io.Writer, v *report.Vet) error {
 	p.notes(v.Notes)
 
 	style, hint := good, ""
-	if len(v.Findings) > 0 {
+	if len(v.Findings) > 0 || len(v.Errors) > 0 {
 		style = strong
 	}
 	if fixable > 0 && len(v.Notes) == 0 {
