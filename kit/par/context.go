@@ -12,20 +12,19 @@ import (
 // returns the error. If ctx ends before every item has started, it returns
 // ctx.Err(). So nil means that every item ran and succeeded.
 //
-// It adds about 6 ns to each call of f. To run every item whatever fails, use
+// To run every item whatever fails, use
 // [Map] with a function that returns the error.
 func ForContext(ctx context.Context, n int, f func(ctx context.Context, i int) error, opts ...Option) error {
 	return runContext(ctx, planFor(n, opts), f)
 }
 
-// EachContext is [Each] with the errors and cancellation of [ForContext]. It
-// adds about 8 ns to each call of f.
+// EachContext is [Each] with the errors and cancellation of [ForContext].
 func EachContext[T any](ctx context.Context, items []T, f func(ctx context.Context, item T) error, opts ...Option) error {
 	return ForContext(ctx, len(items), func(ctx context.Context, i int) error { return f(ctx, items[i]) }, opts...)
 }
 
 // MapContext is [Map] with the errors and cancellation of [ForContext]. With an
-// error it returns no results. It adds about 10 ns to each call of f.
+// error it returns no results.
 func MapContext[T, R any](ctx context.Context, items []T, f func(ctx context.Context, item T) (R, error), opts ...Option) ([]R, error) {
 	results := make([]R, len(items))
 	err := ForContext(ctx, len(items), func(ctx context.Context, i int) (err error) {

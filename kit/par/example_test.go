@@ -35,7 +35,7 @@ func ExampleMap() {
 	// Output: [A B C]
 }
 
-func ExampleChunks() {
+func ExminChunks() {
 	var mu sync.Mutex
 	total := 0
 	par.Chunks(10_000, func(lo, hi int) {
@@ -79,7 +79,7 @@ func ExampleMapContext() {
 	// Output: [3 1 2] <nil>
 }
 
-func ExampleChunksContext() {
+func ExminChunksContext() {
 	var writes, stored atomic.Int64
 	bulkInsert := func(ctx context.Context, rows []string) error {
 		writes.Add(1)

@@ -11,12 +11,12 @@ import (
 // The caller can't read the clock in the middle of an item, so a timer
 // starts the workers if the job is still running after this long. An idle
 // runtime rounds shorter timers up to a millisecond anyway.
-const patience = 900 * time.Microsecond
+const inlineTimeout = 900 * time.Microsecond
 
-// The bits of job.attention.
+// The bits of job.flags.
 const (
 	stopped = 1 << iota // start no further item
-	vacant              // a worker found nothing to do and has left
+	hasIdle             // a worker found nothing to do and has left
 )
 
 // A job is one call's shared state.
@@ -25,15 +25,16 @@ type job struct {
 	item   func(i int)
 	cancel context.CancelCauseFunc // nil without a context
 
-	// attention is read before every item. It is seldom written, so the read is free.
-	attention atomic.Uint32
+	// flags are read before every item. They are seldom written, so the read is free.
+	flags atomic.Uint32
 
 	next    atomic.Int64 // the first index that the caller has not taken inline
 	spans   []span       // one for each worker
 	running sync.WaitGroup
 
 	mu        sync.Mutex
-	vacancies []int // the workers that have left
+	stealable []int // the workers whose spans may hold items
+	idle      []int // the workers that have left
 	panicked  *Panic
 	exited    bool // an item called runtime.Goexit
 }
@@ -45,7 +46,7 @@ func (j *job) run(p plan, item func(i int)) {
 	case p.workers <= 1:
 		j.guard(j.runAlone)
 	case p.eager:
-		j.spread(0, p.workers)
+		j.spreadRest(p.workers)
 	default:
 		j.guard(j.runWhileSmall)
 	}
@@ -63,16 +64,16 @@ func (j *job) finish() {
 }
 
 func (j *job) runAlone() {
-	for i := 0; i < j.items && j.attention.Load() == 0; i++ {
+	for i := 0; i < j.items && j.flags.Load() == 0; i++ {
 		j.item(i)
 	}
 }
 
 // runWhileSmall runs items on the caller's goroutine until none is left or the
-// job has shown that it deserves workers.
+// job has shown that it needs workers.
 func (j *job) runWhileSmall() {
 	j.running.Add(1)
-	timer := time.AfterFunc(patience, func() {
+	timer := time.AfterFunc(inlineTimeout, func() {
 		defer j.running.Done()
 		j.spreadRest(j.workers - 1) // the caller is still in an item
 	})
@@ -82,14 +83,14 @@ func (j *job) runWhileSmall() {
 		}
 	}()
 
-	pace := gauge{start: time.Now(), due: 1}
-	for j.attention.Load()&stopped == 0 {
+	pace := estimator{start: time.Now(), due: 1}
+	for j.flags.Load()&stopped == 0 {
 		i := int(j.next.Add(1) - 1)
 		if i >= j.items {
 			break
 		}
 		j.item(i)
-		if pace.deservesWorkers(i+1, j.items) && j.spreadRest(j.workers) {
+		if pace.needsWorkers(i+1, j.items) && j.spreadRest(j.workers) {
 			return
 		}
 	}
@@ -115,13 +116,14 @@ func (j *job) spreadRest(workers int) bool {
 	return true
 }
 
-// spread divides the items that start at from, and starts a worker on each part.
+// spread divides the items that start at from, and starts a worker on each part. The caller holds j.mu.
 func (j *job) spread(from, workers int) {
 	workers = min(workers, j.items-from)
 	j.spans = make([]span, j.workers)
+	j.stealable = make([]int, 0, j.workers)
 	for w := range workers {
 		lo, hi := share(j.items-from, workers, w)
-		j.spans[w].set(from+lo, from+hi)
+		j.assign(w, from+lo, from+hi)
 	}
 	for w := range workers {
 		j.start(w)
@@ -143,7 +145,7 @@ func (j *job) guard(f func()) {
 		if returned {
 			return
 		}
-		j.attention.Or(stopped) // first, since taking a stack is slow
+		j.flags.Or(stopped) // first, since taking a stack is slow
 		value := recover()
 		j.mu.Lock()
 		defer j.mu.Unlock()
@@ -160,7 +162,7 @@ func (j *job) guard(f func()) {
 }
 
 func (j *job) stop(cause error) {
-	j.attention.Or(stopped)
+	j.flags.Or(stopped)
 	if j.cancel != nil {
 		j.cancel(cause)
 	}

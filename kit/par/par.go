@@ -10,11 +10,12 @@
 //   - No goroutine outlives the call, and the caller sees all that the items wrote.
 //   - After a panic no further item starts. When those under way have ended,
 //     the caller panics with a [*Panic]. [runtime.Goexit] is passed on likewise.
-//   - Calls may be nested. Each has its own workers.
+//   - Calls may be nested. Each has its own workers, so two levels can have GOMAXPROCS² goroutines.
 //
-// A call costs up to a microsecond and an item a few nanoseconds, so a loop
-// that takes under about 50 µs in all is better left as a plain loop. A job of a
-// few long items may spend its first millisecond on one core; see [Workers].
+// Workers start at once for 1,000 items or more, or with [Workers]. Otherwise they
+// start when the items so far show that the rest would take 50 µs, or after a
+// millisecond in one item. So a loop of under 50 µs is better left as a plain loop,
+// and a job of a few long items may spend its first millisecond on one core.
 package par
 
 // An Option changes how one call runs. The zero Option changes nothing.
@@ -24,14 +25,14 @@ type Option struct{ workers int }
 // for items that wait for a network or a disk, and lower to leave cores for
 // other work. Less than 1 means the default.
 //
-// The workers start at once, however small the job, at about a microsecond
-// each. More than GOMAXPROCS gain nothing for items that only compute.
+// The workers start at once, however small the job.
+// More than GOMAXPROCS gain nothing for items that only compute.
 func Workers(n int) Option { return Option{workers: n} }
 
 // For calls f(i) for each i from 0 to n-1.
 //
-// It adds about 2 ns to each call of f. Where f does little more than
-// that, use [Chunks]. Items must not wait for one another, since they may run
+// Where f takes only a nanosecond or two,
+// use [Chunks]. Items must not wait for one another, since they may run
 // in turn.
 func For(n int, f func(i int), opts ...Option) {
 	new(job).run(planFor(n, opts), f)
@@ -39,7 +40,7 @@ func For(n int, f func(i int), opts ...Option) {
 
 // Each calls f for each item.
 //
-// It adds about 4 ns to each call of f, which gets a copy of the item. To
+// f gets a copy of the item. To
 // change items in place, or to avoid copying large ones, use [For].
 func Each[T any](items []T, f func(item T), opts ...Option) {
 	For(len(items), func(i int) { f(items[i]) }, opts...)
@@ -47,7 +48,7 @@ func Each[T any](items []T, f func(item T), opts ...Option) {
 
 // Map returns f of each item, in the order of the items.
 //
-// It adds about 5 ns to each call of f, and allocates the result. To fill a
+// It allocates the result. To fill a
 // slice that exists, use [For].
 func Map[T, R any](items []T, f func(item T) R, opts ...Option) []R {
 	results := make([]R, len(items))
@@ -60,7 +61,7 @@ func Map[T, R any](items []T, f func(item T) R, opts ...Option) []R {
 //
 // It suits work with a cost for each call, such as a bulk write, a lock or a
 // scratch buffer: there are one to eight chunks for each worker, whatever n is.
-// It adds nothing to an item. A chunk is never split once it has started, so
+// A chunk has no upper size: use [slices.Chunk] in f for that. It is never split once it has started, so
 // for very uneven items use [For].
 func Chunks(n int, f func(lo, hi int), opts ...Option) {
 	p := planFor(n, opts).chunked()

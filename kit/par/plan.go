@@ -10,7 +10,7 @@ const (
 
 	// More chunks balance better, and fewer save on the cost of each. So a
 	// worker gets further chunks only while they stay this large, up to a limit.
-	ampleChunk      = 128
+	minChunk        = 128
 	chunksPerWorker = 8
 )
 
@@ -38,7 +38,7 @@ func planFor(n int, opts []Option) plan {
 // chunked returns the plan whose items are chunks of p's.
 func (p plan) chunked() plan {
 	if p.items > 0 {
-		p.items = p.workers * min(max(p.items/p.workers/ampleChunk, 1), chunksPerWorker)
+		p.items = p.workers * min(max(p.items/p.workers/minChunk, 1), chunksPerWorker)
 	}
 	return p
 }

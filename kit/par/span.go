@@ -11,7 +11,8 @@ const batchesPerSpan = 32
 type span struct {
 	mu     sync.Mutex
 	lo, hi int
-	_      [104]byte // neighbours must not share a cache line
+	listed bool      // in job.stealable; guarded by job.mu
+	_      [103]byte // neighbours must not share a cache line
 }
 
 func (s *span) set(lo, hi int) {

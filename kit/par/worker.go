@@ -13,7 +13,6 @@ func (j *job) work(w int) {
 		lo, hi := j.spans[w].takeFront(size)
 		if lo == hi {
 			if !j.steal(w) {
-				j.leave(w)
 				return
 			}
 			size = 1 // items elsewhere may be far slower
@@ -40,8 +39,8 @@ func nextSize(size int, took time.Duration) int {
 func (j *job) runBatch(lo, hi int) bool {
 	item := j.item
 	for i := lo; i < hi; i++ {
-		if attention := j.attention.Load(); attention != 0 {
-			if attention&stopped != 0 {
+		if flags := j.flags.Load(); flags != 0 {
+			if flags&stopped != 0 {
 				return false
 			}
 			if hi-i > 1 && j.handOver(i+1, hi) {
@@ -53,23 +52,36 @@ func (j *job) runBatch(lo, hi int) bool {
 	return true
 }
 
-// steal refills w's span with half of another, and reports whether it could.
+// steal refills w's span with half of another. If all are empty, it frees w's place and returns false.
+// It looks only at listed spans and unlists the empty ones, so its cost does not grow with the workers.
 func (j *job) steal(w int) bool {
-	for step := 1; step < len(j.spans); step++ {
-		if lo, hi := j.spans[(w+step)%len(j.spans)].takeBack(); lo < hi {
-			j.spans[w].set(lo, hi)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for len(j.stealable) > 0 {
+		i := w % len(j.stealable)
+		victim := &j.spans[j.stealable[i]]
+		if lo, hi := victim.takeBack(); lo < hi {
+			j.assign(w, lo, hi)
 			return true
 		}
+		victim.listed = false
+		last := len(j.stealable) - 1
+		j.stealable[i] = j.stealable[last]
+		j.stealable = j.stealable[:last]
 	}
+	j.idle = append(j.idle, w)
+	j.flags.Or(hasIdle)
 	return false
 }
 
-// leave offers w's place to whoever still has items in hand.
-func (j *job) leave(w int) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.vacancies = append(j.vacancies, w)
-	j.attention.Or(vacant)
+// assign fills w's span, and lists it for others to steal from. The caller holds j.mu.
+func (j *job) assign(w, lo, hi int) {
+	s := &j.spans[w]
+	s.set(lo, hi)
+	if !s.listed {
+		s.listed = true
+		j.stealable = append(j.stealable, w)
+	}
 }
 
 // handOver starts workers on the rest of a batch, if any place is free. A batch
@@ -77,17 +89,17 @@ func (j *job) leave(w int) {
 func (j *job) handOver(lo, hi int) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if len(j.vacancies) == 0 {
+	if len(j.idle) == 0 {
 		return false
 	}
 	// The first worker gets them all, and the others steal from it.
-	j.spans[j.vacancies[0]].set(lo, hi)
-	hired := min(len(j.vacancies), hi-lo)
-	for _, w := range j.vacancies[:hired] {
+	j.assign(j.idle[0], lo, hi)
+	started := min(len(j.idle), hi-lo)
+	for _, w := range j.idle[:started] {
 		j.start(w)
 	}
-	if j.vacancies = j.vacancies[hired:]; len(j.vacancies) == 0 {
-		j.attention.And(^uint32(vacant))
+	if j.idle = j.idle[started:]; len(j.idle) == 0 {
+		j.flags.And(^uint32(hasIdle))
 	}
 	return true
 }
