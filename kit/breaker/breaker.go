@@ -11,8 +11,18 @@
 // While it is open it rejects every call, including those that the service
 // could have handled. It is no rate limiter, and it never interrupts a call.
 //
+// It does not tell callers apart: one caller's slow or failing requests can open
+// it for all. Put it behind authentication, and give routes that are slow by
+// nature, such as uploads, their own breaker or none.
+//
+// A call that hangs counts as slow without waiting for its end: within a quarter
+// of MaxLatency past the limit, or 2 ms if that is more. One that its caller
+// cancels counts only if it was already slow. One that was admitted before the
+// last change of state does not count.
+//
 // A breaker has no goroutine or timer: it acts when it is called. While it is
-// closed, calls allocate nothing and do not wait for one another.
+// closed, calls allocate nothing and do not wait for one another. Its memory
+// is fixed, and it decides on exact counts, not on an estimated percentile.
 package breaker
 
 import (
@@ -25,9 +35,9 @@ import (
 
 // A Breaker guards one operation. Make one with [New]. It is safe for concurrent use.
 type Breaker struct {
-	config Config
-	born   time.Time // all other times are durations since this one
-	phase  atomic.Pointer[phase]
+	config  Config
+	created time.Time // all other times are durations since this one
+	phase   atomic.Pointer[phase]
 
 	mu        sync.Mutex
 	total     Counts   // of probes, and of windows that have ended
@@ -45,12 +55,12 @@ func New(config Config) (*Breaker, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Breaker{config: config, born: time.Now()}
+	b := &Breaker{config: config, created: time.Now()}
 	b.phase.Store(&phase{state: Closed, window: newWindow(&b.config, 0)})
 	return b, nil
 }
 
-func (b *Breaker) now() time.Duration { return time.Since(b.born) }
+func (b *Breaker) now() time.Duration { return time.Since(b.created) }
 
 // Do calls f and returns its error, or returns an [*OpenError] without calling
 // it. If ctx has already ended, it returns ctx's error and counts nothing.
@@ -85,7 +95,7 @@ func (b *Breaker) Allow() (Call, error) {
 	now := b.now()
 	p := b.phase.Load()
 	if p.state == Closed && p.window.isDue(now) {
-		b.tidy()
+		b.maintain()
 		p = b.phase.Load()
 	}
 	switch {
@@ -120,7 +130,7 @@ func (b *Breaker) allowLocking(overloaded bool) (Call, error) {
 }
 
 func (b *Breaker) admit(p *phase, now time.Duration) Call {
-	return Call{breaker: b, phase: p, start: now, seat: p.window.enter(now)}
+	return Call{breaker: b, phase: p, start: now, ticket: p.window.enter(now)}
 }
 
 func (b *Breaker) reject(p *phase, now time.Duration) error {

@@ -20,7 +20,7 @@ type Call struct {
 	breaker  *Breaker // nil once done
 	phase    *phase   // the one that admitted it, and the only one in which it counts
 	start    time.Duration
-	seat     seat   // when closed
+	ticket   ticket // when closed
 	probe    *probe // when half-open
 	answered bool
 }
@@ -60,21 +60,21 @@ func (c *Call) count(b *Breaker, outcome Outcome) {
 	}
 	now, w := b.now(), c.phase.window
 	if w.isDue(now) {
-		b.tidy()
+		b.maintain()
 	}
 	latency := now - c.start
 	slow := false
-	if !c.answered && c.seat.leave() {
+	if !c.answered && c.ticket.leave() {
 		slow = latency > b.config.MaxLatency
 		if slow || outcome != Abandoned {
-			w.add(c.seat.shard, 1, latency)
+			w.add(c.ticket.shard, 1, latency)
 		}
 	}
 	if outcome == Failure {
 		w.failed.Add(1)
 	}
 	// A good call can only tip the verdict by making the window large enough to judge.
-	if (slow || outcome == Failure || w.sparse.Load()) && w.judge() != "" {
+	if (slow || outcome == Failure || w.sparse.Load()) && w.tripReason() != "" {
 		// What was read without the lock may be torn, so catchUp judges again.
 		b.mu.Lock()
 		defer b.unlock()

@@ -12,10 +12,16 @@ type Config struct {
 	// Name appears in errors and changes of state.
 	Name string
 
-	// Window is how far back calls are judged. It slides in 30 steps. The default is 60 s.
+	// Window is how far back calls are judged. It slides in 30 steps, and starts empty
+	// whenever the breaker closes. The default is 60 s.
 	Window time.Duration
-	// MinCalls is how many calls the window must hold to be judged. The default
-	// is 100: among 20 calls, a single error would already be 5%.
+	// MinCalls is how many calls the window must hold to be judged. The default is 100.
+	//
+	// So few calls can open the breaker by chance. With the default FailureRate of 5%,
+	// a service that fails 2% of its calls trips it in about 1 of 14 windows of 300
+	// calls, and one that fails 3% in 1 of 4. The same goes for slow calls and Quantile.
+	// If the usual rate is above 1%, set MinCalls to 1,000, at which 3% trips it in
+	// under 1 of 200 windows of 3,000, and make Window long enough to hold that many.
 	MinCalls int
 	// MaxLatency is the latency above which a call is slow. The default is 300 ms.
 	MaxLatency time.Duration
@@ -51,7 +57,7 @@ func (c Config) complete() (Config, error) {
 	c.OpenFor = cmp.Or(c.OpenFor, 30*time.Second)
 	c.Probes = cmp.Or(c.Probes, 3)
 
-	// The least durations catch a number written without its unit.
+	// The minimum durations catch a number written without its unit.
 	return c, errors.Join(
 		check(c.Window >= time.Millisecond, "Window", c.Window, "at least 1ms"),
 		check(c.MinCalls > 0, "MinCalls", c.MinCalls, "at least 1"),
@@ -70,8 +76,8 @@ func check[T time.Duration | int | float64](ok bool, field string, value T, want
 	return fmt.Errorf("breaker: Config.%s is %v: it must be %s, or 0 for the default", field, value, want)
 }
 
-// judge says why these counts open the breaker, or returns "" if they don't.
-func (c *Config) judge(n Counts) Reason {
+// tripReason says why these counts open the breaker, or returns "" if they don't.
+func (c *Config) tripReason(n Counts) Reason {
 	switch calls := float64(n.Calls); {
 	case n.Calls < int64(c.MinCalls):
 		return ""

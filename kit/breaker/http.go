@@ -15,7 +15,8 @@ import (
 //
 // A status of 500 or more is a failure, unless the request was cancelled. So is
 // a panic, which goes on up. Latency runs until next returns, flushes or
-// hijacks the connection, so a stream's length does not count.
+// hijacks the connection, so a stream's length does not count. The writer that
+// next gets keeps net/http's optional interfaces, and works with [http.ResponseController].
 func (b *Breaker) Handler(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		call, err := b.Allow()
@@ -98,4 +99,37 @@ func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		r.call.Answered()
 	}
 	return conn, buffered, err
+}
+
+// CloseNotify is for frameworks such as gin, which assert [http.CloseNotifier] without checking.
+// If no writer below has the method, the channel never receives.
+func (r *response) CloseNotify() <-chan bool {
+	if notifier, ok := unwrapTo[interface{ CloseNotify() <-chan bool }](r.ResponseWriter); ok {
+		return notifier.CloseNotify()
+	}
+	return nil
+}
+
+func (r *response) Push(target string, options *http.PushOptions) error {
+	if pusher, ok := unwrapTo[http.Pusher](r.ResponseWriter); ok {
+		return pusher.Push(target, options)
+	}
+	return http.ErrNotSupported
+}
+
+func (r *response) WriteString(s string) (int, error) {
+	r.note(http.StatusOK)
+	return io.WriteString(r.ResponseWriter, s)
+}
+
+// unwrapTo returns the first writer in a chain of wrappers that implements T.
+func unwrapTo[T any](w http.ResponseWriter) (T, bool) {
+	for {
+		found, ok := w.(T)
+		wrapper, wraps := w.(interface{ Unwrap() http.ResponseWriter })
+		if ok || !wraps {
+			return found, ok
+		}
+		w = wrapper.Unwrap()
+	}
 }

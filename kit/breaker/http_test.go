@@ -3,6 +3,7 @@ package breaker
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -125,5 +126,26 @@ func TestStreamsOnARealServer(t *testing.T) {
 				t.Errorf("while the handler ran: read %q (%v), counted %+v", line, err, counts)
 			}
 		})
+	}
+}
+
+func TestCloseNotifyReachesTheHandler(t *testing.T) {
+	notified := make(chan bool)
+	server := httptest.NewServer(mustNew(t, Config{}).Handler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		gone := w.(interface{ CloseNotify() <-chan bool }).CloseNotify()
+		if err := w.(http.Pusher).Push("/style.css", nil); !errors.Is(err, http.ErrNotSupported) {
+			t.Errorf("Push over HTTP/1.1 returned %v", err)
+		}
+		w.(http.Flusher).Flush()
+		notified <- <-gone
+	})))
+	defer server.Close()
+	response, err := server.Client().Get(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	if !<-notified {
+		t.Error("the handler was not told that its client had left")
 	}
 }

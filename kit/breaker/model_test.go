@@ -14,7 +14,7 @@ import (
 // model is the documented behaviour written plainly: it keeps every call, and sorts them for the quantile.
 type model struct {
 	Config
-	born    time.Time
+	created time.Time
 	state   State
 	since   time.Duration
 	running []*modelCall // admitted in this state and not yet decided
@@ -35,10 +35,10 @@ type modelCount struct {
 	failure     bool
 }
 
-func (m *model) now() time.Duration { return time.Since(m.born) }
+func (m *model) now() time.Duration { return time.Since(m.created) }
 
 func (m *model) move(to State, why Reason, at time.Duration) {
-	m.changes = append(m.changes, Change{From: m.state, To: to, Reason: why, Time: m.born.Add(at)})
+	m.changes = append(m.changes, Change{From: m.state, To: to, Reason: why, Time: m.created.Add(at)})
 	m.state, m.since, m.running, m.counted, m.passed = to, at, nil, nil, 0
 }
 
@@ -68,7 +68,7 @@ func (m *model) passTime() {
 			}
 		}
 	}
-	m.judge()
+	m.tripReason()
 }
 
 func (m *model) window() (latencies []time.Duration, failures int) {
@@ -86,7 +86,7 @@ func (m *model) window() (latencies []time.Duration, failures int) {
 	return latencies, min(failures, len(latencies))
 }
 
-func (m *model) judge() {
+func (m *model) tripReason() {
 	latencies, failures := m.window()
 	n := len(latencies)
 	if m.state != Closed || n < m.MinCalls {
@@ -148,7 +148,7 @@ func (m *model) done(c *modelCall, outcome Outcome) {
 	if outcome == Failure {
 		m.counted = append(m.counted, modelCount{at: m.now(), failure: true})
 	}
-	m.judge()
+	m.tripReason()
 }
 
 func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
@@ -184,7 +184,7 @@ func runBesideModel(t *testing.T, seed uint64) []Change {
 		OnChange:    func(c Change) { got = append(got, c) },
 	}
 	b := mustNew(t, config)
-	m := &model{Config: config, born: time.Now(), state: Closed}
+	m := &model{Config: config, created: time.Now(), state: Closed}
 	type pair struct {
 		real  Call
 		model *modelCall

@@ -9,7 +9,7 @@ import (
 const (
 	// A call that hangs is noticed at most two ticks after the latency limit.
 	ticksInLimit = 8
-	// minTick bounds how often a breaker tidies, and lets a tick's number fit its bits for 34 years.
+	// minTick bounds how often a breaker does its periodic work, and lets a tick's number fit its bits for 34 years.
 	minTick = time.Millisecond
 	// A shard's ring of cohorts is longer than the limit, so only overdue calls are ever displaced.
 	cohorts  = 2 * ticksInLimit
@@ -33,8 +33,8 @@ type cohort uint64
 func (c cohort) tick() int64 { return int64(c >> sizeBits) }
 func (c cohort) size() int64 { return int64(c & (1<<sizeBits - 1)) }
 
-// A seat is a call's place in a cohort.
-type seat struct {
+// A ticket is a call's place in a cohort.
+type ticket struct {
 	shard *shard
 	tick  int64
 }
@@ -48,7 +48,7 @@ func (w *window) ownShard() *shard {
 	return &w.shards[hash>>32*uint64(len(w.shards))>>32]
 }
 
-func (w *window) enter(now time.Duration) seat {
+func (w *window) enter(now time.Duration) ticket {
 	s, tick := w.ownShard(), int64(now/w.tick)
 	cell := &s.cohorts[tick%cohorts]
 	for {
@@ -56,19 +56,19 @@ func (w *window) enter(now time.Duration) seat {
 		// The cohort is a later one if this goroutine was held up for a whole turn of the ring.
 		if old.tick() >= tick {
 			if cell.CompareAndSwap(uint64(old), uint64(old+1)) {
-				return seat{s, old.tick()}
+				return ticket{s, old.tick()}
 			}
 		} else if cell.CompareAndSwap(uint64(old), uint64(tick)<<sizeBits+1) {
 			if old.size() > 0 {
-				w.add(s, old.size(), w.leastAge(old, now))
+				w.add(s, old.size(), w.minAge(old, now))
 			}
-			return seat{s, tick}
+			return ticket{s, tick}
 		}
 	}
 }
 
 // leave reports false if the call has already been counted as one that hangs.
-func (s seat) leave() bool {
+func (s ticket) leave() bool {
 	cell := &s.shard.cohorts[s.tick%cohorts]
 	for {
 		old := cohort(cell.Load())
@@ -81,8 +81,8 @@ func (s seat) leave() bool {
 	}
 }
 
-// leastAge is the age of a call that began in the cohort's last nanosecond.
-func (w *window) leastAge(c cohort, now time.Duration) time.Duration {
+// minAge is the age of a call that began in the cohort's last nanosecond.
+func (w *window) minAge(c cohort, now time.Duration) time.Duration {
 	return now - time.Duration(c.tick()+1)*w.tick + 1
 }
 
@@ -93,9 +93,9 @@ func (w *window) sweep(now time.Duration) {
 		s := &w.shards[i]
 		for j := range s.cohorts {
 			cell := &s.cohorts[j]
-			for c := cohort(cell.Load()); c.size() > 0 && w.leastAge(c, now) > w.config.MaxLatency; c = cohort(cell.Load()) {
+			for c := cohort(cell.Load()); c.size() > 0 && w.minAge(c, now) > w.config.MaxLatency; c = cohort(cell.Load()) {
 				if cell.CompareAndSwap(uint64(c), uint64(c.tick())<<sizeBits) {
-					w.add(s, c.size(), w.leastAge(c, now))
+					w.add(s, c.size(), w.minAge(c, now))
 				}
 			}
 		}

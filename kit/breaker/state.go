@@ -48,8 +48,8 @@ type phase struct {
 	passed int
 }
 
-// tidy does the periodic work of a closed breaker, unless another caller is at it.
-func (b *Breaker) tidy() {
+// maintain does the periodic work of a closed breaker, unless another caller is at it.
+func (b *Breaker) maintain() {
 	if b.mu.TryLock() {
 		defer b.unlock()
 		b.catchUp(b.now())
@@ -65,7 +65,7 @@ func (b *Breaker) catchUp(now time.Duration) *phase {
 		return p
 	}
 	p.window.advance(now)
-	if reason := p.window.judge(); reason != "" {
+	if reason := p.window.tripReason(); reason != "" {
 		return b.move(Open, reason, now)
 	}
 	return p
@@ -89,7 +89,7 @@ func (b *Breaker) move(to State, reason Reason, at time.Duration) *phase {
 		if len(b.changes) == maxChanges {
 			b.changes = slices.Delete(b.changes, 0, 1)
 		}
-		b.changes = append(b.changes, Change{b.config.Name, old.state, to, reason, b.born.Add(at)})
+		b.changes = append(b.changes, Change{b.config.Name, old.state, to, reason, b.created.Add(at)})
 	}
 	return next
 }

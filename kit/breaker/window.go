@@ -79,12 +79,12 @@ func (w *window) counts() Counts {
 	return n
 }
 
-func (w *window) judge() Reason {
+func (w *window) tripReason() Reason {
 	n := w.counts()
 	if sparse := n.Calls < int64(w.config.MinCalls); sparse != w.sparse.Load() {
 		w.sparse.Store(sparse)
 	}
-	return w.config.judge(n)
+	return w.config.tripReason(n)
 }
 
 func (w *window) mark() mark {
