@@ -11,7 +11,8 @@ import (
 //
 // The signal is smoothed over a fifth of [Rule.For] before it is compared, so
 // that noise neither starts an alert nor interrupts one. Time in an incident
-// stays out of the average: a lasting rise keeps the rule firing.
+// stays out of the average: a lasting rise keeps the rule firing until a restart.
+// An incident during the warm-up does count. The average is not kept across restarts.
 type Adaptive struct {
 	// Multiple is above 1. The default, 1.3, suits a daily cycle of up to ±20%.
 	// A wider cycle needs a larger one.
@@ -26,7 +27,7 @@ type Adaptive struct {
 // floors are levels below which a rise is not worth anyone's attention.
 var floors = map[Signal]float64{CPU: 0.25, RunQueueP99: 0.002, Goroutines: 1000, Threads: 100, GCShare: 0.05, GCPause: 0.002}
 
-func (a Adaptive) completed(f *faults, field string) *Adaptive {
+func (a Adaptive) completed(f *configErrors, field string) *Adaptive {
 	a.Multiple = cmp.Or(a.Multiple, 1.3)
 	a.Window = cmp.Or(a.Window, 24*time.Hour)
 	a.WarmUp = cmp.Or(a.WarmUp, min(time.Hour, a.Window))

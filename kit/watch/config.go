@@ -26,6 +26,7 @@ type Config struct {
 	// Limits are the values that signals must not reach. Each signal with a limit
 	// is forecast. Unless they are set here, Goroutines has 100,000 and Threads
 	// 10,000, at which the runtime ends the process. A limit of 0 removes one.
+	// Go has no limit on goroutines: set the one that your memory allows.
 	Limits map[Signal]float64
 	// Horizon is how near a limit must be to be announced. The trend is taken over
 	// half as long, and the first comes after a quarter. The default is an hour.
@@ -41,10 +42,10 @@ type Config struct {
 	Evidence Evidence
 }
 
-// faults collects what is wrong with a Config.
-type faults []error
+// configErrors collects what is wrong with a Config.
+type configErrors []error
 
-func (f *faults) check(ok bool, field string, value any, want string) {
+func (f *configErrors) check(ok bool, field string, value any, want string) {
 	if !ok {
 		*f = append(*f, fmt.Errorf("watch: Config.%s is %v: it must be %s", field, value, want))
 	}
@@ -54,11 +55,11 @@ func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // complete checks the fields, and returns a copy with the defaults filled in.
 func (c Config) complete() (Config, error) {
-	var f faults
+	var f configErrors
 	c.Interval = cmp.Or(c.Interval, 100*time.Millisecond)
 	f.check(c.Interval >= 10*time.Millisecond && c.Interval <= 10*time.Second, "Interval", c.Interval, "from 10ms to 10s")
 	c.Horizon = cmp.Or(c.Horizon, time.Hour)
-	least := 4 * leastPoints * c.Interval
+	least := 4 * minPoints * c.Interval
 	f.check(c.Horizon >= least, "Horizon", c.Horizon, fmt.Sprint("at least ", least, ", to hold enough samples for a trend"))
 
 	signals := slices.Clone(builtIn)

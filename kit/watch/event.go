@@ -26,6 +26,7 @@ var levels = map[Kind]slog.Level{
 }
 
 // An Event is something that a [Watcher] found or did. Fields that don't apply are zero.
+// Problem is logged as an error; Fired, Forecasted and SnapshotSaved as warnings; the others as information.
 type Event struct {
 	Time    time.Time `json:"time"`
 	Kind    Kind      `json:"kind"`

@@ -13,9 +13,9 @@ const (
 	keptEvents = 32
 )
 
-// A journal counts events, keeps the latest, and hands them on without ever waiting.
+// An eventLog counts events, keeps the latest, and hands them on without ever waiting.
 // The log and the callback have a queue each, so that neither holds the other up.
-type journal struct {
+type eventLog struct {
 	mu       sync.Mutex
 	queues   []chan *Event
 	finished bool
@@ -24,15 +24,15 @@ type journal struct {
 	dropped  int64
 }
 
-func newJournal(logger *slog.Logger, callback func(Event), guests *crew) *journal {
-	j := &journal{recent: []Event{}, counts: map[Kind]int64{}}
+func newEventLog(logger *slog.Logger, callback func(Event), userCode *timedGroup) *eventLog {
+	j := &eventLog{recent: []Event{}, counts: map[Kind]int64{}}
 	for kind := range levels {
 		j.counts[kind] = 0
 	}
 	deliver := func(to func(Event)) {
 		queue := make(chan *Event, backlog)
 		j.queues = append(j.queues, queue)
-		guests.start(func() {
+		userCode.start(func() {
 			for e := range queue {
 				// What panics here is the log, so there is nowhere to report it.
 				guard(func() { to(*e) })
@@ -50,7 +50,7 @@ func newJournal(logger *slog.Logger, callback func(Event), guests *crew) *journa
 	return j
 }
 
-func (j *journal) add(e Event) {
+func (j *eventLog) add(e Event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.finished {
@@ -68,7 +68,7 @@ func (j *journal) add(e Event) {
 }
 
 // finish lets the deliveries end when their queues are empty.
-func (j *journal) finish() {
+func (j *eventLog) finish() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.finished = true
@@ -78,7 +78,7 @@ func (j *journal) finish() {
 }
 
 // abandon drops what is still queued after finish.
-func (j *journal) abandon() {
+func (j *eventLog) abandon() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, queue := range j.queues {
@@ -88,7 +88,7 @@ func (j *journal) abandon() {
 	}
 }
 
-func (j *journal) describe(s *State) {
+func (j *eventLog) describe(s *State) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	s.Events, s.EventCounts, s.EventsDropped = slices.Clone(j.recent), maps.Clone(j.counts), j.dropped

@@ -119,7 +119,7 @@ func TestFailedWriteLeavesNothing(t *testing.T) {
 
 func TestCapsRemoveOnlyOldSnapshots(t *testing.T) {
 	name := func(hour time.Duration) string {
-		return snapshotName(Event{Time: epoch.Add(hour * time.Hour), Rule: "cpu"})
+		return snapshotName(epoch.Add(hour*time.Hour), "cpu")
 	}
 	for _, e := range []Evidence{{MaxFiles: 3, MaxBytes: 1000}, {MaxFiles: 10, MaxBytes: 39}} {
 		e.Dir = t.TempDir()

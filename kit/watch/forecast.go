@@ -8,6 +8,11 @@ import (
 )
 
 // A Forecast says when a signal reaches its limit, if it keeps rising as it has.
+//
+// The trend is a Theil–Sen line through 120 means over half of [Config.Horizon]. It counts
+// only if the signal gains evenly through all five stretches of that time, so noise, spikes,
+// steps and a fast saw-tooth give none. One tooth of a slow saw looks like a leak. A leak
+// that begins after the start takes up to half a horizon to be announced.
 type Forecast struct {
 	Signal Signal    `json:"signal"`
 	Limit  float64   `json:"limit"`
@@ -20,12 +25,12 @@ type Forecast struct {
 
 const (
 	// A trend rests on at most this many points, each the mean of some samples.
-	mostPoints  = 120
-	leastPoints = 20
+	maxPoints = 120
+	minPoints = 20
 	// An announced forecast stands until the limit is this many horizons away, so that it doesn't flap.
 	farHorizons = 1.5
 	// It is withdrawn after this many points in a row without one.
-	doubtsToEnd = 12
+	missesToEnd = 12
 )
 
 // A trend forecasts one signal.
@@ -42,7 +47,7 @@ type trend struct {
 
 	forecast *Forecast     // nil unless announced
 	again    time.Duration // announce it anew when the limit is this near
-	doubts   int
+	misses   int
 }
 
 func (t *trend) observe(now time.Time, value float64) (Event, bool) {
@@ -57,7 +62,7 @@ func (t *trend) observe(now time.Time, value float64) (Event, bool) {
 	if now.Before(t.next) {
 		return Event{}, false
 	}
-	t.next = now.Add(span / mostPoints)
+	t.next = now.Add(span / maxPoints)
 	known := t.summed > 0
 	if known {
 		t.points = append(t.points, point{t.sum.at / t.summed, t.sum.value / t.summed})
@@ -72,7 +77,7 @@ func (t *trend) observe(now time.Time, value float64) (Event, bool) {
 		}
 		return t.end(now, "has reached its limit of")
 	}
-	enough := len(t.points) >= leastPoints && at-t.points[0].at >= span.Seconds()/2
+	enough := len(t.points) >= minPoints && at-t.points[0].at >= span.Seconds()/2
 	if known && enough {
 		if rise, ok := steadyRise(t.points, at); ok {
 			reach := t.horizon.Seconds()
@@ -84,7 +89,7 @@ func (t *trend) observe(now time.Time, value float64) (Event, bool) {
 			}
 		}
 	}
-	if t.doubts++; t.doubts < doubtsToEnd {
+	if t.misses++; t.misses < missesToEnd {
 		return Event{}, false
 	}
 	return t.end(now, "is no longer heading for its limit of")
@@ -93,9 +98,9 @@ func (t *trend) observe(now time.Time, value float64) (Event, bool) {
 // announce updates the forecast. That is an event at first, and up to three more times as the time left halves.
 func (t *trend) announce(now time.Time, r rise) (Event, bool) {
 	left := func(slope float64) time.Duration { return seconds(max(t.limit-r.level, 0) / slope) }
-	in, least, most := left(r.slope), left(r.fastest), left(r.slowest)
+	in, soonest, latest := left(r.slope), left(r.fastest), left(r.slowest)
 	known := t.forecast != nil
-	t.forecast, t.doubts = &Forecast{t.signal, t.limit, now.Add(in), now.Add(least), now.Add(most)}, 0
+	t.forecast, t.misses = &Forecast{t.signal, t.limit, now.Add(in), now.Add(least), now.Add(most)}, 0
 	if known && in >= t.again {
 		return Event{}, false
 	}
@@ -105,7 +110,7 @@ func (t *trend) announce(now time.Time, r rise) (Event, bool) {
 	return Event{
 		Time: now, Kind: Forecasted, Signal: t.signal, Value: r.level, Forecast: *t.forecast,
 		Message: fmt.Sprintf("%s is %s, and will reach its limit of %s in %s",
-			t.signal, t.signal.format(r.level), t.signal.format(t.limit), roughly(in, least, most)),
+			t.signal, t.signal.format(r.level), t.signal.format(t.limit), roughly(in, soonest, latest)),
 	}, true
 }
 

@@ -14,7 +14,7 @@ const staleAfter = time.Second
 type gauge struct {
 	signal Signal
 	read   func() float64
-	events *journal
+	events *eventLog
 	wanted chan struct{}
 
 	mu    sync.Mutex
@@ -24,7 +24,7 @@ type gauge struct {
 	hung, panicked sync.Once
 }
 
-func newGauge(signal Signal, read func() float64, events *journal) *gauge {
+func newGauge(signal Signal, read func() float64, events *eventLog) *gauge {
 	return &gauge{signal: signal, read: read, events: events, wanted: make(chan struct{}, 1), value: unknown}
 }
 

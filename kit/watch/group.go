@@ -2,11 +2,11 @@ package watch
 
 import "time"
 
-// A crew is goroutines that can be waited for with a time limit, which a
+// A timedGroup is goroutines that can be waited for with a time limit, which a
 // WaitGroup allows only at the price of one more goroutine.
-type crew []chan struct{}
+type timedGroup []chan struct{}
 
-func (c *crew) start(f func()) {
+func (c *timedGroup) start(f func()) {
 	done := make(chan struct{})
 	*c = append(*c, done)
 	go func() {
@@ -15,7 +15,7 @@ func (c *crew) start(f func()) {
 	}()
 }
 
-func (c *crew) wait(limit time.Duration) {
+func (c *timedGroup) wait(limit time.Duration) {
 	timeout := time.After(limit)
 	for _, done := range *c {
 		select {

@@ -13,7 +13,7 @@ const (
 	// next. A step gains once or twice, and a saw-tooth loses somewhere.
 	stretches = 5
 	// No gain may be more than this many times the overall slope, or less than its inverse.
-	unevenness = 3
+	maxSlopeRatio = 3
 	// The rise is over if the last few points lie below the line by a stretch's gain.
 	lastPoints = 3
 )
@@ -49,7 +49,7 @@ func steadyRise(points []point, now float64) (rise, bool) {
 	}
 	r.level = median(levels)
 
-	even := r.slowest*unevenness >= r.slope && r.fastest <= r.slope*unevenness
+	even := r.slowest*maxSlopeRatio >= r.slope && r.fastest <= r.slope*maxSlopeRatio
 	goesOn := r.level-median(levels[len(levels)-lastPoints:]) < r.slope*(now-points[0].at)/stretches
 	r.slowest, r.fastest = min(r.slowest, r.slope), max(r.fastest, r.slope)
 	return r, even && goesOn

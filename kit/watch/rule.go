@@ -11,7 +11,8 @@ import (
 
 // A Rule fires when its signal has been above a threshold for some time. It
 // recovers when the signal has been 10% below the threshold (5% for an adaptive
-// rule) for as long again, and for at least a second.
+// rule) for as long again, and for at least a second. A rule on RunQueueP99 also
+// needs a new slow sample when it fires, so that one hiccup can't fire it.
 type Rule struct {
 	// Name tells the rule from the others. The default is the signal's name,
 	// with "_adaptive" added for an adaptive rule.
@@ -23,7 +24,7 @@ type Rule struct {
 	// Goroutines, 100 for Threads and 0.05 for GCShare. A gauge has no default.
 	Above float64
 	// For is how long the signal must stay above the threshold. At 0 a fixed
-	// rule fires at once, and an adaptive one after 5 minutes.
+	// rule fires at once, and an adaptive one after 5 minutes. Make it longer than regular peaks last.
 	For time.Duration
 	// Adaptive, if set, makes the threshold follow the signal's own average.
 	Adaptive *Adaptive
@@ -31,6 +32,7 @@ type Rule struct {
 
 // DefaultRules returns the rules "cpu", for CPU use above 85% for 2 s, and
 // "run_queue_p99", for a p99 run-queue delay above 5 ms for 2 s.
+// A batch job that is meant to use every core fires both: give it other rules.
 func DefaultRules() []Rule {
 	return []Rule{
 		{Name: string(CPU), Signal: CPU, Above: 0.85, For: 2 * time.Second},
@@ -38,7 +40,7 @@ func DefaultRules() []Rule {
 	}
 }
 
-func (r *Rule) complete(f *faults, field string, signals []Signal) {
+func (r *Rule) complete(f *configErrors, field string, signals []Signal) {
 	f.check(slices.Contains(signals, r.Signal), field+".Signal", fmt.Sprintf("%q", r.Signal), fmt.Sprintf("one of %q", signals))
 	f.check(r.For == 0 || r.For >= time.Millisecond, field+".For", r.For, "0, or at least 1ms")
 	f.check(finite(r.Above), field+".Above", r.Above, "a finite number")
@@ -60,17 +62,17 @@ const (
 	fixedMargin = 0.10
 	// An adaptive threshold is close to the daily peak, where it must still be able to recover.
 	adaptiveMargin = 0.05
-	leastRecovery  = time.Second
+	minRecovery    = time.Second
 )
 
 // An alert is a rule at work.
 type alert struct {
 	Rule
-	baseline *baseline // nil for a fixed rule
-	turning  time.Time // since when the signal has spoken for the other state, if it does
-	firedAt  time.Time
-	fired    int64
-	firing   atomic.Bool
+	baseline     *baseline // nil for a fixed rule
+	pendingSince time.Time // since when the signal has been across the threshold, if it is
+	firedAt      time.Time
+	fired        int64
+	firing       atomic.Bool
 }
 
 func newAlert(rule Rule) *alert {
@@ -94,24 +96,24 @@ func (a *alert) observe(now time.Time, r reading) (Event, bool) {
 	if a.baseline != nil {
 		r.value, margin = a.baseline.observe(now, r.value, threshold, firing), adaptiveMargin
 	}
-	turns, wait := r.value > threshold, a.For
+	crossed, wait := r.value > threshold, a.For
 	if firing {
 		// A percentile can be unknown because hardly anything waits any more.
 		low := threshold - margin*math.Abs(threshold)
-		turns, wait = r.value <= low || math.IsNaN(r.value) && r.fresh <= low, max(a.For, leastRecovery)
+		crossed, wait = r.value <= low || math.IsNaN(r.value) && r.fresh <= low, max(a.For, minRecovery)
 	}
-	if !turns {
-		a.turning = time.Time{}
+	if !crossed {
+		a.pendingSince = time.Time{}
 		return Event{}, false
 	}
-	if a.turning.IsZero() {
-		a.turning = now
+	if a.pendingSince.IsZero() {
+		a.pendingSince = now
 	}
 	// One hiccup can hold a percentile up for a long while, so firing takes fresh evidence too.
-	if now.Sub(a.turning) < wait || !firing && r.fresh <= threshold {
+	if now.Sub(a.pendingSince) < wait || !firing && r.fresh <= threshold {
 		return Event{}, false
 	}
-	a.turning = time.Time{}
+	a.pendingSince = time.Time{}
 	a.firing.Store(!firing)
 
 	event := Event{Time: now, Kind: Fired, Rule: a.Name, Signal: a.Signal}

@@ -27,9 +27,9 @@ var (
 var unsafeInName = regexp.MustCompile(`[^\w-]+`)
 
 // snapshotName sorts by time.
-func snapshotName(fired Event) string {
+func snapshotName(at time.Time, label string) string {
 	return fmt.Sprintf("watch-%s-%d-%.40s.trace",
-		fired.Time.UTC().Format("20060102T150405.000Z"), os.Getpid(), unsafeInName.ReplaceAllString(fired.Rule, "_"))
+		at.UTC().Format("20060102T150405.000Z"), os.Getpid(), unsafeInName.ReplaceAllString(label, "_"))
 }
 
 // save writes a file whole or not at all, for its owner's eyes only, and returns its path.

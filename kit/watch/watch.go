@@ -10,6 +10,8 @@
 // A [Watcher] samples each [Signal] ten times a second, judges it by each
 // [Rule], and forecasts those that have a limit. What it finds is an [Event],
 // which goes to slog and to a callback. It opens no port, and its memory is bounded.
+// [Watcher.Middleware] names HTTP requests in the trace and keeps one of a slow request,
+// and [Watcher.Snapshot] keeps one on demand.
 package watch
 
 import (
@@ -21,14 +23,19 @@ import (
 )
 
 // A Signal names something that is sampled: one of the constants, or a key of [Config.Gauges].
+// One that is unknown is left out of the [State], and fires no rule.
 type Signal string
 
 const (
 	// CPU is the process's CPU use over half a second, as a share of [State.CPULimit].
+	// The cgroup's quota, v1 or v2, is read every 10 s.
 	CPU Signal = "cpu"
 	// RunQueueP99 is how long goroutines that are ready wait to run, at p99, in
 	// seconds. It covers the last second, or as far back as it takes to find 100
-	// of the runtime's samples. It is unknown if 30 s hold fewer.
+	// of the runtime's samples. It is unknown if 30 s hold fewer. The runtime samples
+	// one wait in eight, so an idle service has none. It covers CPU-bound goroutines
+	// too, so it can exceed the wait that diagnose reports for the others. Like
+	// GCPause, it is the lower bound of a runtime bucket, up to a fifth too low.
 	RunQueueP99 Signal = "run_queue_p99"
 	// Goroutines is the number of goroutines.
 	Goroutines Signal = "goroutines"
@@ -66,13 +73,14 @@ type Watcher struct {
 	gauges    []*gauge
 	alerts    []*alert
 	limits    map[Signal]float64
-	events    *journal
+	events    *eventLog
 	collector *collector // nil without evidence
+	routes    routeNames
 
 	stop     chan struct{}
 	stopOnce sync.Once
 	own      sync.WaitGroup // goroutines that run only this package's code
-	guests   crew           // goroutines that run the user's
+	userCode timedGroup     // goroutines that run the user's
 
 	mu       sync.Mutex // guards what follows, and the alerts
 	sampled  time.Time
@@ -96,7 +104,7 @@ func Start(config Config) (*Watcher, error) {
 
 func start(config Config, from source) *Watcher {
 	w := &Watcher{source: from, limits: config.Limits, stop: make(chan struct{}), readings: map[Signal]reading{}}
-	w.events = newJournal(config.Logger, config.OnEvent, &w.guests)
+	w.events = newEventLog(config.Logger, config.OnEvent, &w.userCode)
 	for _, rule := range config.Rules {
 		w.alerts = append(w.alerts, newAlert(rule))
 	}
@@ -106,7 +114,7 @@ func start(config Config, from source) *Watcher {
 	for signal, read := range config.Gauges {
 		g := newGauge(signal, read, w.events)
 		w.gauges = append(w.gauges, g)
-		w.guests.start(func() { g.run(w.stop) })
+		w.userCode.start(func() { g.run(w.stop) })
 	}
 	if config.Evidence.Dir != "" {
 		w.collector = startCollector(config.Evidence, w.events)
@@ -139,7 +147,7 @@ func (w *Watcher) sample(now time.Time) {
 		if event, ok := a.observe(now, w.readings[a.Signal]); ok {
 			w.events.add(event)
 			if event.Kind == Fired && w.collector != nil {
-				w.collector.request(event)
+				w.collector.ruleFired(event)
 			}
 		}
 	}
@@ -173,7 +181,7 @@ func (w *Watcher) Stop() {
 			a.firing.Store(false)
 		}
 		w.events.finish()
-		w.guests.wait(stopGrace)
+		w.userCode.wait(stopGrace)
 		w.events.abandon()
 	})
 }
