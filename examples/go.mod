@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/prometheus/client_golang v1.25.0
-	github.com/schedscope/schedscope/kit v0.0.0
+	github.com/schedscope/schedscope/kit v0.0.0-20261226092719-a135fb75a815
 	github.com/sony/gobreaker/v2 v2.4.0
 	github.com/sourcegraph/conc v0.3.0
 	golang.org/x/sync v0.25.0

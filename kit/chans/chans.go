@@ -1,4 +1,4 @@
-// Package chans holds the repairs for channel code that keeps the scheduler busy.
+// Package chans holds replacements for channel code that keeps the scheduler busy.
 //
 //   - [Queue] carries a stream in batches, where a channel would switch
 //     goroutines for every item.

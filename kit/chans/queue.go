@@ -41,7 +41,7 @@ func NewQueue[T any](capacity int) *Queue[T] {
 // [ErrClosed] once the queue is closed, and with ctx.Err() when ctx has ended.
 // The item is in the queue if and only if Send returns nil.
 //
-// An item costs about 10 ns in all, and no allocation. To keep it so, Send
+// An item costs no allocation. To keep it cheap, Send
 // looks at ctx only when the queue is empty or full, and once in every capacity
 // items. So as with a select, a Send that has room may succeed after ctx ends.
 func (q *Queue[T]) Send(ctx context.Context, item T) error {

@@ -15,6 +15,7 @@ const NoLimit time.Duration = math.MaxInt64
 // there is nothing to stop.
 //
 // It belongs to one goroutine at a time, and must not be copied after use.
+// It relies on the timers of Go 1.23, so don't set GODEBUG=asynctimerchan=1.
 type Receiver[T any] struct {
 	_     [0]sync.Mutex // has go vet report a copy
 	timer *time.Timer
@@ -25,8 +26,8 @@ type Receiver[T any] struct {
 // when ctx has ended, even if a value is ready. A failure takes no value.
 // With a limit of zero or less it does not wait.
 //
-// A value that is ready costs some 30 ns, since no timer is set, and a wait a
-// few hundred. Only the first wait allocates. To wait on several channels,
+// A value that is ready sets no timer.
+// Only the first wait allocates. To wait on several channels,
 // write the select and call Reset on a [time.Timer].
 func (r *Receiver[T]) Receive(ctx context.Context, ch <-chan T, limit time.Duration) (T, error) {
 	var none T

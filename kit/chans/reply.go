@@ -12,8 +12,8 @@ import (
 //
 // The zero value is ready, and safe for concurrent use. It must not be copied.
 //
-// Once the pool is warm a request allocates nothing. That saves a few hundred
-// nanoseconds, so below some 100,000 requests a second make(chan T, 1) is as good.
+// Once the pool is warm a request allocates nothing. At modest request rates
+// make(chan T, 1) is as good.
 type ReplyPool[T any] struct{ slots sync.Pool }
 
 // Get returns the Reply for one request. One that is never waited for is

@@ -2,11 +2,23 @@
 // servers and on clients.
 //
 //   - A rejected call fails with Unavailable, and a RetryInfo detail says when to retry.
-//   - Only the server's faults count as errors: Unknown, DeadlineExceeded,
+//   - Only server errors count as failures: Unknown, DeadlineExceeded,
 //     Internal, Unavailable and DataLoss, and panics.
 //   - A stream's length is not latency. It counts as a call when it opens, and
-//     as a failure if it ends with a fault.
+//     as a failure if it ends with one of those.
 //   - Health checks pass through, and are not counted.
+//
+// ResourceExhausted and Unimplemented are no failures, since one caller can cause them at will.
+//
+// gRPC's retry policy does not read RetryInfo: if it lists UNAVAILABLE, it retries a server's
+// rejection on its own schedule. A client's breaker sees all those attempts as one call.
+//
+//	set, err := grpcbreaker.New(grpcbreaker.Config{})
+//	server := grpc.NewServer(
+//		grpc.ChainUnaryInterceptor(set.UnaryServer),
+//		grpc.ChainStreamInterceptor(set.StreamServer))
+//
+// On a client, give each connection a Set of its own, and use [Set.UnaryClient] and [Set.StreamClient].
 package grpcbreaker
 
 import (
@@ -22,7 +34,7 @@ import (
 // Config sets up a [Set]. The zero Config works.
 type Config struct {
 	// Breaker is the settings of every method's breaker. Its Name is replaced by
-	// the method's, such as "/shop.Cart/Add". Its IsFailure, if set, replaces the list of faults.
+	// the method's, such as "/shop.Cart/Add". Its IsFailure, if set, replaces the list of codes.
 	Breaker breaker.Config
 	// MaxMethods is how many methods get a breaker of their own. Further ones share
 	// one named "other", since a proxy's callers can make up names. The default is 256.

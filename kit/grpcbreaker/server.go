@@ -12,7 +12,8 @@ import (
 // UnaryServer is a [grpc.UnaryServerInterceptor].
 //
 // A call whose caller cancelled it or ran out of time is no failure, since any
-// caller can choose a deadline too short to meet. It still counts if it was slow.
+// caller can choose a deadline too short to meet. It still counts if it was slow,
+// so keep MaxLatency below your callers' deadlines.
 func (s *Set) UnaryServer(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 	call, err := s.allow(info.FullMethod)
 	if err != nil {

@@ -33,7 +33,7 @@ func (s *Set) outcome(err error, callerLeft bool) breaker.Outcome {
 		return breaker.Success
 	}
 	code := codeOf(err)
-	fault := isFault(code)
+	fault := isServerError(code)
 	if isFailure := s.config.Breaker.IsFailure; isFailure != nil {
 		fault = isFailure(err)
 	}
@@ -56,9 +56,9 @@ func codeOf(err error) codes.Code {
 	return status.FromContextError(err).Code()
 }
 
-// isFault leaves out ResourceExhausted and Unimplemented. One caller can get those
+// isServerError leaves out ResourceExhausted and Unimplemented. One caller can get those
 // at will, by passing its quota or sending too much, and would shut the others out.
-func isFault(code codes.Code) bool {
+func isServerError(code codes.Code) bool {
 	switch code {
 	case codes.Unknown, codes.DeadlineExceeded, codes.Internal, codes.Unavailable, codes.DataLoss:
 		return true

@@ -14,6 +14,13 @@ import (
 // schedscope_breaker_*. Every scrape ranges over breakers anew. Pass a
 // grpcbreaker.Set's All(), or maps.All of a map that no longer changes.
 //
+// Every metric has the label breaker:
+//
+//	state {state}                                       1 for the current one: closed, open or half-open
+//	calls_total, failed_calls_total, slow_calls_total   admitted calls
+//	rejected_calls_total, trips_total
+//	window_latency_seconds                              at Quantile, within 13%; absent without calls, and unless closed
+//
 // To register several, give each a label with [prometheus.WrapRegistererWith].
 func NewBreakerCollector(breakers iter.Seq2[string, *breaker.Breaker]) prometheus.Collector {
 	c := &breakerCollector{family: family{prefix: "schedscope_breaker_"}, breakers: breakers}

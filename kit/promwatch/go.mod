@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/prometheus/client_golang v1.25.0
-	github.com/schedscope/schedscope/kit v0.0.0
+	github.com/schedscope/schedscope/kit v0.0.0-20261226092719-a135fb75a815
 )
 
 require (
@@ -19,4 +19,5 @@ require (
 	google.golang.org/protobuf v1.36.12 // indirect
 )
 
+// Users ignore this line and get the commit above, which must have all of kit that this module uses.
 replace github.com/schedscope/schedscope/kit => ../

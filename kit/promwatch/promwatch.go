@@ -15,7 +15,15 @@ import (
 	"github.com/schedscope/schedscope/kit/watch"
 )
 
-// NewCollector returns a collector of w's signals, rules and forecasts, named schedscope_watch_*.
+// NewCollector returns a collector of w's signals, rules and forecasts, named schedscope_watch_*:
+//
+//	cpu_usage_ratio, cpu_limit_cores, gc_cpu_ratio
+//	run_queue_delay_p99_seconds                     absent while unknown
+//	signal_value, signal_limit {signal}             your gauges, and all limits
+//	forecast_seconds {signal, estimate}             earliest, likely and latest; absent without a forecast
+//	rule_firing, rule_fired_total {rule, signal}
+//	rule_threshold {rule, signal}                   absent during a warm-up
+//	events_total {kind}, events_dropped_total
 func NewCollector(w *watch.Watcher) prometheus.Collector { return newWatchCollector(w.State) }
 
 type watchCollector struct {
