@@ -100,7 +100,7 @@ func (t *trend) announce(now time.Time, r rise) (Event, bool) {
 	left := func(slope float64) time.Duration { return seconds(max(t.limit-r.level, 0) / slope) }
 	in, soonest, latest := left(r.slope), left(r.fastest), left(r.slowest)
 	known := t.forecast != nil
-	t.forecast, t.misses = &Forecast{t.signal, t.limit, now.Add(in), now.Add(least), now.Add(most)}, 0
+	t.forecast, t.misses = &Forecast{t.signal, t.limit, now.Add(in), now.Add(soonest), now.Add(latest)}, 0
 	if known && in >= t.again {
 		return Event{}, false
 	}

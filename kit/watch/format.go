@@ -24,12 +24,12 @@ func (s Signal) format(value float64) string {
 }
 
 // roughly writes "about 45 minutes (40 to 52)".
-func roughly(d, least, most time.Duration) string {
+func roughly(d, soonest, latest time.Duration) string {
 	unit, name := time.Second, "seconds"
 	if d >= 3*time.Hour {
 		unit, name = time.Hour, "hours"
 	} else if d >= 2*time.Minute {
 		unit, name = time.Minute, "minutes"
 	}
-	return fmt.Sprintf("about %d %s (%d to %d)", d.Round(unit)/unit, name, least/unit, (most+unit-1)/unit)
+	return fmt.Sprintf("about %d %s (%d to %d)", d.Round(unit)/unit, name, soonest/unit, (latest+unit-1)/unit)
 }
