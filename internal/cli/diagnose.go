@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,6 +41,7 @@ TARGET is one of:
 	flags.DurationVar(&request.Run.Duration, "duration", 10*time.Second, "record for at most this long")
 	flags.Float64Var(&job.Analysis.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
 	flags.StringArrayVar(&job.Analysis.Ignore, "ignore", nil, "set these findings aside; repeatable")
+	endpoint := flags.String("endpoint", "", "judge only the requests whose name matches this regular expression")
 	flags.StringVar(&request.Save, "save", "", "also write the recording to this file")
 	work := addWorkloadFlags(command)
 	verifying := addVerifyFlags(command)
@@ -56,6 +59,11 @@ TARGET is one of:
 		job.Verify, errVerify = verifying.resolve(run)
 		if err := errors.Join(errLine, errVerify); err != nil {
 			return err
+		}
+		if *endpoint != "" {
+			if job.Analysis.Endpoint, err = regexp.Compile(*endpoint); err != nil {
+				return fmt.Errorf("--endpoint takes a regular expression, as in --endpoint '^GET /orders': %w", err)
+			}
 		}
 		request.Tests = target.Selection{Test: run.Test, Bench: run.Bench}
 		request.Tags = run.Tags

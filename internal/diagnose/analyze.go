@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/rules"
@@ -22,6 +23,8 @@ type AnalyzeOptions struct {
 	SourceDir string  // the root of their code; "" for the enclosing module
 	CPULimit  float64 // in cores; zero if they gave none
 	Ignore    []string
+	// Endpoint selects the requests to judge, by name. It is nil if they gave none.
+	Endpoint *regexp.Regexp
 }
 
 // Check refuses wrong options, so that it need not be done after a long recording.
@@ -66,6 +69,7 @@ func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.D
 		tree := source.New(r.Run, root, options.SourceDir != "")
 		outcome = rules.Apply(rules.Input{
 			Run: r.Run, Facts: r.Facts, Source: tree, Deadlocked: r.Deadlocked, Limit: limit, CPUTime: r.CPUTime,
+			Endpoint: options.Endpoint,
 		})
 		outcome.Notes = append(outcome.Notes, tree.Notes()...)
 		d.Root = target.RepositoryRoot(root)
@@ -78,6 +82,7 @@ func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.D
 		d.Totals.CPULimit = limit.Cores
 	}
 	addOutcome(d, outcome, options.Ignore)
+	d.Notes = append(d.Notes, namingNotes(d.Requests, r.NoRoutes)...)
 	return d, nil
 }
 

@@ -29,13 +29,14 @@ func (p Program) Record(ctx context.Context, options RecordOptions) (*Recording,
 			return nil, err
 		}
 		recording, err := recordRun(ctx, p.Program.Name, p.Run, options, func(ctx context.Context) (capture.Result, error) {
-			return capture.Probed(ctx, binary, temp, p.Run, options.Progress)
+			return capture.Probed(ctx, binary.Path, temp, p.Run, options.Progress)
 		})
 		if err != nil {
 			return nil, err
 		}
 		recording.Name = p.Name
 		recording.PackageDir = p.Program.Dir
+		recording.NoRoutes = binary.NoRoutes
 		return recording, nil
 	})
 }
@@ -51,10 +52,17 @@ type Tests struct {
 // Record builds the tests, unless they are built already, and runs them.
 func (t Tests) Record(ctx context.Context, options RecordOptions) (*Recording, error) {
 	return withTemp(func(temp string) (*Recording, error) {
+		var routes target.Overlay
+		var noRoutes string
 		if t.Tests.ImportPath != "" {
 			options.Progress.Step("Building the tests of " + t.Tests.ImportPath)
+			toolchain, err := t.Tests.Toolchain(ctx)
+			if err != nil {
+				return nil, err
+			}
+			routes, noRoutes = capture.HTTPRoutes(toolchain)
 		}
-		command, err := t.Tests.Command(ctx, temp, t.Selection)
+		command, err := t.Tests.WithOverlay(routes).Command(ctx, temp, t.Selection)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +74,7 @@ func (t Tests) Record(ctx context.Context, options RecordOptions) (*Recording, e
 		}
 		recording.Name = t.Name
 		recording.PackageDir = t.Tests.Dir
+		recording.NoRoutes = noRoutes
 		recording.Test = t.Selection.Test != ""
 		recording.Benchmark = t.Selection.Bench != ""
 		return recording, nil

@@ -56,6 +56,8 @@ type Recording struct {
 	// A recording with one is never healthy.
 	Caveat string
 	Notes  []string
+	// NoRoutes says why a program that was built here does not log its routes, and what to do.
+	NoRoutes string
 	// NotRepeatable is a clause that says why the run can't be measured again, or "" if it can.
 	NotRepeatable string
 	// SaveError is why RecordOptions.Save could not be written. The recording is good all the same.

@@ -15,12 +15,13 @@ type Toolchain struct {
 	Version     string `json:"GOVERSION"`
 	Flags       string `json:"GOFLAGS"`
 	ModuleCache string `json:"GOMODCACHE"`
+	Root        string `json:"GOROOT"`
 }
 
 // Toolchain asks the go command for its settings, since a module can select a toolchain of its own.
 func (g goCommand) Toolchain(ctx context.Context) (Toolchain, error) {
 	var toolchain Toolchain
-	output, err := g.run(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE")
+	output, err := g.run(ctx, nil, "env", "-json", "GOVERSION", "GOFLAGS", "GOMODCACHE", "GOROOT")
 	if err != nil {
 		return toolchain, err
 	}
@@ -30,7 +31,7 @@ func (g goCommand) Toolchain(ctx context.Context) (Toolchain, error) {
 // WithOverlay returns the program as it is with these files in place of, or beside, those on disk.
 func (p *Program) WithOverlay(files Overlay) *Program {
 	edited := *p
-	edited.overlay = p.overlay.with(files)
+	edited.overlay = p.overlay.With(files)
 	return &edited
 }
 

@@ -41,11 +41,12 @@ type listed struct {
 	Name, Dir, ImportPath     string
 	GoFiles, CgoFiles         []string
 	TestGoFiles, XTestGoFiles []string
+	Deps                      []string
 	Error                     *struct{ Err string }
 }
 
 func (g goCommand) list(ctx context.Context, patterns []string, flags ...string) (packages []listed, err error) {
-	const fields = "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
+	const fields = "-json=Name,Dir,ImportPath,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Deps,Error"
 	output, err := g.run(ctx, nil, slices.Concat([]string{"list", fields}, flags, g.tagFlags(), patterns)...)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,8 @@ import (
 // there is none. Nothing is written to the user's tree. The go command allows no overlay in the module cache.
 type Overlay map[string][]byte
 
-func (o Overlay) with(more Overlay) Overlay {
+// With returns a new overlay that has the files of both.
+func (o Overlay) With(more Overlay) Overlay {
 	merged := Overlay{}
 	maps.Copy(merged, o)
 	maps.Copy(merged, more)

@@ -20,8 +20,12 @@ type Program struct {
 	goCommand
 	patterns []string // name the package from where that runs
 	files    []string // all of its Go files
-	byFiles  bool     // patterns are files, built without the rest of their directory
+	deps     []string
+	byFiles  bool // patterns are files, built without the rest of their directory
 }
+
+// DependsOn reports whether the program imports a package, directly or not.
+func (p *Program) DependsOn(importPath string) bool { return slices.Contains(p.deps, importPath) }
 
 func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
 	dir, err := realPath(dir)
@@ -94,6 +98,7 @@ func findProgram(ctx context.Context, workDir, tags string, patterns ...string) 
 	}
 	program.Name, program.Dir = filepath.Base(found.Dir), found.Dir
 	program.packageDir = found.Dir
+	program.deps = found.Deps
 	program.files = slices.Concat(found.GoFiles, found.CgoFiles)
 	return program, nil
 }

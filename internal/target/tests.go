@@ -71,7 +71,7 @@ func ResolveTests(ctx context.Context, name, tags string) (*Tests, error) {
 // WithOverlay returns the tests as they are with these files in place of, or beside, those on disk.
 func (t *Tests) WithOverlay(files Overlay) *Tests {
 	edited := *t
-	edited.overlay = t.overlay.with(files)
+	edited.overlay = t.overlay.With(files)
 	return &edited
 }
 

@@ -228,10 +228,10 @@ func (f *Finder) log(batch *exectrace.Batch, e *exectrace.Event) {
 		r.pprof = r.pprof || strings.Contains(message, pprofPath)
 	case routelog.Pattern:
 		r.name.pattern = shorten(message)
-	case routelog.Unary:
+	case routelog.Method:
 		r.name.route = shorten(strings.TrimPrefix(message, "/"))
 	case routelog.Stream:
-		r.name.route, r.stream = shorten(strings.TrimPrefix(message, "/")), true
+		r.stream = true
 	}
 }
 

@@ -66,7 +66,10 @@ func newEndpoints() endpoints {
 	}
 }
 
-var unnamed = map[Source]string{HTTP: "unnamed HTTP requests", GRPC: "unnamed gRPC calls", Task: "unnamed tasks"}
+// UnnamedPrefix starts the name of an endpoint that is Unnamed.
+const UnnamedPrefix = "unnamed "
+
+var plurals = map[Source]string{HTTP: "HTTP requests", GRPC: "gRPC calls", Task: "tasks"}
 
 const otherEndpoints = "other requests"
 
@@ -121,7 +124,7 @@ func (e *endpoints) keyOf(r *pending) endpointKey {
 	case n.handler != "":
 		key.naming, key.text = ByStack, n.handler
 	default:
-		key.text = unnamed[r.source]
+		key.text = UnnamedPrefix + plurals[r.source]
 	}
 	return key
 }

@@ -62,6 +62,8 @@ type Input struct {
 	Limit      *summary.Limit // nil if none is known
 	// CPUTime is what the system gave the process in all its life, so no less than the recording had. It is zero if unknown.
 	CPUTime time.Duration
+	// Endpoint selects the requests to judge, by name. It is nil if the user gave none.
+	Endpoint *regexp.Regexp
 }
 
 // Outcome is what the rules make of an Input.

@@ -14,8 +14,9 @@ const (
 	Path = "schedscope.path"
 	// Pattern is what a router matched. Each of several nested routers logs its own.
 	Pattern = "schedscope.pattern"
-	// Unary and Stream are a gRPC call's "/package.Service/Method".
-	Unary  = "schedscope.unary"
+	// Method is a gRPC call's "/package.Service/Method".
+	Method = "schedscope.method"
+	// Stream follows Method for a streaming call.
 	Stream = "schedscope.stream"
 )
 
