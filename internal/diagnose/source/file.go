@@ -1,8 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/loops"
@@ -39,8 +43,9 @@ func (t *Tree) file(recorded string) *file {
 func (t *Tree) find(recorded string) *file {
 	var candidates []string
 	parts := strings.Split(recorded, "/")
+	mayBeUnderRoot := t.explicit || moduleVersion(recorded) == moduleVersion(t.mainFile)
 	for i := range parts {
-		if end := filepath.Join(parts[i:]...); t.root != "" && filepath.IsLocal(end) && moduleVersion(recorded) == moduleVersion(t.mainFile) {
+		if end := filepath.Join(parts[i:]...); t.root != "" && filepath.IsLocal(end) && mayBeUnderRoot {
 			candidates = append(candidates, filepath.Join(t.root, end))
 		}
 	}
@@ -51,6 +56,9 @@ func (t *Tree) find(recorded string) *file {
 		} else {
 			candidates = slices.Insert(candidates, 0, asRecorded)
 		}
+	}
+	if cached := inModuleCache(recorded); cached != "" {
+		candidates = append(candidates, cached)
 	}
 	for _, candidate := range candidates {
 		f := parse(candidate)
@@ -67,6 +75,20 @@ func (t *Tree) find(recorded string) *file {
 		}
 	}
 	return &file{}
+}
+
+// inModuleCache says where this machine would keep a dependency's file that was built elsewhere, or returns "".
+func inModuleCache(recorded string) string {
+	_, name, escaped := strings.Cut(recorded, "/pkg/mod/")
+	if !escaped {
+		modulePath, rest, _ := strings.Cut(recorded, "@")
+		modulePath, _ = module.EscapePath(modulePath)
+		name = modulePath + "@" + rest
+	}
+	if moduleVersion(name) == "" || !filepath.IsLocal(name) {
+		return ""
+	}
+	return filepath.Join(cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(build.Default.GOPATH, "pkg", "mod")), name)
 }
 
 func (t *Tree) contains(name string) bool {

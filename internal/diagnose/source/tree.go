@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
@@ -36,13 +37,22 @@ type Tree struct {
 	locks  map[summary.Frame]lockCount
 }
 
-// New matches the stacks of a run to the code under root.
-func New(run *summary.Run, root string, explicit bool) *Tree {
+// ForStacks matches stacks to the code under root.
+func ForStacks(stacks []callstack.Stack, root string, explicit bool) *Tree {
 	t := &Tree{
 		root: root, explicit: explicit,
 		frames: map[string]map[summary.Frame]bool{}, files: map[string]*file{},
 		owners: map[string]Owner{}, notes: map[string]bool{}, locks: map[summary.Frame]lockCount{},
 	}
+	for _, stack := range stacks {
+		t.learn(summary.Stack(stack))
+	}
+	return t
+}
+
+// New matches the stacks of a run to the code under root.
+func New(run *summary.Run, root string, explicit bool) *Tree {
+	t := ForStacks(nil, root, explicit)
 	for _, group := range run.Groups {
 		t.learn(group.Creation)
 	}
@@ -64,7 +74,9 @@ func (t *Tree) learn(stack summary.Stack) {
 		if known == nil {
 			known = map[summary.Frame]bool{}
 			t.frames[frame.File] = known
-			if dir, ok := strings.CutSuffix(path.Dir(frame.File), "/src/runtime"); ok && frame.Is("runtime.") {
+			// A goroutine dump hides the runtime's own frames, so other packages must tell too.
+			dir, ok := strings.CutSuffix(path.Dir(frame.File), "/src/"+frame.Package())
+			if ok && frame.Is("runtime.", "runtime/", "sync.", "internal/", "testing.", "time.", "net/http.", "os/signal.") {
 				t.goroot = dir + "/src/"
 			}
 		}
@@ -95,6 +107,8 @@ func (t *Tree) ownerOf(name string) Owner {
 		return User
 	case isGlue(name), t.isStandard(name):
 		return Standard
+	case t.explicit && moduleVersion(name) != "" && t.file(name).inRoot:
+		return User
 	case moduleVersion(name) != moduleVersion(t.mainFile) && moduleVersion(name) != "", strings.Contains(name, "/vendor/"):
 		return Dependency
 	case t.explicit && path.Dir(name) != path.Dir(t.mainFile) && !t.file(name).inRoot:
