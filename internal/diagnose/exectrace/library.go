@@ -31,7 +31,7 @@ type converter struct {
 
 func decodeWithLibrary(header []byte, format int, r io.Reader, out *output) (err error) {
 	counted := &countingReader{reader: r, limit: math.MaxInt64}
-	if format < generationFormat {
+	if format < format122 {
 		counted.limit = maxOldTrace
 	}
 	defer func() {

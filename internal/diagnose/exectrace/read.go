@@ -14,10 +14,9 @@ import (
 
 // The header names the format, which changes less often than Go does.
 const (
-	headerSize       = 16
-	oldestFormat     = 11
-	generationFormat = 22 // the first that is cut into generations
-	newestFormat     = 26 // that x/exp/trace reads
+	headerSize   = 16
+	oldestFormat = 11
+	newestFormat = 26 // that x/exp/trace reads
 )
 
 // ErrEmpty means that the trace holds nothing that can be read.
@@ -106,6 +105,9 @@ func decodeAll(r io.Reader, decode decodeFunc, out *output) error {
 }
 
 func decodeAny(header []byte, format int, r io.Reader, out *output) error {
+	if knownFormat(format) {
+		return decodeGenerations(newSource(r), format, out)
+	}
 	return decodeWithLibrary(header, format, r, out)
 }
 

@@ -1,0 +1,8 @@
+package main
+
+import "C"
+
+import "runtime"
+
+//export callback
+func callback() { runtime.Gosched() }
