@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	exitDone    = 0
-	exitTripped = 1
-	exitFailed  = 2
+	exitDone        = 0
+	exitCheckFailed = 1
+	exitFailed      = 2
 )
 
-// errTripped is how a command that has printed its result says that a gate tripped.
-var errTripped = errors.New("a gate tripped")
+// errCheckFailed is how a command that has printed its result asks for exit status 1.
+var errCheckFailed = errors.New("a check failed")
 
 // Main runs a command line, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -49,8 +49,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return exitStatus(explainStdout(err), stderr)
 }
 
-// lastWordTime bounds the wait for standard error, which may be what the command is stuck on.
-const lastWordTime = time.Second
+// stderrTimeout bounds the wait for standard error, which may be what the command is stuck on.
+const stderrTimeout = time.Second
 
 // abandon cleans up for a command that was interrupted, and may still be running.
 func abandon(stderr io.Writer) int {
@@ -60,24 +60,39 @@ func abandon(stderr io.Writer) int {
 	go func() { said <- exitStatus(interrupt.ErrInterrupted, stderr) }()
 	select {
 	case <-said:
-	case <-time.After(lastWordTime):
+	case <-time.After(stderrTimeout):
 	}
 	return exitFailed
 }
 
-// exitStatus also says what went wrong. A failure outranks a tripped gate, whose status promises that the reports were written.
+// exitStatus prints what went wrong, and returns the status. Any other error outranks a failed check, whose status
+// promises that the reports were written.
 func exitStatus(err error, stderr io.Writer) int {
 	if err == nil {
 		return exitDone
 	}
-	status, prefix := exitTripped, "schedscope: "
-	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimRight(line, "\r\n"); line != errTripped.Error() {
-			fmt.Fprintln(stderr, units.Printable(prefix+line))
-			status, prefix = exitFailed, ""
+	failure := withoutFailedCheck(err)
+	if failure == nil {
+		return exitCheckFailed
+	}
+	for line := range strings.Lines("schedscope: " + failure.Error()) {
+		fmt.Fprintln(stderr, units.Printable(strings.TrimRight(line, "\r\n")))
+	}
+	return exitFailed
+}
+
+// withoutFailedCheck returns the other errors that were joined with errCheckFailed, or nil.
+func withoutFailedCheck(err error) error {
+	if !errors.Is(err, errCheckFailed) {
+		return err
+	}
+	var others []error
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, one := range joined.Unwrap() {
+			others = append(others, withoutFailedCheck(one))
 		}
 	}
-	return status
+	return errors.Join(others...)
 }
 
 // splitAtDash separates a command's operands from the arguments of the program that it runs.

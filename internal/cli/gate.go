@@ -17,7 +17,7 @@ func gateDiagnosis(diagnosis *report.Diagnosis, level report.Severity) error {
 	case level == "":
 		return nil
 	case diagnosis.Reaches(level):
-		return errTripped
+		return errCheckFailed
 	case diagnosis.Health == report.Inconclusive:
 		return errors.New("the diagnosis is inconclusive, so --fail-on can't pass it. Its notes say why")
 	}
@@ -28,7 +28,7 @@ func gateDiagnosis(diagnosis *report.Diagnosis, level report.Severity) error {
 func gateComparison(comparison *report.Comparison, gated bool) error {
 	switch {
 	case gated && comparison.Has(report.Worse):
-		return errTripped
+		return errCheckFailed
 	case comparison.Inconclusive != "" && (gated || comparison.Method != nil):
 		return errors.New(comparison.Inconclusive)
 	}

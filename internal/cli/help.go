@@ -35,7 +35,7 @@ func helpCommand() *cobra.Command {
 	}
 }
 
-// printUsage lists flags by the glossary's sections, where cobra has one alphabetical list.
+// printUsage lists flags by group, where cobra has one alphabetical list.
 func printUsage(command *cobra.Command) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Usage:\n  %s\n", strings.TrimSuffix(command.UseLine(), " [flags]"))
@@ -51,16 +51,16 @@ func printUsage(command *cobra.Command) error {
 		}
 		text.WriteString("\n`schedscope COMMAND --help` says more.\n")
 	}
-	for _, section := range glossary {
-		shown := pflag.NewFlagSet(section.title, pflag.ContinueOnError)
+	for _, group := range flagGroups {
+		shown := pflag.NewFlagSet(group.title, pflag.ContinueOnError)
 		shown.SortFlags = false
-		for _, term := range section.in(command) {
-			if flag := command.Flags().Lookup(term.flag); !flag.Hidden {
-				shown.AddFlag(withPlaceholder(*flag, term.placeholder))
+		for _, value := range group.in(command) {
+			if flag := command.Flags().Lookup(value.flag); !flag.Hidden {
+				shown.AddFlag(withPlaceholder(*flag, value.placeholder))
 			}
 		}
 		if shown.HasFlags() {
-			fmt.Fprintf(&text, "\n%s%s:\n%s", section.title, command.Annotations[section.title], shown.FlagUsagesWrapped(helpWidth))
+			fmt.Fprintf(&text, "\n%s%s:\n%s", group.title, command.Annotations[group.title], shown.FlagUsagesWrapped(helpWidth))
 		}
 	}
 	_, err := fmt.Fprint(command.OutOrStderr(), text.String())

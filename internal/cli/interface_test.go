@@ -18,7 +18,7 @@ import (
 func promises() []string {
 	lines := []string{
 		fmt.Sprintf("exit %d: done", exitStatus(nil, &strings.Builder{})),
-		fmt.Sprintf("exit %d: a gate tripped", exitStatus(errTripped, &strings.Builder{})),
+		fmt.Sprintf("exit %d: a gate tripped", exitStatus(errCheckFailed, &strings.Builder{})),
 		fmt.Sprintf("exit %d: could not be done", exitStatus(os.ErrNotExist, &strings.Builder{})),
 		"variable " + brokerPasswordVariable,
 	}
@@ -86,27 +86,27 @@ func TestAFlagMeansTheSameInEveryCommand(t *testing.T) {
 	}
 }
 
-// A flag that the glossary lacks would be missing from the help.
-func TestGlossaryHasEveryFlagAndNoOther(t *testing.T) {
-	terms, used := map[string]term{}, map[string]bool{}
-	for _, section := range glossary {
-		for _, term := range section.terms {
-			terms[term.flag] = term
+// A flag that flagGroups lacks would be missing from the help.
+func TestFlagGroupsHaveEveryFlagAndNoOther(t *testing.T) {
+	values, used := map[string]flagValue{}, map[string]bool{}
+	for _, group := range flagGroups {
+		for _, value := range group.flags {
+			values[value.flag] = value
 		}
 	}
 	root := Root()
 	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			used[flag.Name] = true
-			term, listed := terms[flag.Name]
+			value, listed := values[flag.Name]
 			_, completes := command.GetFlagCompletionFunc(flag.Name)
 			takesValue := flag.NoOptDefVal == ""
-			if !listed || takesValue != (term.placeholder != "") || takesValue != completes {
-				t.Errorf("%s --%s: listed %t, takes a value %t, placeholder %q, completes %t", command.Name(), flag.Name, listed, takesValue, term.placeholder, completes)
+			if !listed || takesValue != (value.placeholder != "") || takesValue != completes {
+				t.Errorf("%s --%s: listed %t, takes a value %t, placeholder %q, completes %t", command.Name(), flag.Name, listed, takesValue, value.placeholder, completes)
 			}
 		})
 	}
-	for name := range terms {
+	for name := range values {
 		if !used[name] {
 			t.Errorf("no command has --%s", name)
 		}

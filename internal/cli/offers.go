@@ -41,11 +41,11 @@ func withoutDescription(word cobra.Completion) string {
 }
 
 func completeFlags(command *cobra.Command) {
-	for _, section := range glossary {
-		for _, term := range section.in(command) {
-			if term.complete != nil {
+	for _, group := range flagGroups {
+		for _, value := range group.in(command) {
+			if value.complete != nil {
 				// This fails only for a flag that does not exist, or is registered already.
-				_ = command.RegisterFlagCompletionFunc(term.flag, term.complete)
+				_ = command.RegisterFlagCompletionFunc(value.flag, value.complete)
 			}
 		}
 	}

@@ -12,10 +12,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedscope/schedscope/internal/sys/errno"
 	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
@@ -109,7 +109,7 @@ func explainStdout(err error) error {
 	switch {
 	case !ok || failure.Path != os.Stdout.Name():
 		return err
-	case errors.Is(failure, syscall.EPIPE):
+	case errno.IsBrokenPipe(failure):
 		return nil
 	}
 	return fmt.Errorf("can't write to standard output: %w. What it holds is incomplete. Send it somewhere else", failure.Err)

@@ -12,10 +12,11 @@ import (
 	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
-// checkFiles runs first, so that no long run is wasted and no input is overwritten.
+// checkFiles refuses output files that can't or must not be written. It runs first, so
+// that no long run is wasted and no input is overwritten.
 func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
 	taken := slices.Clone(args)
-	for _, flag := range append([]string{"save"}, o.wanted()[1:]...) {
+	for _, flag := range outputFileFlags(command) {
 		if !command.Flags().Changed(flag) {
 			continue
 		}
@@ -23,6 +24,8 @@ func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
 		case name == "", name == os.DevNull:
 		case strings.HasPrefix(name, "-"):
 			return fmt.Errorf("--%s takes the name of a file, not %s", flag, name)
+		case isSource(name):
+			return fmt.Errorf("--%s %s would write over Go source or a module's file. Name another file", flag, name)
 		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(name, other) }):
 			return fmt.Errorf("--%s would overwrite %s, which the command also uses. Name another file", flag, name)
 		case isStdout(command, name) && (flag == "save" || o.json || command.Flags().Changed("format")):
@@ -35,6 +38,20 @@ func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
 		}
 	}
 	return nil
+}
+
+// moduleFiles are those that the go command keeps.
+var moduleFiles = []string{"go.mod", "go.sum", "go.work", "go.work.sum"}
+
+// isSource reports whether name, or what it links to, is a Go file or a module's file. One that does not exist yet
+// counts too, since it would break the build. Case is ignored, as some file systems do.
+func isSource(name string) bool {
+	linked, _ := filepath.EvalSymlinks(name)
+	return slices.ContainsFunc([]string{name, linked}, func(path string) bool {
+		path = strings.ToLower(filepath.ToSlash(path))
+		return filepath.Ext(path) == ".go" || slices.Contains(moduleFiles, filepath.Base(path)) ||
+			strings.HasSuffix("/"+path, "/vendor/modules.txt")
+	})
 }
 
 func isStdout(command *cobra.Command, name string) bool {

@@ -12,8 +12,8 @@ import (
 	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
-// largestDocument is far above any that schedscope writes.
-const largestDocument = 64 << 20
+// maxDocumentBytes is far above any that schedscope writes.
+const maxDocumentBytes = 64 << 20
 
 // savedDocument is the renderers of any kind of document.
 type savedDocument interface {
@@ -41,7 +41,7 @@ Neither the trace nor the source is needed.`,
 	flags := addFormatFlags(command, formats)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		data, err := detect.ReadText(command.Context(), args[0], command.InOrStdin(), largestDocument)
+		data, err := detect.ReadText(command.Context(), args[0], command.InOrStdin(), maxDocumentBytes)
 		if err != nil {
 			return fmt.Errorf("%w. Name a file that was saved from --json", err)
 		}

@@ -32,7 +32,7 @@ func Root() *cobra.Command {
 		Long: `Find what a Go program loses to the scheduler, and at which line.
 Then measure, untraced, whether a change helped.
 
-The exit status is 0 when done, 1 when a gate trips, and 2 when it could not be done.`,
+The exit status is 0 when done, 1 when a check such as --fail-on fails, and 2 when it could not be done.`,
 		Example: `  schedscope diagnose ./cmd/job
   schedscope compare --base main ./cmd/job`,
 		Version:       version(),
@@ -74,10 +74,10 @@ func explainFlagError(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w\n%s", err, hint)
 }
 
-// takes accepts from least to most operands, and otherwise says what the command takes.
-func takes(least, most int, what string) cobra.PositionalArgs {
+// takes accepts a range of numbers of operands, and otherwise says what the command takes.
+func takes(minCount, maxCount int, what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
+		if len(args) < minCount || len(args) > maxCount {
 			return fmt.Errorf("%s takes %s", command.Name(), what)
 		}
 		return nil

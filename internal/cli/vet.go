@@ -45,7 +45,7 @@ Passes, each of which schedscope explain describes:` + passes,
 		}
 		switch {
 		case len(document.Findings) > 0:
-			err = errTripped
+			err = errCheckFailed
 		case len(document.Errors) > 0:
 			err = errors.New("some packages could not be checked. Mend their errors, or leave them out")
 		}

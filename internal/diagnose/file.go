@@ -31,6 +31,7 @@ func (f File) Record(ctx context.Context, options RecordOptions) (*Recording, er
 	recording.Name = name
 	recording.NotRepeatable = "a saved trace can't be run again. Name the program's package instead"
 	recording.noteCut()
+	recording.noteChildWork()
 	return recording, nil
 }
 

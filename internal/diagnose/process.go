@@ -133,6 +133,7 @@ func recordRun(
 		return nil, err
 	}
 	recording.addResult(result)
+	recording.noteChildWork()
 	return recording, nil
 }
 
@@ -144,6 +145,7 @@ func (r *Recording) addResult(result capture.Result) {
 	r.UnderLoad = result.UnderLoad
 	r.CutShort = r.CutShort || !result.Complete()
 	r.Deadlocked = result.Deadlocked()
+	r.leftChildren = result.LeftChildren
 	r.Limit = result.Limit
 	r.CPUTime = result.State.UserTime() + result.State.SystemTime()
 	r.Caveat = result.Caveat()

@@ -63,9 +63,10 @@ type Recording struct {
 	// SaveError is why RecordOptions.Save could not be written. The recording is good all the same.
 	SaveError error
 
-	tracePath  string
-	cutNote    string // says how much of a file that broke off could be read
-	removeTemp func()
+	tracePath    string
+	cutNote      string // says how much of a file that broke off could be read
+	leftChildren bool   // processes that the program started outlived it
+	removeTemp   func()
 }
 
 // OpenTrace reads the execution trace again from its start, unpacked. It works until the recording is closed.

@@ -49,6 +49,7 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 			recording.Notes = append(recording.Notes, fmt.Sprintf("The server sent %s of trace, not the %v that was asked for. "+
 				"A timeout on its requests does that: serve net/http/pprof outside that middleware.", units.Duration(covered), s.Duration))
 		}
+		recording.noteChildWork()
 		return recording, nil
 	})
 }

@@ -10,15 +10,17 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"syscall"
+
+	"github.com/schedscope/schedscope/internal/sys/errno"
 )
 
 // maxErrorBody is enough of an answer to see why it is a refusal. It is never shown, as it may echo a secret.
 const maxErrorBody = 256
 
 const (
-	logIn   = "Pass credentials with --header 'Authorization: Bearer TOKEN' or --header 'Cookie: ...'"
-	hungUp  = "it closed the connection with no answer, as a server does when its WriteTimeout is shorter than the trace. Use a shorter --duration, or raise that timeout"
+	logIn  = "Pass credentials with --header 'Authorization: Bearer TOKEN' or --header 'Cookie: ...'"
+	hungUp = "it closed the connection with no answer, as a server does when its WriteTimeout is shorter than the trace. " +
+		"Use a shorter --duration, or raise that timeout"
 	noPprof = "Import net/http/pprof in the program, and name the port and path that serve it"
 )
 
@@ -47,11 +49,13 @@ func refusalIn(response *http.Response, start []byte, what string) error {
 	case code == http.StatusNotFound:
 		why = "it has no /debug/pprof/" + what + " (" + status + "). " + noPprof
 	case says("WriteTimeout"):
-		why = "the " + what + " would outlast its WriteTimeout (" + status + "). Use a shorter --duration, or raise that timeout"
+		why = "the " + what + " would outlast its WriteTimeout (" + status + "). " +
+			"Use a shorter --duration, or raise that timeout"
 	case says("HTTPS"):
 		why = "it speaks TLS. Write the URL with https://"
 	case says("already"):
-		why = "a " + what + " is already being taken there (" + status + "). Wait for that to end, or pause the profiler that takes it"
+		why = "a " + what + " is already being taken there (" + status + "). " +
+			"Wait for that to end, or pause the profiler that takes it"
 	default:
 		why = "it answered " + status + ". See its log, or that of the proxy before it"
 	}
@@ -71,11 +75,13 @@ func unreachable(err error) error {
 		err = wrapper.Err
 	}
 	switch operation, _ := errors.AsType[*net.OpError](err); {
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return errors.New("the connection was refused. Check that the program is running and serves net/http/pprof on that port; in a container it must listen on more than localhost")
+	case errno.IsRefused(err):
+		return errors.New("the connection was refused. " +
+			"Check that the program is running and serves net/http/pprof on that port; " +
+			"in a container it must listen on more than localhost")
 	case operation != nil && operation.Op == "dial":
 		return fmt.Errorf("%w. Check the host's name and the way to it", err)
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errno.IsReset(err):
 		return errors.New(hungUp)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return errors.New("it does not speak TLS. Write the URL with http://")

@@ -30,15 +30,15 @@ type Result struct {
 	Elapsed time.Duration
 	State   *os.ProcessState
 
-	UnderLoad   bool
-	LoadFailure error
-	Limit       *summary.Limit // nil unless a container limits the CPU
+	LeftChildren bool // processes that it started outlived it
+	UnderLoad    bool
+	LoadFailure  error
+	Limit        *summary.Limit // nil unless a container limits the CPU
 
 	markers          markers
 	flushed          bool  // the recording was closed
 	stoppedByProgram bool  // which called trace.Stop
 	writeError       error // why the trace could not grow
-	leftChildren     bool  // processes that it started outlived it
 }
 
 // Deadlocked reports whether the runtime itself found that no goroutine could run again.
@@ -77,7 +77,7 @@ func (r Result) Caveat() string {
 // Notes says what a reader of the report should know about the run.
 func (r Result) Notes() []string {
 	notes := []string{r.endingNote(), r.recordingNote()}
-	if r.leftChildren {
+	if r.LeftChildren {
 		notes = append(notes, "The program left other processes running, which were killed. "+
 			"If it turns itself into a daemon, run it in the foreground.")
 	}

@@ -76,7 +76,7 @@ func supervise(ctx context.Context, command proc.Command, options RunOptions, ou
 	result.Elapsed = time.Since(started)
 	result.Limit = cpuLimit()
 	if result.Stopped == NotStopped {
-		result.leftChildren = child.HasSurvivors()
+		result.LeftChildren = child.HasSurvivors()
 	} else {
 		r.end(child)
 	}

@@ -128,7 +128,8 @@ func (p *parser) detailedRecords() []summary.Record {
 		if record.Local == summary.Unknown && own[i].Procs == record.Procs {
 			record.Local = own[i].Queued
 		}
-		if own[i].Goroutines > 0 {
+		// With lines for too many Ps, a head was lost, and these are the details of two records.
+		if own[i].Goroutines > 0 && (record.Procs == summary.Unknown || own[i].Procs <= record.Procs) {
 			record.Goroutines = own[i].Goroutines
 		}
 	}

@@ -64,7 +64,8 @@ func (t *Tree) find(recorded string) *file {
 		f := parse(candidate)
 		switch {
 		case f == nil:
-		case f.fits(t.frames[recorded]):
+		// A file in the module cache never changes.
+		case candidate == asRecorded && moduleVersion(recorded) != "", f.fits(t.frames[recorded]):
 			f.inRoot = t.contains(candidate)
 			if candidate != asRecorded && !t.explicit && (path.IsAbs(recorded) || filepath.IsAbs(asRecorded)) {
 				t.notes[fmt.Sprintf("The program was built elsewhere; its files were matched by name to those in %s.", t.root)] = true
@@ -114,7 +115,7 @@ func parse(name string) *file {
 }
 
 // fits reports whether the recorded frames fall in functions of their names.
-// One in ten may not, since linknames and generated wrappers rename them.
+// One in ten may not, since generated wrappers rename them.
 func (f *file) fits(frames map[summary.Frame]bool) bool {
 	misses := 0
 	for frame := range frames {
@@ -125,11 +126,18 @@ func (f *file) fits(frames map[summary.Frame]bool) bool {
 				name = function.Name.Name
 			}
 			return f.spans(decl, frame.Line) && (slices.Contains(names, name) || name == "init" && slices.Contains(names, "glob"))
-		}) {
+		}) && !f.linksName(frame.Function) {
 			misses++
 		}
 	}
 	return misses*10 <= len(frames)
+}
+
+// linksName reports whether a go:linkname directive in the file gives a function that name.
+func (f *file) linksName(function string) bool {
+	return slices.ContainsFunc(f.lines, func(line string) bool {
+		return strings.HasPrefix(line, "//go:linkname ") && strings.HasSuffix(strings.TrimSpace(line), " "+function)
+	})
 }
 
 func (f *file) line(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }

@@ -161,3 +161,23 @@ func TestASleepInAHelperHasThePurposeOfItsCall(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatRenamesItsFunctionsHasNotChanged(t *testing.T) {
+	dir := t.TempDir()
+	const code = "package lib\n\n//go:linkname pause other.Sleep\nfunc pause() {\n\twait()\n}\n"
+	for _, c := range []struct {
+		file, function string
+		changed        bool
+	}{
+		{"app/a.go", "other.Sleep", false},
+		{"app/a.go", "lib.serve", true},
+		{"mod/example.com/lib@v1.2.0/a.go", "lib.serve", false},
+	} {
+		write(t, filepath.Join(dir, c.file), code)
+		frame := summary.Frame{Function: c.function, File: filepath.ToSlash(filepath.Join(dir, c.file)), Line: 5}
+		tree := treeOf("", false, frame)
+		if text := tree.Text(frame); (text == "") != c.changed || (len(tree.Notes()) > 0) != c.changed {
+			t.Errorf("%+v: text %q, notes %q", c, text, tree.Notes())
+		}
+	}
+}

@@ -20,8 +20,8 @@ import (
 	"github.com/schedscope/schedscope/internal/target"
 )
 
-// mostTracingCost is well above the worst slowdown from tracing, which is about threefold for a bare relay.
-const mostTracingCost = 10
+// maxTracingSlowdown is well above the worst slowdown from tracing.
+const maxTracingSlowdown = 10
 
 // Options say how to run the program that was diagnosed.
 type Options struct {
@@ -29,7 +29,7 @@ type Options struct {
 	Plan     trial.Plan
 }
 
-// Skip notes why a diagnosis can't be verified. The reason reads on from "because".
+// Skip notes why a diagnosis can't be verified. The reason is a clause.
 func Skip(diagnosis *report.Diagnosis, reason string) {
 	diagnosis.Notes = append(diagnosis.Notes, "The findings can't be verified, because "+reason+".")
 }
@@ -74,7 +74,7 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		Skip(diagnosis, strings.TrimSuffix(err.Error(), "."))
 		return nil
 	}
-	if untraced := experiments[0].Old.Median; experiments[0].Quantity == report.WallTime && untraced*mostTracingCost < diagnosis.Totals.Seconds {
+	if untraced := experiments[0].Old.Median; experiments[0].Quantity == report.WallTime && untraced*maxTracingSlowdown < diagnosis.Totals.Seconds {
 		Skip(diagnosis, fmt.Sprintf("the program took only %s when it was run again, so it did other work than in the trace. "+
 			"It may keep a cache, or need its standard input, which is repeated only from a file", units.Seconds(untraced)))
 		return nil
@@ -93,7 +93,7 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 	return nil
 }
 
-// build gives way to Ctrl-C without ending the command, which has a diagnosis to report.
+// build compiles the untraced program. Ctrl-C ends only the build, since there is a diagnosis to report.
 func build(ctx context.Context, name string, program *target.Program, options workload.Options, temp string) (*workload.Workload, error) {
 	building, restore := interrupt.Divert(ctx)
 	defer restore()
@@ -103,7 +103,8 @@ func build(ctx context.Context, name string, program *target.Program, options wo
 	return workload.Prepare(building, workload.Subject{Target: name}, options, temp)
 }
 
-// overridden takes the place where the program sets GOMAXPROCS itself, or "".
+// overridden returns a note for each setting of GOMAXPROCS that the program may have replaced with its own.
+// OwnCall is where it does so, or "".
 func overridden(experiments []report.SettingResult, ownCall string) (notes []string) {
 	for _, tried := range experiments {
 		if ownCall != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {

@@ -6,17 +6,17 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// A term says what a flag's value is, in every command that has the flag.
-type term struct {
+// A flagValue says what a flag's value is, in every command that has the flag.
+type flagValue struct {
 	flag        string
 	placeholder string               // "" for a switch
 	complete    cobra.CompletionFunc // nil for a switch, and for a choice, which knows its words
 }
 
-// A section is a heading in the help, and its flags in order.
-type section struct {
+// A flagGroup is a heading in the help, and its flags in order.
+type flagGroup struct {
 	title string
-	terms []term
+	flags []flagValue
 }
 
 // A command can add a remark to one of these titles, as an annotation of that name.
@@ -25,8 +25,10 @@ const (
 	trialsTitle     = "Trials"
 )
 
-var glossary = []section{
-	{"What to work on", []term{
+const outputTitle = "Output"
+
+var flagGroups = []flagGroup{
+	{"What to work on", []flagValue{
 		{"base", "REVISION", freeText},
 		{"bench", "REGEXP", freeText},
 		{"test", "REGEXP", freeText},
@@ -39,7 +41,7 @@ var glossary = []section{
 		{"tags", "LIST", freeText},
 		{"source", "DIR", directories},
 	}},
-	{"What to do", []term{
+	{"What to do", []flagValue{
 		{"duration", "TIME", freeText},
 		{"cpu-limit", "CORES", freeText},
 		{"ignore", "ID-OR-KIND", offer(diagnosisKinds)},
@@ -49,13 +51,13 @@ var glossary = []section{
 		{"fix", "", nil},
 		{"list", "", nil},
 	}},
-	{conditionsTitle, []term{
+	{conditionsTitle, []flagValue{
 		{"procs", "LIST", freeText},
 		{"env", "KEY=VALUE", runtimeVariables},
 		{"cpus", "SET", freeText},
 		{"numa", "", nil},
 	}},
-	{trialsTitle, []term{
+	{trialsTitle, []flagValue{
 		{"quick", "", nil},
 		{"budget", "TIME", freeText},
 		{"runs", "N", freeText},
@@ -65,7 +67,7 @@ var glossary = []section{
 		{"min-change", "PERCENT", freeText},
 		{"stat", "TEST", nil},
 	}},
-	{"Output", []term{
+	{outputTitle, []flagValue{
 		{"format", "FORMAT", nil},
 		{"json", "", nil},
 		{"html", "FILE", files},
@@ -77,7 +79,19 @@ var glossary = []section{
 	}},
 }
 
-// in returns the terms whose flags the command has.
-func (s section) in(command *cobra.Command) []term {
-	return slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return command.Flags().Lookup(t.flag) == nil })
+// in returns those of the group's flags that the command has.
+func (g flagGroup) in(command *cobra.Command) []flagValue {
+	return slices.DeleteFunc(slices.Clone(g.flags), func(v flagValue) bool { return command.Flags().Lookup(v.flag) == nil })
+}
+
+// outputFileFlags returns the names of the command's flags that name a file to write.
+func outputFileFlags(command *cobra.Command) (names []string) {
+	for _, group := range flagGroups {
+		for _, value := range group.in(command) {
+			if group.title == outputTitle && value.placeholder == "FILE" {
+				names = append(names, value.flag)
+			}
+		}
+	}
+	return names
 }
