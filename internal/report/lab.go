@@ -63,8 +63,10 @@ const (
 
 // Evidence is the one figure that a claim is judged by. Exactly one of its bounds is set.
 type Evidence struct {
-	Unit  string  `json:"unit"`
-	Value float64 `json:"value"`
+	// Quantity says what the figure is of, as in "one switch: locked threads ÷ Gosched".
+	Quantity string  `json:"quantity,omitempty"`
+	Unit     string  `json:"unit"`
+	Value    float64 `json:"value"`
 	// Interval holds the figure with the given confidence. Too few rounds give none.
 	Interval   *Interval `json:"interval,omitempty"`
 	Confidence float64   `json:"confidence"`

@@ -57,6 +57,7 @@ func (c claim) judge(r results) (_ report.ClaimStatus, _ *report.Evidence, reaso
 	if evidence == nil {
 		return report.ClaimInconclusive, nil, "A figure that the claim needs is missing or zero."
 	}
+	evidence.Quantity = c.quantity(r.rows)
 	if c.atMost > 0 {
 		evidence.AtMost = &bound
 	} else {
@@ -71,6 +72,18 @@ func (c claim) judge(r results) (_ report.ClaimStatus, _ *report.Evidence, reaso
 		return report.ClaimDoesNotHold, evidence, ""
 	}
 	return report.ClaimInconclusive, evidence, "The interval includes the claim's bound. More --runs or a quieter machine may decide it."
+}
+
+// quantity names the claim's figure: its measure, and the rows that it comes from.
+func (c claim) quantity(rows []report.LabRow) string {
+	measure := c.of.column
+	if measure == "" {
+		measure = rows[slices.IndexFunc(rows, func(row report.LabRow) bool { return row.Name == c.of.row })].Measure
+	}
+	if c.isRatio() {
+		return fmt.Sprintf("%s: %q ÷ %q", measure, c.of.row, c.over.row)
+	}
+	return fmt.Sprintf("%s: %q", measure, c.of.row)
 }
 
 // results are an experiment's rows, and the test that they are read by.

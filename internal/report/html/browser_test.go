@@ -19,6 +19,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/schedscope/schedscope/internal/report/reporttest"
 )
 
 type browser struct {
@@ -161,6 +163,11 @@ func useTimeline(b browser) {
 	b.expect("$('.running .value').textContent", "3.5")
 	b.do(chromedp.MouseEvent("mousePressed", from, y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseReleased", to, y, chromedp.ButtonLeft))
 	b.expect(shown, "20,50")
+	b.do(chromedp.MouseEvent("mouseMoved", 1, 1))
+	b.expect("$('.running .value').textContent", "mean 2.5") // 1 for 2 s, and 3.5 for 3 s
+	b.click("[data-zoom='0.5']")
+	b.click("[data-zoom='0.5']")
+	b.expect("/^mean 3.[23]$/.test($('.running .value').textContent)", "true") // 1 for 0.125 s, and 3.5 for 1.125 s
 	b.click("[data-zoom='0']")
 	b.expect(shown, "0,100")
 	b.press(".lanes", kb.Escape+"+"+kb.ArrowLeft)
@@ -172,14 +179,39 @@ func useFlames(b browser) {
 	const small = ".boxes svg svg:last-child"
 	const width = "$('" + small + "').getAttribute('width')"
 	b.expect(width, "25%")
+	b.expect("$('"+small+" text').textContent.slice(0, 5)", "small")
 	b.click(small + " rect")
 	b.expect(width, "100%")
 	b.press(".boxes", kb.Escape)
 	b.expect(width, "25%")
 	b.press(".boxes", kb.ArrowDown+kb.ArrowDown+kb.ArrowRight+kb.Enter)
 	b.expect(width, "100%")
-	b.press("#flames input", "SMALL")
+	b.press("#flames input", "COMPRESS/zlib")
 	b.expect("$('#matched').textContent", "Matches take 25.0%")
 	b.click("[data-tab=blocked]")
 	b.expect("$('#matched').textContent", "Matches take 100.0%")
+	b.expect("$('#pointed').textContent.includes('samples')", "false")
+}
+
+func TestRequestsInABrowser(t *testing.T) {
+	b := newBrowser(t)
+	page := rendered(t, Diagnosis, reporttest.Server())
+	b.open(page, 1200)
+	b.expect("$('main > section').id", "requests")
+	b.expect("$('.finding .fix').getBoundingClientRect().bottom < innerHeight", "true")
+	b.expect("document.querySelectorAll('#endpoint-0 .histogram rect').length", "4")
+
+	// Both requests are on one axis of 200 ms, and the wake is where the wait behind the other endpoint ends.
+	const percentOfTrack = `(e => Math.round(100 * (e.getBBox().x + e.getBBox().width) / e.ownerSVGElement.clientWidth))`
+	b.expect("[...document.querySelectorAll('.waterfall [data-state=network], .wake')].map("+percentOfTrack+")", "10,90,90,100")
+	b.expect("$('.woke').textContent", "goroutine 31 woke the request")
+
+	const secondIsShown = "$('#endpoint-1').checkVisibility()"
+	b.expect(secondIsShown, "false")
+	b.click("#requests tr:nth-child(2) a")
+	b.expect(secondIsShown, "true")
+
+	b.open(page, 360)
+	const nameAfterScrolling = "($('#requests .scroll').scrollLeft = 200, $('#requests tbody th').getBoundingClientRect().left)"
+	b.expect(nameAfterScrolling+" >= 0 && $('#requests .scroll').scrollLeft > 0", "true")
 }

@@ -9,17 +9,30 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// mostFindings keeps the page small whatever the program. The rest are counted.
-const mostFindings = 100
+// maxFindings keeps the page small whatever the program. The rest are counted.
+const maxFindings = 100
 
 type diagnosisView struct {
 	*report.Diagnosis
-	Cards    []card
-	Chart    *timeline
-	Flames   []flame
-	Rows     []groupRow
-	Recorded []table.Table
-	LeftOut  []string
+	Paths       table.Paths
+	SlowRequest *flaggedView
+	Budget      *budget
+	Served      *requestsView
+	// RequestsLead puts Served before the findings and Budget after them. Otherwise they change places.
+	RequestsLead bool
+	GainNote     string
+	Cards        []card
+	Chart        *timeline
+	Flames       []flame
+	Rows         []groupRow
+	Recorded     []table.Table
+	LeftOut      []string
+}
+
+// flaggedView is the request for which a snapshot was saved.
+type flaggedView struct {
+	budget
+	Waterfall waterfall
 }
 
 // card is a finding with its drawings.
@@ -40,11 +53,26 @@ type groupRow struct {
 	Parts []span
 }
 
-// Diagnosis leads with the verdict and the findings, and draws what makes them plain.
+// Diagnosis leads with the verdict, where the time went and the findings, and draws what makes them plain.
 func Diagnosis(w io.Writer, d *report.Diagnosis) error {
-	view := diagnosisView{Diagnosis: d, Recorded: table.Inputs(d)}
-	for i, f := range d.Findings[:min(len(d.Findings), mostFindings)] {
-		c := card{Finding: f, Number: i + 1, Path: table.PathFrom(d.Root, f.Location), Inputs: len(d.Inputs), Trial: trialPlots(f.Verified)}
+	paths := table.Paths{Dir: d.Root}
+	view := diagnosisView{
+		Diagnosis: d, Paths: paths, Recorded: table.Inputs(d),
+		Budget: timeBudget(paths, d.Time), Served: newRequests(paths, d), RequestsLead: table.RequestsLead(d),
+	}
+	if r := d.Flagged; r != nil {
+		view.SlowRequest = &flaggedView{
+			newBudget(paths, table.FlaggedTitle(r), "", r.Parts), newWaterfall(paths, "Step by step", r.Request, r.Seconds),
+		}
+	}
+	if table.HasGain(d.Findings) {
+		view.GainNote = table.GainsAreEstimates
+	}
+	for i, f := range d.Findings[:min(len(d.Findings), maxFindings)] {
+		c := card{
+			Finding: f, Number: i + 1, Path: table.PathFrom(d.Root, f.Location),
+			Inputs: len(d.Inputs), Trial: trialPlots(f.Verified),
+		}
 		if n := len(f.Chain); n > 0 && f.Chain[n-1].BackTo <= n {
 			c.Loop = max(f.Chain[n-1].BackTo, 0)
 		}
@@ -63,9 +91,12 @@ func diagnosisHeading(d *report.Diagnosis) heading {
 	head := heading{Command: "diagnose", Target: d.Target, Verdict: table.Headline(d), Facts: table.Facts(d), Tone: "warn"}
 	switch {
 	case d.Health == report.Healthy:
-		head.Tone, head.Lead = "good", "Nothing that was checked costs this program enough to be worth a change."
+		head.Lead = largestPart(table.Paths{Dir: d.Root}, d.Time)
+		if len(d.Ignored) == 0 {
+			head.Tone = "good"
+		}
 	case d.Health == report.Inconclusive:
-		head.Lead = "This recording can't show that the program is healthy."
+		head.Lead = "This recording can't rule out a problem."
 	case d.Reaches(report.High):
 		head.Tone = "bad"
 	}

@@ -2,10 +2,14 @@ package html
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/reporttest"
 )
 
 const hostile = `"'><img src=x onerror=alert(1)><script>alert(2)//</script></title></svg><!--{{.}}&amp;` + "\u202e"
@@ -24,7 +28,7 @@ func diagnosis(name string) *report.Diagnosis {
 	at := report.Location{File: name, Line: 7, Function: name, Source: name}
 	stacks := report.NewProfileBuilder(report.ProfileMeasure{Name: report.CPUMeasure, Unit: report.CountUnit}, report.ProfileMeasure{Name: report.BlockedMeasure})
 	main := stacks.Call(-1, report.Frame{Function: "main.main", File: "main.go", Own: true})
-	big, small := stacks.Call(main, report.Frame{Function: name, File: name}), stacks.Call(main, report.Frame{Function: "main.small", File: "main.go"})
+	big, small := stacks.Call(main, report.Frame{Function: name, File: name}), stacks.Call(main, report.Frame{Function: "compress/zlib.smallButWithAVeryLongNameThatCannotFitItsBox", File: "main.go"})
 	stacks.Measures[0].Values[big], stacks.Measures[0].Values[small], stacks.Measures[1].Values[small] = 75, 25, 1e9
 	return &report.Diagnosis{
 		Target: name, Health: report.HasFindings, Totals: report.Totals{Seconds: 10, GOMAXPROCS: 4},
@@ -42,6 +46,23 @@ func diagnosis(name string) *report.Diagnosis {
 		Groups:  []report.Group{{Location: at, Count: 9, RunningSeconds: 2}, {Count: 1000, RunningSeconds: 1e-7, Delay: &report.Delay{}}},
 		Profile: stacks.Profile, Fine: []string{name}, Unchecked: []string{name}, Notes: []string{name},
 	}
+}
+
+// snapshot is a server's diagnosis, in which the names of endpoints, spans, files and waits end in name.
+func snapshot(t *testing.T, name string) *report.Diagnosis {
+	t.Helper()
+	saved, err := json.Marshal(reporttest.Snapshot())
+	if err != nil {
+		t.Fatal(err)
+	}
+	quoted, _ := json.Marshal(name)
+	ends := regexp.MustCompile(`(?:\{id\}|/report|SELECT|\.go|database|network|idle)"`)
+	saved = ends.ReplaceAllFunc(saved, func(end []byte) []byte { return slices.Concat(end[:len(end)-1], quoted[1:]) })
+	d, err := report.Decode[report.Diagnosis](saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
 }
 
 func sample(middle float64) report.Sample {
@@ -69,6 +90,7 @@ func pages(t *testing.T, name string) map[string][]byte {
 			Target: name, Health: report.Inconclusive, Totals: report.Totals{Samples: 3, GOMAXPROCS: 2}, Notes: notes,
 			Timeline: []report.Series{{Name: report.IdleProcsSeries, Values: []float64{2, 0, 1}}},
 		}),
+		".waterfall .wake": rendered(t, Diagnosis, snapshot(t, name)),
 		".plot .band": rendered(t, Comparison, &report.Comparison{
 			Old: name, New: name, Results: []report.Result{result(name)}, Method: &report.Method{Comparisons: 1, MinChange: 0.02}, Notes: notes,
 		}),

@@ -15,8 +15,8 @@ import (
 const (
 	rowHeight = 20 // as in flame.js
 	// These bound a graph's size in the page.
-	mostBoxes   = 1200
-	longestName = 100
+	maxBoxes     = 1200
+	maxNameWidth = 100
 	// A narrower box has no room for a label until it is zoomed, and then the script writes it.
 	labelledShare = 0.02
 )
@@ -33,7 +33,9 @@ type box struct {
 	Y                   int
 	Class               string
 	Name, Place, Amount string
-	Labelled            bool
+	// Symbol has the import path, for the search. It is empty if Name says as much.
+	Symbol   string
+	Labelled bool
 }
 
 // node is a function under one chain of callers. The profile tells lines apart, and a flame graph does not.
@@ -56,12 +58,15 @@ func flames(p *report.Profile) (graphs []flame) {
 		case report.CPUMeasure:
 			f.Title, f.About = "CPU", "CPU samples, without the tracer's."
 			if measure.Estimated {
-				f.Title, f.About = "CPU, estimated", "The trace has no CPU samples. This shows only the time slices that were used up, by where each ended."
+				f.Title = "CPU, estimated"
+				f.About = "The trace has no CPU samples. This shows only the time slices that were used up."
 			}
 		case report.DelayMeasure:
-			f.Title, f.About = "Run-queue delay", "Time spent ready to run but without a P, by where the goroutine had stopped."
+			f.Title = "Run-queue delay"
+			f.About = "Time spent waiting for a core, by where the goroutine had stopped."
 		case report.BlockedMeasure:
-			f.Title, f.About = "Blocked time", "Time spent waiting, summed over goroutines. An idle worker is wide here and costs nothing."
+			f.Title = "Blocked time"
+			f.About = "Time spent waiting, summed over goroutines. An idle worker is wide here and costs nothing."
 		default:
 			continue
 		}
@@ -98,7 +103,7 @@ func merge(p *report.Profile, measure report.ProfileMeasure) (root *node, count 
 		}
 	}
 	slices.SortFunc(all, heaviestFirst)
-	for _, n := range all[:min(len(all), mostBoxes)] {
+	for _, n := range all[:min(len(all), maxBoxes)] {
 		n.shown = true
 	}
 	return root, len(all)
@@ -118,10 +123,13 @@ func (f *flame) place(n *node, depth int, before, whole int64, unit string) {
 	}
 	b := box{
 		X: float64(before) / float64(whole), Width: float64(n.total) / float64(whole), Y: depth * rowHeight,
-		Name:  units.KeepEnd(units.Function(n.frame.Function), longestName),
-		Place: units.KeepEnd(table.ShortPath(report.Location{File: n.frame.File, Line: n.frame.Line}), longestName/2),
+		Name:  units.KeepEnd(units.Function(n.frame.Function), maxNameWidth),
+		Place: units.KeepEnd(table.ShortPath(report.Location{File: n.frame.File, Line: n.frame.Line}), maxNameWidth/2),
 	}
 	b.Amount, b.Labelled = amount+", "+units.Percent(b.Width), b.Width >= labelledShare
+	if strings.Contains(n.frame.Function, "/") {
+		b.Symbol = units.KeepEnd(strings.ReplaceAll(n.frame.Function, "%2e", "."), 2*maxNameWidth)
+	}
 	if n.frame.Own {
 		b.Class = "own"
 	} else if n.frame.File == "" {

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -21,6 +22,7 @@ type labExperiment struct {
 func Lab(w io.Writer, l *report.Lab) error {
 	m, held := l.Machine, 0
 	var experiments []labExperiment
+	intervals := false
 	for _, e := range l.Experiments {
 		view := labExperiment{LabExperiment: e, Word: strings.ReplaceAll(string(e.Status), "-", " "), Plots: labPlots(e.Rows)}
 		if e.Evidence != nil {
@@ -29,6 +31,7 @@ func Lab(w io.Writer, l *report.Lab) error {
 		if e.Status == report.ClaimHolds {
 			held++
 		}
+		intervals = intervals || hasIntervals(view.Plots)
 		experiments = append(experiments, view)
 	}
 	head := heading{
@@ -50,9 +53,10 @@ func Lab(w io.Writer, l *report.Lab) error {
 		head.Lead = "This was a quick run, so its figures are rough."
 	}
 	return write(w, head, "lab", struct {
-		Experiments []labExperiment
-		Notes       []string
-	}{experiments, l.Notes})
+		Experiments  []labExperiment
+		Notes        []string
+		HasIntervals bool
+	}{experiments, l.Notes, intervals})
 }
 
 func evidencePlot(e report.Evidence) *plot {
@@ -69,9 +73,11 @@ func evidencePlot(e report.Evidence) *plot {
 	}
 	axis, word := around(values...), func(value float64) string { return trimZeros(measured(value, e.Unit)) }
 	return &plot{
-		Title: "Evidence", Note: needs + word(*bound), Ticks: axis.ticks(plotTicks, word), Rule: &tick{axis.at(*bound), needs + word(*bound)},
+		Title: cmp.Or(e.Quantity, "Evidence"), Note: needs + word(*bound) + table.CountedUnit(e.Unit),
+		Ticks: axis.ticks(plotTicks, word), Rule: &tick{axis.at(*bound), needs + word(*bound)},
 		Strips: []strip{{
-			Name: "with " + number(100*e.Confidence, 1) + "% confidence", Figure: measured(e.Value, e.Unit),
+			Name:   "with " + number(100*e.Confidence, 1) + "% confidence",
+			Figure: measured(e.Value, e.Unit) + table.CountedUnit(e.Unit),
 			Center: &tick{axis.at(e.Value), word(e.Value)}, Interval: axis.span(e.Interval),
 		}},
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	plotTicks = 4
 	// More dots than this on one strip only cover each other.
-	mostDots = 200
+	maxDots = 200
 )
 
 // plot is a row for each of some estimates, on one axis.
@@ -24,6 +24,13 @@ type plot struct {
 	Band        *span
 	Strips      []strip
 }
+
+// HasIntervals reports whether any strip has an interval to draw.
+func (p plot) HasIntervals() bool {
+	return slices.ContainsFunc(p.Strips, func(s strip) bool { return s.Interval != nil })
+}
+
+func hasIntervals(plots []plot) bool { return slices.ContainsFunc(plots, plot.HasIntervals) }
 
 type strip struct {
 	Name, Figure string
@@ -61,11 +68,11 @@ func runsPlot(title, unit string, rows []namedSample) plot {
 		s := strip{Name: row.name, Figure: "skipped"}
 		if sample := row.sample; sample != nil {
 			s.Figure, s.Center, s.Interval = word(sample.Median), &tick{axis.at(sample.Median), "median " + word(sample.Median)}, axis.span(sample.Interval)
-			for i, run := range sample.Runs[:min(len(sample.Runs), mostDots)] {
+			for i, run := range sample.Runs[:min(len(sample.Runs), maxDots)] {
 				s.Runs = append(s.Runs, dot{tick{axis.at(run), word(run)}, 7 + i*5%7*2 + i%2})
 			}
-			if len(sample.Runs) > mostDots {
-				p.Note = "the first " + units.Plural(mostDots, "run")
+			if len(sample.Runs) > maxDots {
+				p.Note = "the first " + units.Plural(maxDots, "run")
 			}
 		}
 		p.Strips = append(p.Strips, s)

@@ -14,9 +14,10 @@ import (
 
 // scaling is performance against GOMAXPROCS, with a curve for each choice of the other settings.
 type scaling struct {
-	X, Y    []tick
-	Default float64
-	Curves  []curve
+	X, Y         []tick
+	Default      float64
+	Curves       []curve
+	HasIntervals bool
 }
 
 type curve struct {
@@ -63,6 +64,7 @@ func scalingOf(t *report.Tune) *scaling {
 	for _, v := range variants {
 		p := point{X: x.at(float64(v.GOMAXPROCS)), Y: 1 - y.at(gainOf(v)), Label: v.Name + ": " + units.Times(gainOf(v))}
 		if j := v.Judgement; j != nil && j.Interval != nil {
+			s.HasIntervals = true
 			p.Interval = &span{1 - y.at(gain(max(j.Interval.Low, -1))), 1 - y.at(gain(j.Interval.High))}
 		}
 		if len(s.X) == 0 || p.X-s.X[len(s.X)-1].At > 0.06 {

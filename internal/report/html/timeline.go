@@ -13,12 +13,10 @@ import (
 const (
 	// A lane is drawn in these units, and stretched to fit.
 	laneWidth, laneHeight = 1000, 100
-	// A finding is marked where it is at least this share of its peak.
-	markedShare = 0.25
-	// mostFindingLanes are always shown. The others appear when they are chosen.
-	mostFindingLanes = 3
+	// maxFindingLanes are always shown. The others appear when they are chosen.
+	maxFindingLanes = 3
 	// A scale that reached further above the peak for GOMAXPROCS would flatten the lane.
-	mostHeadroom = 4
+	maxHeadroom = 4
 )
 
 // timeline has one lane for each series, so that none has to be told from another by colour.
@@ -47,6 +45,8 @@ type laneData struct {
 	Seconds []float64 `json:"seconds"`
 	Values  []float64 `json:"values"`
 	Share   bool      `json:"share"`
+	// Peak is set if the lane is summarised by its maximum, and not by its mean.
+	Peak bool `json:"peak"`
 }
 
 type laneStyle struct {
@@ -56,16 +56,16 @@ type laneStyle struct {
 }
 
 var laneStyles = map[string]laneStyle{
-	report.RunningSeries:     {class: "running", about: "goroutines on a P", procs: true, toProcs: true},
-	report.RunnableSeries:    {class: "runnable", about: "waiting for a P", procs: true, toProcs: true},
+	report.RunningSeries:     {class: "running", about: "goroutines on a core (P)", procs: true, toProcs: true},
+	report.RunnableSeries:    {class: "runnable", about: "waiting for a core", procs: true, toProcs: true},
 	report.BlockedSeries:     {class: "blocked", about: "goroutines, idle ones too"},
 	report.SyscallSeries:     {class: "syscall", about: "goroutines"},
 	report.ThreadsSeries:     {class: "blocked minor", about: "OS threads seen so far", procs: true},
 	report.MarkingSeries:     {class: "gc minor", about: "of the time", share: true},
 	report.PausedSeries:      {class: "gc minor", about: "of the time", share: true},
 	report.IdleProcsSeries:   {class: "running", procs: true, toProcs: true},
-	report.GlobalQueueSeries: {class: "runnable", about: "goroutines waiting for a P"},
-	report.LocalQueuesSeries: {class: "runnable", about: "goroutines waiting for a P"},
+	report.GlobalQueueSeries: {class: "runnable", about: "goroutines waiting for a core"},
+	report.LocalQueuesSeries: {class: "runnable", about: "goroutines waiting for a core"},
 }
 
 // newTimeline also tells each card when its finding happened. It returns nil if there is nothing to draw.
@@ -100,12 +100,13 @@ func newTimeline(d *report.Diagnosis, cards []card) *timeline {
 	for i := range cards {
 		if c := &cards[i]; c.When != nil && len(c.When.Seconds) > 0 {
 			l := t.lane(*c.When, laneStyle{class: "finding-lane minor", about: c.When.Name}, 0)
-			l.Title, l.Finding, l.Spare = fmt.Sprintf("%d. %s", c.Number, c.Kind), c.Number, i >= mostFindingLanes
-			spans := t.marked(*c.When)
+			l.Title, l.Finding, l.Spare = fmt.Sprintf("%d. %s", c.Number, c.Kind), c.Number, i >= maxFindingLanes
+			var spans []span
+			c.Happened, spans = t.when(*c.When)
 			for _, s := range spans {
 				l.Marks += fmt.Sprintf("M%s 0H%sV%dH%[1]sz", t.x(s.From), t.x(s.To), laneHeight)
 			}
-			c.Happened, t.Lanes = t.describe(spans), append(t.Lanes, l)
+			t.Lanes = append(t.Lanes, l)
 		}
 	}
 	for _, series := range all {
@@ -146,27 +147,19 @@ func (t *timeline) lane(series report.Series, style laneStyle, procs int) lane {
 		top = roundUp(peak)
 	}
 	switch {
-	case style.toProcs && float64(procs) <= mostHeadroom*max(top, 1):
+	case style.toProcs && float64(procs) <= maxHeadroom*max(top, 1):
 		top = max(top, float64(procs))
 	case style.toProcs:
 		style.about = strings.TrimPrefix(style.about+", ", ", ") + "far below GOMAXPROCS " + units.Count(procs)
 	}
-	word := func(value float64) string {
-		if value >= 100 {
-			return units.Count(int64(math.Round(value)))
-		}
-		if value > 0 && value < 0.01 {
-			return "<0.01"
-		}
-		return units.About(value)
-	}
+	word := laneValue
 	if style.share {
 		word = func(share float64) string { return units.About(100*share) + "%" }
 	}
 	height := scale{high: top}
 	l := lane{
 		Title: series.Name, About: style.about, Class: style.class, Top: word(top), Flat: peak == 0,
-		Data: laneData{series.Seconds, series.Values, style.share},
+		Data: laneData{series.Seconds, series.Values, style.share, series.Name == report.ThreadsSeries},
 	}
 	if at := float64(procs) / top; style.procs && procs > 0 && at <= 1 && !l.Flat {
 		l.Limit = &tick{1 - at, "GOMAXPROCS " + units.Count(procs)}
@@ -180,46 +173,18 @@ func (t *timeline) lane(series report.Series, style laneStyle, procs int) lane {
 	}
 	l.Area = fmt.Sprintf("M%s %d%sV%[2]d", t.x(series.Seconds[0]), laneHeight, &path)
 	l.Usual = "mean " + word(sum/(t.End-t.Start))
-	if series.Name == report.ThreadsSeries {
-		l.Usual = "most " + word(peak)
+	if l.Data.Peak {
+		l.Usual = "max " + word(peak)
 	}
 	return l
 }
 
-// marked returns the stretches of the run in which a finding was at its strongest.
-func (t *timeline) marked(when report.Series) (spans []span) {
-	least := markedShare * slices.Max(when.Values)
-	for i, value := range when.Values {
-		switch held, n := t.holds(when, i), len(spans); {
-		case value < least || value == 0:
-		case n > 0 && spans[n-1].To == held.From:
-			spans[n-1].To = held.To
-		default:
-			spans = append(spans, held)
-		}
-	}
-	return spans
-}
-
-func (t *timeline) describe(spans []span) string {
-	var covered float64
-	for _, s := range spans {
-		covered += s.Length() / (t.End - t.Start)
-	}
+func laneValue(value float64) string {
 	switch {
-	case len(spans) == 0:
-		return ""
-	case covered >= 0.9:
-		return "Throughout the run."
-	case len(spans) == 1:
-		return "Mostly from " + moment(spans[0].From) + " to " + moment(spans[0].To) + "."
+	case value >= 100:
+		return units.Count(int64(math.Round(value)))
+	case value > 0 && value < 0.01:
+		return "<0.01"
 	}
-	return fmt.Sprintf("Mostly in %d stretches, which cover %s of the run.", len(spans), units.Percent(covered))
-}
-
-func moment(seconds float64) string {
-	if seconds == 0 {
-		return "the start"
-	}
-	return units.Seconds(seconds)
+	return units.About(value)
 }

@@ -71,7 +71,7 @@ func fullName(q report.Quantity) string {
 }
 
 func resultRow(r report.Result, method report.Method) Row {
-	change, interval, p := "from 0", unknown, unknown
+	change, interval, p := "from 0", noInterval(r.Judgement), "-"
 	if r.Change != nil {
 		change = units.Change(*r.Change)
 	}

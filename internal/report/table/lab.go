@@ -60,11 +60,19 @@ func Evidence(e *report.Evidence) string {
 	if e == nil {
 		return "-"
 	}
-	text := labFigure(e.Value, e.Unit)
+	text := labFigure(e.Value, e.Unit) + CountedUnit(e.Unit)
 	if in := e.Interval; in != nil && in.Low != in.High {
 		text += fmt.Sprintf(" (%s to %s)", labFigure(in.Low, e.Unit), labFigure(in.High, e.Unit))
 	}
 	return text
+}
+
+// CountedUnit is " allocs" for a figure that counts things, and "" for one that is written with its unit.
+func CountedUnit(unit string) string {
+	if slices.Contains([]string{"", "sec", "B", report.RatioUnit, report.ShareUnit}, unit) {
+		return ""
+	}
+	return " " + unit
 }
 
 // Bound words what a claim asks of its figure: "≥ 20x".

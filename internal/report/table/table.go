@@ -69,3 +69,11 @@ func measured(sample report.Sample, unit string, method report.Method) string {
 	_, value := center(sample, method)
 	return units.Measured(value, unit)
 }
+
+// noInterval stands in for the interval of a judgement that has none.
+func noInterval(j report.Judgement) string {
+	if j.Change != nil && j.Verdict == report.Unsure {
+		return "too few runs"
+	}
+	return "-"
+}

@@ -43,7 +43,7 @@ func Tune(t *report.Tune) []Table {
 
 var usageHeadings = map[report.Quantity]string{
 	report.WallTime: "wall", report.CPUTime: "CPU", report.PeakMemory: "memory",
-	report.VoluntarySwitches: "OS waits", report.InvoluntarySwitches: "OS preemptions",
+	report.VoluntarySwitches: "vol. switches", report.InvoluntarySwitches: "invol. switches",
 }
 
 func beside(variant report.Variant, quantity report.Quantity) *report.Measure {
@@ -84,10 +84,7 @@ func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Var
 			if j.Change != nil && shown(multiple(*j.Change)) {
 				row.Bar, row.Figures[1] = multiple(*j.Change), units.Times(multiple(*j.Change))
 			}
-			if j.Interval != nil && shown(multiple(j.Interval.Low)) && shown(multiple(j.Interval.High)) {
-				a, b := multiple(j.Interval.Low), multiple(j.Interval.High)
-				row.Figures[2] = fmt.Sprintf("%.2f to %.2f", min(a, b), max(a, b))
-			}
+			row.Figures[2] = gainInterval(quantity, *j)
 		}
 		longest, table.Rows = max(longest, row.Bar), append(table.Rows, row)
 	}
@@ -97,12 +94,31 @@ func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Var
 	return table
 }
 
-// TuneMethod is Method, and tells the sweep's rounds from those that confirmed it.
-func TuneMethod(t *report.Tune) string {
-	if t.Confirmation == nil {
-		return Method(t.Method)
+// gainInterval words the interval of a gain. A change of -100% or less leaves one end open.
+func gainInterval(quantity report.Quantity, j report.Judgement) string {
+	switch in := j.Interval; {
+	case in == nil:
+		return noInterval(j)
+	case in.Low > -1:
+		a, b := Gain(quantity, in.Low), Gain(quantity, in.High)
+		return fmt.Sprintf("%.2f to %.2f", min(a, b), max(a, b))
+	case quantity.HigherIsBetter:
+		return fmt.Sprintf("up to %.2f", Gain(quantity, in.High))
 	}
-	return "The tables show the sweep, without the confirmation runs. " + Method(t.Method)
+	return fmt.Sprintf("%.2f or more", Gain(quantity, j.Interval.High))
+}
+
+// TuneMethod is Method, with how to read the gains, and which runs the tables show.
+func TuneMethod(t *report.Tune) string {
+	text := Method(t.Method)
+	if t.Method.Paired && t.Method.Comparisons > 0 && t.Method.Stat != report.Welch {
+		text += " A multiple comes from pairing each run with the default's in the same round," +
+			" so it can disagree with the medians."
+	}
+	if t.Confirmation != nil {
+		return "The tables show the sweep, without the confirmation runs. " + text
+	}
+	return text
 }
 
 // Confirmation says what came of the confirmation runs, and what a recommended setting gives up.

@@ -52,6 +52,9 @@ func (p *page) labExperiment(e report.LabExperiment) {
 	p.paragraph(label("Claim"), plain, e.Claim)
 	if e.Evidence != nil {
 		p.paragraph(label("Measured"), strong, table.Evidence(e.Evidence))
+		if e.Evidence.Quantity != "" {
+			p.paragraph(label(""), faint, e.Evidence.Quantity)
+		}
 	}
 	if e.Reason != "" {
 		p.paragraph(label("Undecided"), plain, e.Reason)

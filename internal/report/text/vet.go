@@ -32,6 +32,9 @@ func Vet(w io.Writer, v *report.Vet) error {
 	if len(v.Findings) > 0 || len(v.Errors) > 0 {
 		style = strong
 	}
+	if len(v.Errors) > 0 {
+		style = warning
+	}
 	if fixable > 0 && len(v.Notes) == 0 {
 		hint = fmt.Sprintf(" `schedscope vet --fix` fixes %d.", fixable)
 	}

@@ -1,13 +1,13 @@
 // Flame graphs: one at a time, with zoom and search.
 for (const section of document.querySelectorAll("#flames")) {
-  const rowHeight = 20;
+  const rowHeight = 20, letterWidth = 7;
   const search = section.querySelector("input"), status = section.querySelector("#pointed"), matched = section.querySelector("#matched");
   const graphs = [...section.querySelectorAll(".flame")].map(figure => {
     const path = [];
     const boxes = [...figure.querySelectorAll("svg svg")].map(element => {
       const depth = element.getAttribute("y") / rowHeight, lines = element.querySelector("title").textContent.split("\n");
       const box = {
-        element, lines, caller: path[depth - 1], callees: [],
+        element, lines, symbol: element.dataset.symbol ?? lines[0], caller: path[depth - 1], callees: [],
         x: parseFloat(element.getAttribute("x")), width: parseFloat(element.getAttribute("width")),
       };
       box.caller?.callees.push(box);
@@ -16,7 +16,15 @@ for (const section of document.querySelectorAll("#flames")) {
     return { figure, boxes, frame: figure.querySelector(".boxes"), tab: section.querySelector(`[data-tab="${figure.dataset.flame}"]`) };
   });
   const under = (box, other) => box === other || box.caller !== undefined && under(box.caller, other);
+  const help = status.textContent;
   let graph, pointed;
+
+  // A name that does not fit loses its package, and then its receiver, since its end tells most.
+  function label(name, pixels) {
+    if (pixels <= 28) return "";
+    while (name.length * letterWidth > pixels && /^[^.[]+\.(?!func\d+|\d)/.test(name)) name = name.slice(name.indexOf(".") + 1);
+    return name;
+  }
 
   function point(box) {
     pointed?.element.classList.remove("pointed");
@@ -33,7 +41,7 @@ for (const section of document.querySelectorAll("#flames")) {
       box.element.style.display = above || under(box, root) ? "" : "none";
       box.element.setAttribute("x", (above ? 0 : 100 * (box.x - root.x) / (root.width || 1)) + "%");
       box.element.setAttribute("width", width + "%");
-      box.element.querySelector("text").textContent = width * pixels / 100 > 28 ? box.lines[0] : "";
+      box.element.querySelector("text").textContent = label(box.lines[0], width * pixels / 100);
       if (box.element.style.display === "" && width * pixels / 100 > 1) height = Math.max(height, box.element.y.baseVal.value + rowHeight);
     }
     graph.frame.firstChild.setAttribute("height", height);
@@ -42,7 +50,7 @@ for (const section of document.querySelectorAll("#flames")) {
   function find() {
     const wanted = search.value.trim().toLowerCase();
     const visit = box => {
-      const hit = wanted !== "" && box.caller !== undefined && box.lines[0].toLowerCase().includes(wanted);
+      const hit = wanted !== "" && box.caller !== undefined && [box.lines[0], box.symbol].some(name => name.toLowerCase().includes(wanted));
       box.element.classList.toggle("match", hit);
       const below = box.callees.reduce((sum, callee) => sum + visit(callee), 0);
       return hit ? box.width : below;
@@ -53,6 +61,9 @@ for (const section of document.querySelectorAll("#flames")) {
 
   function show(chosen) {
     graph = chosen;
+    pointed?.element.classList.remove("pointed");
+    pointed = undefined;
+    status.textContent = help;
     for (const other of graphs) {
       other.figure.hidden = other !== graph;
       other.tab.setAttribute("aria-pressed", other === graph);

@@ -7,7 +7,7 @@ for (const section of document.querySelectorAll("#timeline")) {
   const panel = section.querySelector(".lanes"), axis = section.querySelector(".axis"), moment = section.querySelector("#moment");
   const lanes = [...section.querySelectorAll(".lane:has(.track)")].map(element => {
     const value = element.querySelector(".value");
-    return { element, value, usual: value.textContent, ...JSON.parse(element.querySelector("script").textContent) };
+    return { element, value, whole: value.textContent, usual: value.textContent, ...JSON.parse(element.querySelector("script").textContent) };
   });
   const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
   const digits = (x, most) => x.toLocaleString("en-US", { maximumSignificantDigits: most });
@@ -25,6 +25,22 @@ for (const section of document.querySelectorAll("#timeline")) {
     return lane.share ? digits(100 * value, 3) + "%" : digits(value, value < 100 ? 3 : 12);
   }
 
+  // The mean or the maximum of a lane over the stretch that is shown.
+  function wordShown(lane) {
+    if (to - from >= (end - start) * 0.999 || lane.element.classList.contains("flat")) return lane.whole;
+    let sum = 0, peak = 0;
+    lane.values.forEach((value, i) => {
+      const held = Math.min(lane.seconds[i + 1] ?? end, to) - Math.max(lane.seconds[i], from);
+      if (held <= 0) return;
+      sum += value * held;
+      peak = Math.max(peak, value);
+    });
+    const value = lane.peak ? peak : sum / (to - from);
+    const figure = lane.share ? digits(100 * value, 2) + "%"
+      : value >= 100 ? digits(Math.round(value), 12) : value > 0 && value < 0.01 ? "<0.01" : digits(value, 2);
+    return (lane.peak ? "max " : "mean ") + figure;
+  }
+
   function point(seconds) {
     cursor = seconds;
     panel.classList.toggle("pointing", cursor !== null);
@@ -40,7 +56,10 @@ for (const section of document.querySelectorAll("#timeline")) {
     from = clamp(first, start, end - length);
     to = from + length;
     const box = [1000 * (from - start) / (end - start), 0, 1000 * length / (end - start), 100].join(" ");
-    for (const lane of lanes) lane.element.querySelector("svg").setAttribute("viewBox", box);
+    for (const lane of lanes) {
+      lane.element.querySelector("svg").setAttribute("viewBox", box);
+      lane.usual = wordShown(lane);
+    }
     const rough = length / clamp(axis.clientWidth / 60, 2, 8), power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find(digit => digit * power >= rough * 0.999);
     axis.replaceChildren();
