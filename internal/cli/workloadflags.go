@@ -38,7 +38,7 @@ func addTagsFlag(command *cobra.Command, tags *string) {
 // withMetric adds the flags for a score other than time.
 func (f *workloadFlags) withMetric() *workloadFlags {
 	flags := f.command.Flags()
-	flags.StringVar(&f.metric, "metric", "", "score the number that this finds in the output, in place of time")
+	flags.StringVar(&f.metric, "metric", "", "score the number, or named groups, that this finds in the output")
 	flags.BoolVar(&f.options.HigherIsBetter, "higher-is-better", false, "for --metric, or for a benchmark's own unit")
 	return f
 }

@@ -2,17 +2,22 @@
 package benchfile
 
 import (
+	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchmath"
 	"golang.org/x/perf/benchunit"
+
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// largest keeps sums and squares of values finite.
-const largest = 1e100
+// maxValue keeps sums and squares of values finite.
+const maxValue = 1e100
 
 // TimeUnit is ns/op, scaled to its base unit as every unit here is.
 const TimeUnit = "sec/op"
@@ -33,17 +38,23 @@ type File struct {
 	Series []*Series
 	CPU    string
 	Failed bool // a benchmark or test failed
+	// Dropped describes each result or value that could not be used.
+	Dropped []string
 
 	units benchfmt.UnitMetadataMap
 }
 
-// Parse skips whatever is not a result, and values that are not finite.
+// Parse skips whatever is not a result. It lists in Dropped the results that are damaged or not finite.
 func Parse(text string) *File {
-	cleaned, failed := clean(unwrapJSON(strings.ReplaceAll(text, "\r", "\n")))
-	file := &File{Failed: failed}
+	file := &File{}
+	cleaned := file.clean(unwrapJSON(strings.ReplaceAll(text, "\r", "\n")))
 	known, primary := map[Key]*Series{}, map[Key]*Series{}
 	reader := benchfmt.NewReader(strings.NewReader(cleaned), "")
+	lines := strings.Split(cleaned, "\n")
 	for reader.Scan() {
+		if damaged, ok := reader.Result().(*benchfmt.SyntaxError); ok {
+			file.dropLine(lines[damaged.Line-1])
+		}
 		result, ok := reader.Result().(*benchfmt.Result)
 		if !ok {
 			continue
@@ -53,7 +64,8 @@ func Parse(text string) *File {
 		}
 		benchmark := Key{Package: result.GetConfig("pkg"), Name: result.Name.String()}
 		for _, value := range result.Values {
-			if math.IsNaN(value.Value) || math.Abs(value.Value) > largest {
+			if math.IsNaN(value.Value) || math.Abs(value.Value) > maxValue {
+				file.drop(fmt.Sprintf("Benchmark%s has %g %s", benchmark.Name, value.Value, value.Unit))
 				continue
 			}
 			key := benchmark
@@ -73,6 +85,26 @@ func Parse(text string) *File {
 	}
 	file.units = reader.Units()
 	return file
+}
+
+func (f *File) drop(what string) { f.Dropped = append(f.Dropped, what) }
+
+func (f *File) dropLine(line string) {
+	const maxShown = 80
+	f.drop(fmt.Sprintf("%q can't be read", ansi.Truncate(strings.Join(strings.Fields(line), " "), maxShown, "…")))
+}
+
+// DroppedNote says what was left out of the output that source names, or is "" if nothing was.
+func (f *File) DroppedNote(source string) string {
+	const maxShown = 3
+	if len(f.Dropped) == 0 {
+		return ""
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(f.Dropped)))
+	if len(distinct) > maxShown {
+		distinct = append(distinct[:maxShown], "and more")
+	}
+	return fmt.Sprintf("Left out %s of %s: %s.", units.Plural(len(f.Dropped), "result"), source, strings.Join(distinct, "; "))
 }
 
 var (

@@ -35,6 +35,41 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestAUnitMayBeAnyWord(t *testing.T) {
+	for _, unit := range []string{"99th-ns", "99.9%-ns", "1m-load", "%", "µs/msg", "50"} {
+		for _, torn := range []string{"", "a log line\n"} {
+			file := Parse("BenchmarkTail-2 \t" + torn + " 1000\t 101 ns/op\t 301 " + unit + "\n")
+			if len(file.Series) != 2 || len(file.Dropped) > 0 {
+				t.Errorf("%s: got %q, and dropped %q", unit, describe(file), file.Dropped)
+			}
+		}
+	}
+}
+
+func TestNoResultIsDroppedInSilence(t *testing.T) {
+	const whole = "BenchmarkOK-2 \t 10\t 5 ns/op\n"
+	for _, damaged := range []string{
+		"BenchmarkX-2 \t 100\t 15",
+		"BenchmarkX-2 100 15",
+		"BenchmarkX-2 \t 100\t 15 ns/op connection closed by peer",
+		"BenchmarkX-2 \tlog line",
+		"BenchmarkX-2 100 1.2.3 ns/op",
+		"BenchmarkX-2 100 1,500 ns/op",
+		"BenchmarkX-2 99999999999999999999 1 ns/op",
+		"BenchmarkX-2 100 +Inf ns/op",
+		"[job]BenchmarkX-2 100 15 ns/op",
+		"BenchmarkX-2 100 15 ns/op" + strings.Repeat(" 1 x", maxLineLength),
+	} {
+		for _, text := range []string{whole + damaged, damaged + "\n" + whole} {
+			file := Parse(text)
+			if note := file.DroppedNote("a.txt"); len(file.Series) != 1 || !strings.Contains(note, "1 result of a.txt") ||
+				!strings.Contains(note, "BenchmarkX-2") {
+				t.Errorf("%.60q gives %q, and the note %q", text, describe(file), note)
+			}
+		}
+	}
+}
+
 func TestDirection(t *testing.T) {
 	file := Parse("Unit score better=higher\nUnit errors/s better=lower\nUnit size assume=exact\n")
 	for unit, want := range map[string][2]bool{
@@ -76,6 +111,9 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		messy = prefix + strings.ReplaceAll(messy, "\n", ending+prefix)
 		if got, want := describe(Parse(messy)), describe(Parse(plain)); len(want) == 0 || !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
+		}
+		if dropped := Parse(messy).Dropped; len(dropped) > 0 {
+			t.Fatalf("dropped %q", dropped)
 		}
 	})
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// longestLine is above any result, and below what benchfmt refuses.
-const longestLine = 16 << 10
+// maxLineLength is above any result, and below what benchfmt refuses.
+const maxLineLength = 16 << 10
 
-const measurement = `[-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|NaN|Inf)\s+[^\s\d]\S*`
+const measurement = `[-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|NaN|Inf)\s+\S+`
 
 // Each may follow a prefix, such as a CI log's time stamp.
 var (
@@ -20,33 +20,44 @@ var (
 	tornName    = regexp.MustCompile(`(?:^|\s)(Benchmark\S*) *\t`)
 	tornFigures = regexp.MustCompile(`(?:^|\s)(\d+(?:\t *` + measurement + `)+)$`)
 	heading     = regexp.MustCompile(`(?:^|\s)(pkg: \S+|cpu: .+|Unit \S+(?: \w+=\w+)+)$`)
-	failure     = regexp.MustCompile(`(?:^|\s)(?:--- FAIL|FAIL\t)`)
+	// resultLike is a line that was probably meant as a result.
+	resultLike = regexp.MustCompile(`Benchmark\S*\s+\d+\s+[-+\d]|\d ns/op\b`)
+	failure    = regexp.MustCompile(`(?:^|\s)(?:--- FAIL|FAIL\t)`)
 )
 
 // clean keeps only the lines of the benchmark format, each whole and without a prefix.
-func clean(text string) (cleaned string, failed bool) {
+// It records in the file whether anything failed, and what looks like a result but can't be read.
+func (f *File) clean(text string) string {
 	var kept strings.Builder
-	pending := ""
-	for line := range strings.Lines(text) {
-		if len(line) > longestLine {
-			continue
+	pending := "" // a name whose figures are still to come
+	abandonPending := func() {
+		if pending != "" {
+			f.drop(pending + " has no figures")
 		}
-		line = strings.TrimRight(ansi.Strip(line), " \r\n")
-		if found := wholeResult.FindStringSubmatch(strings.TrimSpace(line)); found != nil {
+		pending = ""
+	}
+	for line := range strings.Lines(text) {
+		tooLong := len(line) > maxLineLength
+		line = strings.TrimRight(ansi.Strip(line[:min(len(line), maxLineLength)]), " \r\n")
+		if found := wholeResult.FindStringSubmatch(strings.TrimSpace(line)); found != nil && !tooLong {
+			abandonPending()
 			kept.WriteString(found[1] + " " + found[2] + "\n")
-			pending = ""
 		} else if failure.MatchString(line) {
-			pending, failed = "", true
+			pending, f.Failed = "", true
 		} else if found := tornName.FindStringSubmatch(line); found != nil {
+			abandonPending()
 			pending = found[1]
-		} else if found := tornFigures.FindStringSubmatch(line); found != nil && pending != "" {
+		} else if found := tornFigures.FindStringSubmatch(line); found != nil && pending != "" && !tooLong {
 			kept.WriteString(pending + " " + found[1] + "\n")
 			pending = ""
-		} else if found := heading.FindStringSubmatch(line); found != nil {
+		} else if found := heading.FindStringSubmatch(line); found != nil && !tooLong {
 			kept.WriteString(found[1] + "\n")
+		} else if resultLike.MatchString(line) {
+			f.dropLine(line)
 		}
 	}
-	return kept.String(), failed
+	abandonPending()
+	return kept.String()
 }
 
 // unwrapJSON replaces the events of `go test -json` with the output that they

@@ -69,6 +69,21 @@ func noteUnmatched(document *report.Comparison, side string, names []string, pai
 	}
 }
 
+// noteUnmatchedUnits names the units that only one side has of a benchmark that both have.
+func noteUnmatchedUnits(document *report.Comparison, side string, measured []report.Quantity, pairs []pair) {
+	compared := map[string][]string{}
+	for _, p := range pairs {
+		compared[p.Name] = append(compared[p.Name], p.Unit)
+	}
+	var lone []string
+	for _, q := range measured {
+		if shared := compared[q.Name]; len(shared) > 0 && !slices.Contains(shared, q.Unit) {
+			lone = append(lone, q.Unit+" of "+q.Name)
+		}
+	}
+	noteUnmatched(document, side, lone, nil)
+}
+
 func someOf(names []string) string {
 	const shown = 5
 	names = slices.Compact(slices.Sorted(slices.Values(names)))

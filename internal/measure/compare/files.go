@@ -63,6 +63,8 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 	}
 	noteUnmatched(document, document.Old, labels(before, label), pairs)
 	noteUnmatched(document, document.New, labels(after, label), pairs)
+	noteUnmatchedUnits(document, document.Old, quantities(before, label), pairs)
+	noteUnmatchedUnits(document, document.New, quantities(after, label), pairs)
 	if len(guessed) > 0 {
 		note("Lower was taken as better for %s. If it is not, use --higher-is-better, or add a line `Unit NAME better=higher`.", someOf(slices.Collect(maps.Keys(guessed))))
 	}
@@ -72,6 +74,11 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 
 // noteConditions says what, other than the code, may lie behind the results.
 func noteConditions(document *report.Comparison, before, after *benchfile.File) {
+	for _, note := range []string{before.DroppedNote(document.Old), after.DroppedNote(document.New)} {
+		if note != "" {
+			document.Notes = append(document.Notes, note)
+		}
+	}
 	if before.Failed {
 		document.Notes = append(document.Notes, "A test or benchmark failed in "+document.Old+".")
 	}
@@ -114,6 +121,13 @@ func labels(file *benchfile.File, label func(benchfile.Key) string) (names []str
 		names = append(names, label(series.Key))
 	}
 	return names
+}
+
+func quantities(file *benchfile.File, label func(benchfile.Key) string) (all []report.Quantity) {
+	for _, series := range file.Series {
+		all = append(all, report.Quantity{Name: label(series.Key), Unit: series.Unit})
+	}
+	return all
 }
 
 func match(before, after *benchfile.File, label func(benchfile.Key) string) (pairs []pair) {

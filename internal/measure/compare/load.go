@@ -17,8 +17,8 @@ import (
 	"github.com/schedscope/schedscope/internal/target/detect"
 )
 
-// largestFile is far above any benchmark output, even with its logs.
-const largestFile = 256 << 20
+// maxFileSize is far above any benchmark output, even with its logs.
+const maxFileSize = 256 << 20
 
 // saved is what a file holds. Exactly one field is set.
 type saved struct {
@@ -43,14 +43,14 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	if _, err := os.Stat(name); err == nil && !isSaved(workload.Subject{Target: name}) {
 		return saved{}, fmt.Errorf("%s is a program, and the other side is not. Name two programs, or two files of results", name)
 	}
-	data, err := detect.ReadText(ctx, name, stdin, largestFile+1)
+	data, err := detect.ReadText(ctx, name, stdin, maxFileSize+1)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return saved{}, fmt.Errorf("there is no file %s. Name the output of `go test -bench`, or a saved diagnosis", name)
 	case err != nil:
 		return saved{}, err
-	case len(data) > largestFile:
-		return saved{}, fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, largestFile>>20)
+	case len(data) > maxFileSize:
+		return saved{}, fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, maxFileSize>>20)
 	case len(bytes.TrimSpace(data)) == 0:
 		return saved{}, fmt.Errorf("%s is empty. Check the command that wrote it", name)
 	case detect.IsTrace(data):
@@ -61,6 +61,9 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 		return loadDocument(name, data)
 	}
 	file := benchfile.Parse(string(data))
+	if len(file.Series) == 0 && len(file.Dropped) > 0 {
+		return saved{}, fmt.Errorf("%s holds no whole benchmark result. %s", name, file.DroppedNote(name))
+	}
 	if len(file.Series) == 0 {
 		return saved{}, fmt.Errorf("%s holds no benchmark results. Write it with `go test -run '^$' -bench . -count 10`", name)
 	}

@@ -24,7 +24,9 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 			return err
 		}
 	}
+	options.Workload.ScoreEveryMetric = true
 	var variants []trial.Variant
+	var workloads []*workload.Workload
 	// The two directories' names are of one length, since even the length of a program's path can shift its speed.
 	// The new side goes first, so that a fault in the user's setup is not blamed on the copy of the base.
 	for _, side := range []struct {
@@ -44,6 +46,7 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 			return err
 		}
 		variants = slices.Insert(variants, 0, work.Variant(name, options.Setting))
+		workloads = append(workloads, work)
 	}
 
 	options.Progress.Step("Comparing")
@@ -56,6 +59,13 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 		return err
 	}
 	describe(document, measured, options)
+	for _, work := range workloads {
+		for _, note := range work.Notes() {
+			if !slices.Contains(document.Notes, note) {
+				document.Notes = append(document.Notes, note)
+			}
+		}
+	}
 	return nil
 }
 
@@ -65,31 +75,38 @@ func describe(document *report.Comparison, measured *trial.Trial, options Option
 	if method.Stopped == report.Interrupted && document.Inconclusive == "" {
 		document.Notes = append(document.Notes, fmt.Sprintf("Interrupted after %s.", units.Plural(method.Rounds, "round")))
 	}
-	scored, beside := measured.Results(1)
-	if options.Workload.Bench == "" || options.Workload.Metric != nil {
-		result := scored[0]
-		result.Secondary = beside
-		if result.Verdict == report.Worse {
-			result.Causes = causes(result, beside, measured.Test.Config)
-		}
-		document.Results = append(document.Results, result)
-		return
-	}
+	scored, secondary := measured.Results(1)
+	ofBenchmarks := options.Workload.Bench != "" && options.Workload.Metric == nil
 	var pairs []pair
-	for i, result := range slices.Concat(scored, beside) {
+	for i, result := range slices.Concat(scored, secondary) {
 		if result.Quantity != report.PeakMemory {
-			pairs = append(pairs, pair{Quantity: result.Quantity, before: result.Old.Runs, after: result.New.Runs, primary: i < len(scored)})
+			pairs = append(pairs, pair{
+				Quantity: result.Quantity, before: result.Old.Runs, after: result.New.Runs, primary: i < len(scored),
+			})
 		}
 	}
-	document.Results = judgeBenchmarks(pairs, measured.Test)
+	if ofBenchmarks {
+		document.Results = judgeBenchmarks(pairs, measured.Test)
+	} else {
+		for i, result := range scored {
+			if result.Verdict == report.Worse {
+				scored[i].Causes = causes(result, secondary, measured.Test.Config)
+			}
+		}
+		scored[0].Secondary = secondary
+		document.Results = scored
+	}
 	for variant, side := range []string{document.Old, document.New} {
 		var names []string
+		var all []report.Quantity
 		for _, series := range measured.Series(variant) {
+			all = append(all, series.Quantity)
 			if series.Scored {
 				names = append(names, series.Name)
 			}
 		}
 		noteUnmatched(document, side, names, pairs)
+		noteUnmatchedUnits(document, side, all, pairs)
 	}
 }
 

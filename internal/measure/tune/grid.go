@@ -16,8 +16,8 @@ import (
 
 const (
 	procsKey = "GOMAXPROCS"
-	// mostVariants is about where a sweep of a one-second program passes half an hour.
-	mostVariants = 128
+	// maxVariants is about where a sweep of a one-second program passes half an hour.
+	maxVariants = 128
 )
 
 // grid is every combination of the values to try, in which each key may also be left unset.
@@ -25,6 +25,8 @@ type grid struct {
 	procs  []int
 	chosen bool // the user named the procs
 	others []workload.Choice
+	// fixed is set if the environment or the program sets GOMAXPROCS, so that pinning does not lower it.
+	fixed bool
 }
 
 func newGrid(choices []workload.Choice, usableCPUs int) grid {
@@ -64,7 +66,7 @@ func (g *grid) addNodes(sysfs fs.FS, allowed cpuset.Set) (note string, err error
 
 // variants lists the grid in the order of the table. Usual is the default's GOMAXPROCS, or 0 if that is unknown.
 func (g grid) variants(usual int) ([]report.Variant, error) {
-	tooMany := fmt.Errorf("these values combine into more than %d settings. Try fewer at a time; --procs with one value narrows the sweep most", mostVariants)
+	tooMany := fmt.Errorf("these values combine into more than %d settings. Try fewer at a time; --procs with one value narrows the sweep most", maxVariants)
 	groups := []report.Setting{{}}
 	for _, choice := range g.others {
 		for _, group := range groups {
@@ -72,7 +74,7 @@ func (g grid) variants(usual int) ([]report.Variant, error) {
 				groups = append(groups, with(group, choice.Key, choice.Value))
 			}
 		}
-		if len(groups) > mostVariants {
+		if len(groups) > maxVariants {
 			return nil, tooMany
 		}
 	}
@@ -80,7 +82,7 @@ func (g grid) variants(usual int) ([]report.Variant, error) {
 	for _, group := range groups {
 		variants = append(variants, g.scaling(group, usual)...)
 	}
-	if len(variants) > mostVariants {
+	if len(variants) > maxVariants {
 		return nil, tooMany
 	}
 	return variants, nil
@@ -89,8 +91,15 @@ func (g grid) variants(usual int) ([]report.Variant, error) {
 // scaling is one group at each GOMAXPROCS. The value that it has anyway is run once, unset.
 func (g grid) scaling(group report.Setting, usual int) []report.Variant {
 	set, _ := cpuset.Parse(group[report.CPUs])
-	if len(set) > 0 {
+	procs := g.procs
+	if len(set) > 0 && !g.fixed {
 		usual = min(usual, len(set))
+	}
+	if len(set) > 0 && len(procs) > 0 && !g.chosen {
+		procs = slices.DeleteFunc(slices.Clone(procs), func(n int) bool { return n >= len(set) })
+		if g.fixed {
+			procs = append(procs, len(set))
+		}
 	}
 	unset := report.Variant{Name: group.String(), Setting: group, GOMAXPROCS: usual, Default: len(group) == 0}
 	if unset.Default {
@@ -100,8 +109,8 @@ func (g grid) scaling(group report.Setting, usual int) []report.Variant {
 		}
 	}
 	variants := []report.Variant{unset}
-	for _, n := range g.procs {
-		if n != usual && (g.chosen || len(set) == 0 || n < len(set)) {
+	for _, n := range procs {
+		if n != usual {
 			setting := with(group, procsKey, strconv.Itoa(n))
 			variants = append(variants, report.Variant{Name: setting.String(), Setting: setting, GOMAXPROCS: n})
 		}

@@ -3,8 +3,10 @@ package tune
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/measure/abtest"
@@ -73,12 +75,20 @@ func measure(ctx context.Context, document *report.Tune, grid grid, options Opti
 	if check.ignored {
 		grid.procs = nil
 	}
+	exported := work.ExportedProcs()
+	grid.fixed = exported > 0 || check.ignored
+	if exported > 0 && slices.ContainsFunc(grid.others, func(c workload.Choice) bool { return c.Key == report.CPUs }) {
+		addNote(document, fmt.Sprintf("GOMAXPROCS=%d is in the environment, so pinning does not lower it. "+
+			"A row that names no GOMAXPROCS ran with that.", exported))
+	}
 	if document.Variants, err = grid.variants(check.usual); err != nil {
 		return err
 	}
 	// With nothing else to try, the check has already run every variant once.
 	search.warmed = len(grid.others) == 0 && check.runs >= len(document.Variants)
-	return search.run(ctx, document)
+	err = search.run(ctx, document)
+	document.Notes = append(document.Notes, work.Notes()...)
+	return err
 }
 
 func addNote(document *report.Tune, note string) {

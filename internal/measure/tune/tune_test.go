@@ -3,6 +3,7 @@ package tune
 import (
 	"context"
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -50,6 +51,23 @@ func TestGrid(t *testing.T) {
 	} {
 		if got := strings.Join(names(t, newGrid(c.choices, c.cpus), c.usual), "; "); got != c.want {
 			t.Errorf("got %s\nwant %s", got, c.want)
+		}
+	}
+}
+
+func TestPinningDoesNotLowerAnExportedGOMAXPROCS(t *testing.T) {
+	for fixed, want := range map[bool]string{
+		false: "P=1 taskset -c 0-2: 1; P=2 taskset -c 0-2: 2; taskset -c 0-2: 3",
+		true:  "P=1 taskset -c 0-2: 1; P=2 taskset -c 0-2: 2; P=3 taskset -c 0-2: 3; taskset -c 0-2: 8",
+	} {
+		g := newGrid(nil, 8)
+		g.fixed = fixed
+		var rows []string
+		for _, v := range g.scaling(report.Setting{report.CPUs: "0-2"}, 8) {
+			rows = append(rows, fmt.Sprint(strings.ReplaceAll(v.Name, "GOMAXPROCS", "P"), ": ", v.GOMAXPROCS))
+		}
+		if got := strings.Join(rows, "; "); got != want {
+			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
 }

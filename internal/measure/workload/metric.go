@@ -1,9 +1,11 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,26 +30,85 @@ func CompileMetric(pattern string) (*regexp.Regexp, error) {
 	return regexp.Compile("(?m)" + pattern)
 }
 
-// printedReading takes the last match in the load's output, or else in the program's.
-func (w *Workload) printedReading(result run) (trial.Reading, error) {
+// printedReadings has a reading for the pattern's first group, or its whole match, and one for each named group.
+// A group that holds no number, such as one for a unit, is passed over, unless no group holds one.
+func (w *Workload) printedReadings(result run) (readings []trial.Reading, err error) {
 	pattern := strings.TrimPrefix(w.Metric.String(), "(?m)")
-	for _, output := range []proc.Output{result.loadOutput, result.Output} {
-		matches := w.Metric.FindAllStringSubmatch(lineEnd.Replace(string(output)), -1)
-		if len(matches) == 0 {
+	var unusable []string
+	for _, group := range metricGroups(w.Metric) {
+		text, found := lastCapture(w.Metric, group, result.loadOutput, result.Output)
+		value, unit, ok := parseMetric(text)
+		if ok {
+			quantity := report.Quantity{Name: cmp.Or(group.name, pattern), Unit: unit}
+			readings = append(readings, trial.Reading{Quantity: quantity, Value: value})
 			continue
 		}
-		text := matches[len(matches)-1][min(w.Metric.NumSubexp(), 1)]
-		value, unit, ok := parseMetric(text)
-		if !ok {
-			return trial.Reading{}, fmt.Errorf("printed %q where --metric expects one number. Put brackets around just the number, as in 'p99=([0-9.]+)'", text)
+		if found && err == nil {
+			err = fmt.Errorf("printed %q where --metric expects one number. "+
+				"Put brackets around just the number, as in 'p99=([0-9.]+)'", text)
 		}
-		return trial.Reading{Quantity: report.Quantity{Name: pattern, Unit: unit, HigherIsBetter: w.HigherIsBetter}, Value: value, Scored: true}, nil
+		if group.name != "" {
+			unusable = append(unusable, group.name)
+		}
 	}
-	shown := result.Output
-	if w.Load != nil {
-		shown = result.loadOutput
+	switch {
+	case len(readings) == 0 && err != nil:
+		return nil, err
+	case len(readings) == 0 && w.Load != nil:
+		return nil, result.loadOutput.Failure("printed nothing that matches --metric '%s'", pattern)
+	case len(readings) == 0:
+		return nil, result.Output.Failure("printed nothing that matches --metric '%s'", pattern)
 	}
-	return trial.Reading{}, shown.Failure("printed nothing that matches --metric '%s'", pattern)
+	for _, name := range unusable {
+		w.note(name, "The group "+name+" of --metric held no number in some run, so it is no metric.")
+	}
+	several := len(readings) > 1
+	for i := range readings {
+		readings[i].Scored = i == 0 || w.ScoreEveryMetric
+		// Among several, the flag is for the rates, and a latency beside them is still better lower.
+		readings[i].HigherIsBetter = w.HigherIsBetter && (!several || readings[i].Unit == report.PrintedUnit)
+	}
+	// A lone metric in the first group goes by the pattern, as saved results have it.
+	if !several && readings[0].Name == w.Metric.SubexpNames()[min(w.Metric.NumSubexp(), 1)] {
+		readings[0].Name = pattern
+	}
+	return readings, nil
+}
+
+// metricGroup is one metric of a pattern. It has several indexes if alternatives repeat its name.
+type metricGroup struct {
+	name    string
+	indexes []int
+}
+
+func metricGroups(pattern *regexp.Regexp) (groups []metricGroup) {
+	first := min(pattern.NumSubexp(), 1)
+	for index, name := range pattern.SubexpNames() {
+		known := slices.IndexFunc(groups, func(g metricGroup) bool { return g.name == name })
+		switch {
+		case name == "" && index != first:
+		case known >= 0:
+			groups[known].indexes = append(groups[known].indexes, index)
+		default:
+			groups = append(groups, metricGroup{name, []int{index}})
+		}
+	}
+	return groups
+}
+
+// lastCapture returns what a group last captured in the first of the outputs in which it captured anything.
+func lastCapture(pattern *regexp.Regexp, group metricGroup, outputs ...proc.Output) (string, bool) {
+	for _, output := range outputs {
+		text := lineEnd.Replace(string(output))
+		for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
+			for _, index := range group.indexes {
+				if start, end := match[2*index], match[2*index+1]; start >= 0 {
+					return text[start:end], true
+				}
+			}
+		}
+	}
+	return "", false
 }
 
 // parseMetric reads a duration as seconds, because one run's "980µs" must not lose to another's "1.1ms".
@@ -57,7 +118,8 @@ func parseMetric(text string) (value float64, unit string, ok bool) {
 		return 0, "", false
 	}
 	fromNumber := text[number.FindStringIndex(text)[0]:]
-	if duration, err := time.ParseDuration(strings.ReplaceAll(fromNumber, " ", "")); err == nil && strings.HasSuffix(strings.TrimSpace(text), "s") {
+	duration, err := time.ParseDuration(strings.ReplaceAll(fromNumber, " ", ""))
+	if err == nil && strings.HasSuffix(strings.TrimSpace(text), "s") {
 		return duration.Seconds(), "sec", true
 	}
 	if len(numbers) > 1 {
@@ -66,6 +128,6 @@ func parseMetric(text string) (value float64, unit string, ok bool) {
 	if grouped.MatchString(numbers[0]) {
 		numbers[0] = strings.ReplaceAll(numbers[0], ",", "")
 	}
-	value, err := strconv.ParseFloat(numbers[0], 64)
+	value, err = strconv.ParseFloat(numbers[0], 64)
 	return value, report.PrintedUnit, err == nil && math.Abs(value) < 1e100
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"strconv"
 
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/proc"
@@ -30,4 +31,11 @@ func (w *Workload) ObserveProcs(ctx context.Context, setting report.Setting) (Pr
 	}
 	last, records := schedrecord.LastProcs(result.Output)
 	return Procs{Last: last, Records: records}, nil
+}
+
+// ExportedProcs is the GOMAXPROCS in the workload's environment, or 0 if the runtime would find none.
+// The runtime keeps to it however few CPUs the process is pinned to.
+func (w *Workload) ExportedProcs() int {
+	procs, _ := strconv.Atoi(w.command.Getenv("GOMAXPROCS"))
+	return max(procs, 0)
 }

@@ -31,8 +31,8 @@ func (w *Workload) read(result run, setting report.Setting) ([]trial.Reading, er
 	for i := range readings {
 		readings[i].Scored = false
 	}
-	printed, err := w.printedReading(result)
-	return append([]trial.Reading{printed}, readings...), err
+	printed, err := w.printedReadings(result)
+	return append(printed, readings...), err
 }
 
 func usageReadings(usage proc.Usage) []trial.Reading {
@@ -56,8 +56,11 @@ func (w *Workload) benchmarkReadings(output proc.Output, setting report.Setting)
 	if len(file.Series) == 0 {
 		return nil, output.Failure("ran no benchmark that matches %q", w.Bench)
 	}
+	if note := file.DroppedNote("a run's output"); note != "" {
+		w.note("", note)
+	}
 	// Names must not depend on GOMAXPROCS, or the variants of a sweep would have none in common.
-	suffixed := !hasOneProc(setting) && file.EndsAlike()
+	suffixed := !w.hasOneProc(setting) && file.EndsAlike()
 	for _, series := range file.Series {
 		higher, known := file.Direction(series.Unit)
 		quantity := report.Quantity{Name: series.Name, Unit: series.Unit, HigherIsBetter: higher || !known && w.HigherIsBetter}
@@ -69,10 +72,10 @@ func (w *Workload) benchmarkReadings(output proc.Output, setting report.Setting)
 	return readings, nil
 }
 
-func hasOneProc(setting report.Setting) bool {
+func (w *Workload) hasOneProc(setting report.Setting) bool {
 	usual := runtime.GOMAXPROCS(0)
 	if set, err := cpuset.Parse(setting[report.CPUs]); err == nil {
 		usual = min(usual, len(set))
 	}
-	return cmp.Or(setting["GOMAXPROCS"], fmt.Sprint(usual)) == "1"
+	return cmp.Or(setting["GOMAXPROCS"], fmt.Sprint(cmp.Or(w.ExportedProcs(), usual))) == "1"
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -33,6 +34,8 @@ type Options struct {
 	Bench, Test string
 	Load        *serve.Load
 	Metric      *regexp.Regexp
+	// ScoreEveryMetric scores each named group of Metric. Otherwise the first is scored, and the rest are secondary.
+	ScoreEveryMetric bool
 	// HigherIsBetter applies to Metric, and to the units of a benchmark that don't show their direction.
 	HigherIsBetter bool
 	Timeout        time.Duration
@@ -47,6 +50,18 @@ type Workload struct {
 	Program *target.Program
 
 	command proc.Command
+	notes   map[string]string
+}
+
+// Notes say what the runs so far printed that could not be used.
+func (w *Workload) Notes() []string { return slices.Sorted(maps.Values(w.notes)) }
+
+// note keeps one note for each topic, however many runs give it.
+func (w *Workload) note(topic, text string) {
+	if w.notes == nil {
+		w.notes = map[string]string{}
+	}
+	w.notes[topic] = text
 }
 
 // Prepare builds the subject in scratch, if it is source.

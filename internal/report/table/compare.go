@@ -38,9 +38,16 @@ func Comparison(c *report.Comparison) (tables []Table) {
 		return append(findingTables(c.Results), endpointTables(c.Endpoints)...)
 	}
 	columns := []string{"old", "new", "change", "interval", "p"}
+	secondary := Table{Title: "not scored", Columns: columns[:4]}
+	for _, result := range c.Results {
+		for _, other := range result.Secondary {
+			figures := resultRow(other, *c.Method).Figures[:4]
+			secondary.Rows = append(secondary.Rows, Row{Name: fullName(other.Quantity), Figures: figures})
+		}
+	}
 	for _, result := range c.Results {
 		title := result.Unit
-		if len(result.Secondary) > 0 {
+		if len(secondary.Rows) > 0 {
 			title = "scored"
 		}
 		if result.HigherIsBetter {
@@ -48,16 +55,13 @@ func Comparison(c *report.Comparison) (tables []Table) {
 		}
 		at := slices.IndexFunc(tables, func(t Table) bool { return t.Title == title })
 		if at < 0 {
-			at, tables = len(tables), append(tables, Table{Title: title, Columns: columns})
+			at = len(tables)
+			tables = append(tables, Table{Title: title, Columns: columns})
 		}
 		tables[at].Rows = append(tables[at].Rows, resultRow(result, *c.Method))
-		if len(result.Secondary) > 0 {
-			beside := Table{Title: "not scored", Columns: columns[:4]}
-			for _, other := range result.Secondary {
-				beside.Rows = append(beside.Rows, Row{Name: fullName(other.Quantity), Figures: resultRow(other, *c.Method).Figures[:4]})
-			}
-			tables = append(tables, beside)
-		}
+	}
+	if len(secondary.Rows) > 0 {
+		tables = append(tables, secondary)
 	}
 	return tables
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// Tune has the scaling table of the score, one for each benchmark behind it, and one of what else the runs used.
+// Tune has the scaling table of the score, one for each benchmark or further metric,
+// and one of what else the runs used.
 func Tune(t *report.Tune) []Table {
 	tables := []Table{scaling(t, t.Score, func(v report.Variant) *report.Measure { return &v.Measure })}
 	usage := Table{Title: "not scored"}
@@ -19,8 +20,9 @@ func Tune(t *report.Tune) []Table {
 		for _, other := range t.Variants[0].Secondary {
 			if heading, ok := usageHeadings[other.Quantity]; ok {
 				used, usage.Columns = append(used, other.Quantity), append(usage.Columns, heading)
-			} else if other.Unit == "sec/op" {
-				tables = append(tables, scaling(t, other.Quantity, func(v report.Variant) *report.Measure { return beside(v, other.Quantity) }))
+			} else if other.Unit == "sec/op" || other.Unit == "sec" || other.Unit == report.PrintedUnit {
+				measureOf := func(v report.Variant) *report.Measure { return secondary(v, other.Quantity) }
+				tables = append(tables, scaling(t, other.Quantity, measureOf))
 			}
 		}
 	}
@@ -28,7 +30,7 @@ func Tune(t *report.Tune) []Table {
 		row := Row{Name: variant.Name}
 		for _, quantity := range used {
 			value := unknown
-			if measure := beside(variant, quantity); measure != nil {
+			if measure := secondary(variant, quantity); measure != nil {
 				value = measured(measure.Sample, quantity.Unit, t.Method)
 			}
 			row.Figures = append(row.Figures, value)
@@ -46,7 +48,7 @@ var usageHeadings = map[report.Quantity]string{
 	report.VoluntarySwitches: "vol. switches", report.InvoluntarySwitches: "invol. switches",
 }
 
-func beside(variant report.Variant, quantity report.Quantity) *report.Measure {
+func secondary(variant report.Variant, quantity report.Quantity) *report.Measure {
 	if at := slices.IndexFunc(variant.Secondary, func(m report.NamedMeasure) bool { return m.Quantity == quantity }); at >= 0 {
 		return &variant.Secondary[at].Measure
 	}

@@ -1,4 +1,5 @@
-// Package gitrev copies a git revision out of a repository, and writes nothing to the repository.
+// Package gitrev copies a git revision out of a repository. It writes nothing to the repository,
+// except that a partial clone keeps the objects that it has to fetch.
 package gitrev
 
 import (
@@ -35,7 +36,10 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tree, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{tree}")
+	if strings.HasPrefix(ref, "-") { // before 2.30, rev-parse has no --end-of-options
+		return "", fmt.Errorf("--base %s is no revision, since it starts with a dash. Name a branch, tag or commit", ref)
+	}
+	tree, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", ref+"^{tree}")
 	if err != nil {
 		return "", fmt.Errorf("git knows no revision %q in %s. In a shallow clone, fetch it first", ref, root)
 	}
@@ -55,10 +59,12 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 // repository, and an archive would leave out the files marked export-ignore.
 func checkOut(ctx context.Context, root, tree, to, index string) error {
 	env := []string{"GIT_INDEX_FILE=" + index}
-	if _, err := git(ctx, root, env, "read-tree", tree); err != nil {
+	// An index left by the enclosing repository would have read-tree delete that one's paths.
+	if err := errors.Join(os.RemoveAll(index), os.MkdirAll(to, 0o700)); err != nil {
 		return err
 	}
-	if _, err := git(ctx, root, env, "checkout-index", "--all", "--prefix="+to+"/"); err != nil {
+	// With -u, a partial clone fetches all missing blobs at once. checkout-index would fetch them one by one.
+	if _, err := git(ctx, root, append(env, "GIT_WORK_TREE="+to), "read-tree", "--reset", "-u", tree); err != nil {
 		return err
 	}
 	entries, err := git(ctx, root, env, "ls-files", "--stage", "-z")
@@ -83,15 +89,17 @@ func checkOut(ctx context.Context, root, tree, to, index string) error {
 }
 
 // plainGit turns off what would write beside the repository's own index, run its hooks, or leave files out.
+// fsmonitor is empty, since git before 2.35 takes "false" for the name of a hook.
 var plainGit = []string{
-	"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull,
-	"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false",
+	"-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
+	"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
 }
 
 // hookVariables are set for a git hook. They would tie every command to one repository, and take its directory for the root.
 var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
 
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	output, err := proc.Ask(ctx, proc.Command{Path: "git", Args: slices.Concat(plainGit, args), Dir: dir, Env: env, Unset: hookVariables}, args[0])
+	command := proc.Command{Path: "git", Args: slices.Concat(plainGit, args), Dir: dir, Env: env, Unset: hookVariables}
+	output, err := proc.Ask(ctx, command, args[0])
 	return strings.TrimRight(output, "\r\n"), err
 }
