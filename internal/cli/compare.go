@@ -44,7 +44,8 @@ repository is not touched.`,
 		if err := errors.Join(errSides, errChoices, errSetting, errPlan, errWorkload); err != nil {
 			return err
 		}
-		options.RunFlag = firstGiven(command, "procs", "cpus", "env", "tags", "bench", "test", "load", "metric", "runs", "budget", "warmup", "timeout")
+		options.RunFlag = firstGiven(command, "procs", "cpus", "env", "tags", "bench", "test",
+			"load", "metric", "runs", "budget", "warmup", "timeout")
 		options.Progress = progress.New(command.ErrOrStderr())
 		comparison, err := compare.Run(command.Context(), options)
 		if err != nil {
@@ -69,7 +70,8 @@ func sides(operands, lines []string, base string) (before, after workload.Subjec
 	case len(operands) == 0 && len(lines) == 2:
 		before.Line, after.Line = lines[0], lines[1]
 	default:
-		err = errors.New("compare takes OLD and NEW, or --cmd twice, or --base and one package. The programs' own arguments go after --")
+		err = errors.New("compare takes OLD and NEW, or --cmd twice, or --base and one package. " +
+			"The programs' own arguments go after --")
 	}
 	return before, after, err
 }

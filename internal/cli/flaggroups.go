@@ -45,7 +45,7 @@ var flagGroups = []flagGroup{
 		{"duration", "TIME", freeText},
 		{"cpu-limit", "CORES", freeText},
 		{"ignore", "ID-OR-KIND", offer(diagnosisKinds)},
-		{"endpoint", "NAME", freeText},
+		{"endpoint", "REGEXP", freeText},
 		{"verify", "", nil},
 		{"metric", "REGEXP", freeText},
 		{"higher-is-better", "", nil},

@@ -20,9 +20,11 @@ var (
 		"sarif": func(w io.Writer, d *report.Diagnosis) error { return sarif.Diagnosis(w, d, rules.Kinds()) },
 	}
 	tuneFormats    = renderers[report.Tune]{"text": text.Tune, "markdown": markdown.Tune, "html": html.Tune, "bench": bench.Tune}
-	compareFormats = renderers[report.Comparison]{"text": text.Comparison, "markdown": markdown.Comparison, "html": html.Comparison, "bench": bench.Comparison}
-	vetFormats     = renderers[report.Vet]{"text": text.Vet, "markdown": markdown.Vet, "html": html.Vet, "sarif": sarif.Vet}
-	labFormats     = renderers[report.Lab]{"text": text.Lab, "markdown": markdown.Lab, "html": html.Lab, "bench": bench.Lab}
+	compareFormats = renderers[report.Comparison]{
+		"text": text.Comparison, "markdown": markdown.Comparison, "html": html.Comparison, "bench": bench.Comparison,
+	}
+	vetFormats = renderers[report.Vet]{"text": text.Vet, "markdown": markdown.Vet, "html": html.Vet, "sarif": sarif.Vet}
+	labFormats = renderers[report.Lab]{"text": text.Lab, "markdown": markdown.Lab, "html": html.Lab, "bench": bench.Lab}
 )
 
 var savedDocuments = map[string]savedDocument{

@@ -48,7 +48,9 @@ the one that schedscope was built with.`,
 			out.renderers["text"] = text.LabList
 			return out.write(command, document)
 		}
-		options.Names, options.Password, options.Progress = names, os.Getenv(brokerPasswordVariable), progress.New(command.ErrOrStderr())
+		options.Names = names
+		options.Password = os.Getenv(brokerPasswordVariable)
+		options.Progress = progress.New(command.ErrOrStderr())
 		document, err := lab.Run(command.Context(), options)
 		if document == nil {
 			return err

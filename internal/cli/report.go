@@ -63,7 +63,8 @@ Neither the trace nor the source is needed.`,
 		}
 		for _, format := range flags.wanted() {
 			if !slices.Contains(document.names(), format) {
-				return fmt.Errorf("%s is a %s document, which has no %s form. It has %s", name, header.Document, format, strings.Join(document.names(), ", "))
+				return fmt.Errorf("%s is a %s document, which has no %s form. It has %s",
+					name, header.Document, format, strings.Join(document.names(), ", "))
 			}
 		}
 		return document.rewrite(command, flags, name, data)

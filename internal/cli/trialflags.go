@@ -34,7 +34,8 @@ func addTrialFlags(command *cobra.Command) *trialFlags {
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail if one run, or the wait for --ready, takes longer")
 	flags.Float64Var(&f.plan.Alpha, "alpha", stats.Defaults.Alpha, "the chance of any false verdict")
 	flags.Var(&f.minChange, "min-change", "the smallest change that matters")
-	f.stat = addChoiceFlag(command, "stat", string(stats.Defaults.Stat), "the statistical test", string(report.Rank), string(report.Welch))
+	f.stat = addChoiceFlag(command, "stat", string(stats.Defaults.Stat), "the statistical test",
+		string(report.Rank), string(report.Welch))
 	return f
 }
 

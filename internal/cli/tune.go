@@ -39,7 +39,8 @@ beats the default in fresh rounds. Ctrl-C reports the rounds so far.`,
 		if len(targets) == 1 && options.Subject.Line == "" {
 			options.Subject.Target = targets[0]
 		} else if len(targets) > 0 || options.Subject.Line == "" {
-			return errors.New("tune takes one target, or --cmd, as in `schedscope tune ./cmd/job`. The program's own arguments go after --")
+			return errors.New("tune takes one target, or --cmd, as in `schedscope tune ./cmd/job`. " +
+				"The program's own arguments go after --")
 		}
 		var errChoices, errPlan, errWorkload error
 		options.Choices, errChoices = conditions.resolve()

@@ -26,7 +26,9 @@ func addVerifyFlags(command *cobra.Command) *verifyFlags {
 // resolve returns nil without --verify.
 func (f *verifyFlags) resolve(run workload.Options) (*verify.Options, error) {
 	if !f.on {
-		onlyForTrials := slices.DeleteFunc(slices.Clone(trialFlagNames), func(name string) bool { return name == "timeout" && run.Load != nil })
+		onlyForTrials := slices.DeleteFunc(slices.Clone(trialFlagNames), func(name string) bool {
+			return name == "timeout" && run.Load != nil
+		})
 		if flag := firstGiven(f.trials.command, onlyForTrials...); flag != "" {
 			return nil, fmt.Errorf("%s applies only with --verify. To limit the traced run, use --duration", flag)
 		}

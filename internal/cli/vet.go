@@ -47,7 +47,7 @@ Passes, each of which schedscope explain describes:` + passes,
 		case len(document.Findings) > 0:
 			err = errCheckFailed
 		case len(document.Errors) > 0:
-			err = errors.New("some packages could not be checked. Mend their errors, or leave them out")
+			err = errors.New("some packages could not be checked. Fix their errors, or leave them out")
 		}
 		return errors.Join(out.write(command, document), err)
 	}

@@ -66,7 +66,8 @@ func (t Tests) Record(ctx context.Context, options RecordOptions) (*Recording, e
 		if err != nil {
 			return nil, err
 		}
-		recording, err := recordRun(ctx, filepath.Base(command.Path), t.Run, options, func(ctx context.Context) (capture.Result, error) {
+		name := filepath.Base(command.Path)
+		recording, err := recordRun(ctx, name, t.Run, options, func(ctx context.Context) (capture.Result, error) {
 			return capture.Tests(ctx, command, t.Selection, temp, t.Run, options.Progress)
 		})
 		if err != nil {
@@ -91,7 +92,8 @@ type Command struct {
 // Record runs the command.
 func (c Command) Record(ctx context.Context, options RecordOptions) (*Recording, error) {
 	return withTemp(func(temp string) (*Recording, error) {
-		recording, err := recordRun(ctx, filepath.Base(c.Command.Path), c.Run, options, func(ctx context.Context) (capture.Result, error) {
+		name := filepath.Base(c.Command.Path)
+		recording, err := recordRun(ctx, name, c.Run, options, func(ctx context.Context) (capture.Result, error) {
 			return capture.Logged(ctx, c.Command, temp, c.Run, options.Progress)
 		})
 		if err != nil {

@@ -125,7 +125,8 @@ func (r reader) readOwn(ctx context.Context, path, save string) (*Recording, err
 	case info.Size() == 0, errors.Is(err, exectrace.ErrEmpty):
 		recording = &Recording{Notes: []string{"None of the run was recorded."}}
 		if save != "" {
-			recording.SaveError = fmt.Errorf("%s was not written, because none of the run was recorded. The report's notes say why", save)
+			recording.SaveError = fmt.Errorf("%s was not written, because none of the run was recorded. "+
+				"The report's notes say why", save)
 		}
 		return recording, nil
 	case save == "" || ctx.Err() != nil:

@@ -52,10 +52,7 @@ type Recording struct {
 	Deadlocked bool           // the runtime itself found that no goroutine could run again
 	PackageDir string         // "" unless it was built here
 
-	// Caveat is a clause that says why the run may not show what the user meant it to, as in "the program panicked".
-	// A recording with one is never healthy.
-	Caveat string
-	Notes  []string
+	Notes []string
 	// NoRoutes says why a program that was built here does not log its routes, and what to do.
 	NoRoutes string
 	// NotRepeatable is a clause that says why the run can't be measured again, or "" if it can.

@@ -47,7 +47,8 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 		if covered := recording.Run.Duration; !recording.CutShort && covered.Seconds() < minFetchedShare*s.Duration.Seconds() {
 			recording.CutShort = true
 			recording.Notes = append(recording.Notes, fmt.Sprintf("The server sent %s of trace, not the %v that was asked for. "+
-				"A timeout on its requests does that: serve net/http/pprof outside that middleware.", units.Duration(covered), s.Duration))
+				"A timeout on its requests does that: serve net/http/pprof outside that middleware.",
+				units.Duration(covered), s.Duration))
 		}
 		recording.noteChildWork()
 		return recording, nil

@@ -39,7 +39,8 @@ func Tests(
 	}
 	switch passed := result.Stopped == NotStopped && result.State.Success(); {
 	case watcher.seen.badPattern:
-		return Result{}, errors.New("the pattern of --test or --bench is not a valid regular expression. The test binary's message is above")
+		return Result{}, errors.New("the pattern of --test or --bench is not a valid regular expression. " +
+			"The test binary's message is above")
 	case passed && selection.Bench != "" && !watcher.seen.benchmark:
 		return Result{}, fmt.Errorf("--bench %s matches no benchmark. `go test -list Benchmark` lists them", selection.Bench)
 	case passed && selection.Bench == "" && watcher.seen.noTests:

@@ -15,6 +15,9 @@ type Facts struct {
 	Failed bool
 	// CutShort is set if the recording ended before it was meant to, for a reason that a note gives.
 	CutShort bool
+	// Caveat is a clause that says why the run may not show what the user meant it to, as in "the program panicked".
+	// A recording with one is never healthy.
+	Caveat string
 
 	Remote    bool // fetched from a running server's URL
 	UnderLoad bool // covers only the time of a --load

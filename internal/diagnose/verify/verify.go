@@ -37,7 +37,9 @@ func Skip(diagnosis *report.Diagnosis, reason string) {
 // Findings sets Verified in each finding that has something to try. Program is
 // what name resolved to, or nil if its tests were diagnosed. A run
 // that fails becomes a note, since the diagnosis stands without it.
-func Findings(ctx context.Context, name string, program *target.Program, diagnosis *report.Diagnosis, options Options, line *progress.Line) error {
+func Findings(
+	ctx context.Context, name string, program *target.Program, diagnosis *report.Diagnosis, options Options, line *progress.Line,
+) error {
 	var settings []report.Setting
 	index := func(try map[string]string) int {
 		return slices.IndexFunc(settings, func(s report.Setting) bool { return maps.Equal(s, try) })
@@ -48,7 +50,8 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		}
 	}
 	if len(settings) == 0 {
-		diagnosis.Notes = append(diagnosis.Notes, "There was nothing to verify: no finding has a setting to try. `schedscope compare` measures a change to the code.")
+		diagnosis.Notes = append(diagnosis.Notes, "There was nothing to verify: no finding has a setting to try. "+
+			"`schedscope compare` measures a change to the code.")
 		return nil
 	}
 
@@ -61,7 +64,8 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		}
 		line.Step("Verifying; Ctrl-C reports the rounds so far")
 		options.Plan.Progress = line.Detail
-		experiments, measured, err = abtest.Run(ctx, abtest.WithOneScore(work.Variant), settings, diagnosis.Totals.GOMAXPROCS, options.Plan)
+		variant := abtest.WithOneScore(work.Variant)
+		experiments, measured, err = abtest.Run(ctx, variant, settings, diagnosis.Totals.GOMAXPROCS, options.Plan)
 		return experiments, err
 	})
 	switch {
@@ -74,7 +78,8 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 		Skip(diagnosis, strings.TrimSuffix(err.Error(), "."))
 		return nil
 	}
-	if untraced := experiments[0].Old.Median; experiments[0].Quantity == report.WallTime && untraced*maxTracingSlowdown < diagnosis.Totals.Seconds {
+	untraced := experiments[0].Old.Median
+	if experiments[0].Quantity == report.WallTime && untraced*maxTracingSlowdown < diagnosis.Totals.Seconds {
 		Skip(diagnosis, fmt.Sprintf("the program took only %s when it was run again, so it did other work than in the trace. "+
 			"It may keep a cache, or need its standard input, which is repeated only from a file", units.Seconds(untraced)))
 		return nil
@@ -94,7 +99,9 @@ func Findings(ctx context.Context, name string, program *target.Program, diagnos
 }
 
 // build compiles the untraced program. Ctrl-C ends only the build, since there is a diagnosis to report.
-func build(ctx context.Context, name string, program *target.Program, options workload.Options, temp string) (*workload.Workload, error) {
+func build(
+	ctx context.Context, name string, program *target.Program, options workload.Options, temp string,
+) (*workload.Workload, error) {
 	building, restore := interrupt.Divert(ctx)
 	defer restore()
 	if program != nil {
@@ -108,7 +115,8 @@ func build(ctx context.Context, name string, program *target.Program, options wo
 func overridden(experiments []report.SettingResult, ownCall string) (notes []string) {
 	for _, tried := range experiments {
 		if ownCall != "" && tried.Setting["GOMAXPROCS"] != "" && tried.Verdict != report.Better {
-			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.", ownCall, tried.Setting))
+			notes = append(notes, fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, %v changed nothing.",
+				ownCall, tried.Setting))
 		}
 	}
 	return notes
