@@ -10,10 +10,11 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
-// The categories that kit/watch's middleware logs.
+// What kit/watch's middleware leaves in a trace.
 const (
-	routeCategory = "route"
-	slowCategory  = "schedscope.slow"
+	middlewareTask = "http.request"
+	routeCategory  = "route"
+	slowCategory   = "schedscope.slow"
 )
 
 const (

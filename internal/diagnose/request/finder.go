@@ -87,6 +87,12 @@ func (f *Finder) Consume(batch *exectrace.Batch) {
 // Observe takes the next event, which is in batch.
 func (f *Finder) Observe(batch *exectrace.Batch, e *exectrace.Event) {
 	f.now = e.Time
+	if e.Kind != exectrace.GoStart && e.Kind != exectrace.GoSyscallEnd { // common, and say nothing
+		f.observe(batch, e)
+	}
+}
+
+func (f *Finder) observe(batch *exectrace.Batch, e *exectrace.Event) {
 	if e.G == exectrace.NoSlot {
 		return
 	}
@@ -129,7 +135,7 @@ func (f *Finder) placeOf(batch *exectrace.Batch, id exectrace.StackID) place {
 }
 
 func (f *Finder) classify(batch *exectrace.Batch, id exectrace.StackID) {
-	info := classify(batch.Stacks[id])
+	info := classify(batch.Stacks[id], f.endpoints.calls)
 	f.places[id] = info.place
 	if info.place != elsewhere {
 		f.stacks = append(f.stacks, make([]stackInfo, max(0, int(id)+1-len(f.stacks)))...)
@@ -171,7 +177,7 @@ func (f *Finder) EndpointOf(handle Handle) *Endpoint {
 	if index := f.named[handle%rememberedHandles]; index > 0 {
 		return f.endpoints.all[index-1]
 	}
-	if r := f.open[handle]; r != nil && r.begun && !r.pprof && r.source != Task {
+	if r := f.open[handle]; r != nil && r.begun && !r.pprof && (r.source != Task || f.held.isWork[r.name.task]) {
 		return f.endpoints.find(r)
 	}
 	return nil
@@ -233,6 +239,7 @@ func (f *Finder) end(r *pending) {
 		f.setApart.Cut++
 	default:
 		r.SetApart = false
+		r.Endpoint.used = true
 		r.Endpoint.path.count()
 	}
 	if r.Flagged || !r.SetApart {

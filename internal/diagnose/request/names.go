@@ -21,7 +21,7 @@ type name struct {
 	path, pattern string
 	// operation is a span that otelhttp opened before any router had run.
 	operation    string
-	handler      string
+	handler      *handlerCall
 	handlerDepth int
 }
 
@@ -30,7 +30,7 @@ var bareMethod = regexp.MustCompile(`^(HTTP|(HTTP )?(GET|HEAD|POST|PUT|PATCH|DEL
 // noteTask takes a task at the top of a server's request. The first that tells endpoints apart names it.
 func (n *name) noteTask(text string, by opener) {
 	switch {
-	case by == byClient || n.task != "":
+	case by == byClient || text == middlewareTask || n.task != "":
 	case by != byOtelHTTP || strings.Contains(text, "/"):
 		n.task = text
 	case !bareMethod.MatchString(text):
@@ -44,17 +44,19 @@ func shorten(text string) string {
 }
 
 type endpointKey struct {
-	server *server
-	source Source
-	naming Naming
-	text   string // the method, if there is a path
-	path   *pathNode
+	server  *server
+	source  Source
+	naming  Naming
+	text    string // the method, if there is a path
+	path    *pathNode
+	handler *handlerCall
 }
 
 type endpoints struct {
 	all     []*Endpoint
 	byKey   map[endpointKey]*Endpoint
 	paths   map[*server]*pathNode
+	calls   handlerCalls
 	servers servers
 }
 
@@ -62,6 +64,7 @@ func newEndpoints() endpoints {
 	return endpoints{
 		byKey:   map[endpointKey]*Endpoint{},
 		paths:   map[*server]*pathNode{},
+		calls:   handlerCalls{},
 		servers: servers{byRoot: map[string]*server{}},
 	}
 }
@@ -83,7 +86,7 @@ func (e *endpoints) find(r *pending) *Endpoint {
 	if endpoint == nil {
 		endpoint = &Endpoint{
 			Index: len(e.all), Name: shorten(key.text), Naming: key.naming, Source: r.source,
-			server: key.server, path: key.path,
+			server: key.server, path: key.path, handler: key.handler,
 		}
 		if key.path != nil {
 			endpoint.method = key.text
@@ -121,8 +124,8 @@ func (e *endpoints) keyOf(r *pending) endpointKey {
 		}
 	case n.operation != "":
 		key.naming, key.text = ByTask, n.operation
-	case n.handler != "":
-		key.naming, key.text = ByStack, n.handler
+	case n.handler != nil:
+		key.naming, key.text, key.handler = ByStack, n.handler.function, n.handler
 	default:
 		key.text = UnnamedPrefix + plurals[r.source]
 	}
@@ -147,17 +150,20 @@ func (e *endpoints) settle() {
 		if endpoint.path != nil {
 			endpoint.Name = endpoint.method + " " + endpoint.path.String()
 		}
+		if endpoint.handler != nil {
+			endpoint.Name = e.calls.name(endpoint.handler)
+		}
 		endpoint.server = e.servers.resolve(endpoint.server, endpoint.Source)
 		// A name says enough about a connection that is older than the trace.
 		known := endpoint.server != nil || endpoint.Naming == Unnamed || endpoint.Source == Task
-		if known && !slices.Contains(serversOf[endpoint.Name], endpoint.server) {
+		if endpoint.used && known && !slices.Contains(serversOf[endpoint.Name], endpoint.server) {
 			serversOf[endpoint.Name] = append(serversOf[endpoint.Name], endpoint.server)
 		}
 	}
 	for _, endpoint := range e.all {
 		sharing := serversOf[endpoint.Name]
 		switch at := slices.Index(sharing, endpoint.server); {
-		case len(sharing) < 2:
+		case len(sharing) < 2 || !endpoint.used:
 		case endpoint.Source == Task:
 			endpoint.Name += " (task)"
 		case endpoint.server == nil:

@@ -50,9 +50,11 @@ type Endpoint struct {
 	Naming Naming
 	Source Source
 
-	server *server
-	method string
-	path   *pathNode // set if the name is a folded path
+	server  *server
+	method  string
+	path    *pathNode    // set if the name is a folded path
+	handler *handlerCall // set if it is ByStack
+	used    bool         // a request is counted under it
 }
 
 // Naming says where a name came from.

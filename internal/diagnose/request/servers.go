@@ -223,7 +223,7 @@ func (f *Finder) note(r *pending, e *exectrace.Event, stack *stackInfo) {
 func (r *pending) noteHandler(stack *stackInfo) {
 	r.pprof = r.pprof || stack.pprof
 	r.stream = r.stream || stack.streams
-	if stack.handler != "" && (r.name.handler == "" || stack.depth > r.name.handlerDepth) {
+	if stack.handler != nil && (r.name.handler == nil || stack.depth > r.name.handlerDepth) {
 		r.name.handler, r.name.handlerDepth = stack.handler, stack.depth
 	}
 }

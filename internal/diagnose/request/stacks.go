@@ -1,7 +1,6 @@
 package request
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,11 +40,12 @@ type stackInfo struct {
 	writes, flushes, proxies, hijacks, streams, pprof bool
 
 	// root is the server's outermost handler, and handler the innermost. depth counts the frames outside that.
-	root, handler string
-	depth         int
+	root    string
+	handler *handlerCall
+	depth   int
 }
 
-func classify(stack summary.Stack) stackInfo {
+func classify(stack summary.Stack, calls handlerCalls) stackInfo {
 	functions := functionsOf(stack)
 	info := stackInfo{place: placeOf(functions)}
 	has := func(names ...string) bool {
@@ -59,11 +59,11 @@ func classify(stack summary.Stack) stackInfo {
 		info.hijacks = has(httpHijack)
 		info.pprof = stack.Has(pprofPackage)
 		info.root = rootHandler(functions)
-		info.handler, info.depth = innermostHandler(functions)
+		info.handler, info.depth = calls.innermost(stack)
 	case inCall:
-		info.handler = generatedMethod(functions)
+		info.handler = calls.generated(stack)
 		unary := has(grpcOldUnary) || slices.ContainsFunc(functions, isUnaryWrapper)
-		info.streams = has(grpcOldStream) || !unary && (info.handler != "" || has(grpcSend, grpcReceive))
+		info.streams = has(grpcOldStream) || !unary && (info.handler != nil || has(grpcSend, grpcReceive))
 	}
 	return info
 }
@@ -143,18 +143,6 @@ func isUnaryWrapper(function string) bool {
 	return strings.Contains(function, grpcUnary[strings.LastIndexByte(grpcUnary, '.'):]+".func")
 }
 
-var generatedHandler = regexp.MustCompile(`\._([^._]+)_([^.]+)_Handler$`)
-
-// generatedMethod returns "Service/Method" from the handler that protoc-gen-go-grpc writes.
-func generatedMethod(functions []string) string {
-	for _, name := range functions {
-		if match := generatedHandler.FindStringSubmatch(name); match != nil {
-			return match[1] + "/" + match[2]
-		}
-	}
-	return ""
-}
-
 func rootHandler(functions []string) string {
 	at := slices.Index(functions, httpHandler)
 	if at < 0 {
@@ -166,34 +154,4 @@ func rootHandler(functions []string) string {
 		}
 	}
 	return ""
-}
-
-// innermostHandler returns the last function that was called as a handler. Those before it are middleware.
-func innermostHandler(functions []string) (handler string, depth int) {
-	for i := 1; i < len(functions); i++ {
-		name, caller := functions[i], functions[i-1]
-		if isPlumbing(name) {
-			continue
-		}
-		if isServeHTTP(name) || isPlumbing(caller) && isServeHTTP(caller) || hasPrefix(caller, dispatchers) {
-			handler, depth = name, i
-		}
-	}
-	return withoutImportPath(handler), depth
-}
-
-func isServeHTTP(function string) bool { return strings.HasSuffix(function, ".ServeHTTP") }
-
-func isPlumbing(function string) bool {
-	return strings.HasPrefix(function, "net/http.") || strings.HasPrefix(function, "runtime") || hasPrefix(function, routers)
-}
-
-func hasPrefix(function string, prefixes []string) bool {
-	return summary.Frame{Function: function}.Is(prefixes...)
-}
-
-func withoutImportPath(function string) string {
-	function = strings.TrimSuffix(function, "-fm")
-	beforeTypes, _, _ := strings.Cut(function, "[")
-	return function[strings.LastIndexByte(beforeTypes, '/')+1:]
 }
