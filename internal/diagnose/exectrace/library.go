@@ -82,7 +82,7 @@ func (c *converter) add(event *trace.Event) error {
 	if c.convert(&e, event); e.Kind == 0 {
 		return nil
 	}
-	if e.Time < 0 || e.P < NoProc {
+	if e.Time < 0 || e.P < NoProc || e.P == NoProc && e.Kind >= ProcStart && e.Kind <= ProcStatus {
 		return damaged("a time or a P is out of range")
 	}
 	c.out.events = append(c.out.events, e)

@@ -25,6 +25,7 @@ type output struct {
 	ctx        context.Context
 	full, free chan *pendingBatch
 	*Interner
+	until time.Duration // after which no events are wanted, or zero
 
 	events  []Event
 	details []Detail
@@ -33,7 +34,7 @@ type output struct {
 	decoded, whole int64
 }
 
-func newOutput(ctx context.Context, limits tableLimits) *output {
+func newOutput(ctx context.Context, limits tableLimits, until time.Duration) *output {
 	out := &output{
 		ctx:      ctx,
 		full:     make(chan *pendingBatch, batchesInFlight),
@@ -41,6 +42,7 @@ func newOutput(ctx context.Context, limits tableLimits) *output {
 		Interner: newInterner(limits),
 		events:   make([]Event, 0, batchEvents+batchSlack),
 		slots:    1,
+		until:    until,
 	}
 	for range batchesInFlight {
 		out.free <- &pendingBatch{}
@@ -54,11 +56,16 @@ func (o *output) addDetail(detail Detail) uint16 {
 	return uint16(len(o.details) - 1)
 }
 
-// flush hands the events over. It fails only if the read was cancelled.
+// errEnough stops a decoder that has passed output.until.
+var errEnough = errors.New("no more events are wanted")
+
+// flush hands the events over. It fails only if the read was cancelled, or with errEnough.
 func (o *output) flush() error {
 	if len(o.events) == 0 {
 		return nil
 	}
+	// The first generation is always finished, since it ends with the statuses of idle goroutines.
+	enough := o.until > 0 && o.events[len(o.events)-1].Time > o.until && o.whole > 0
 	select {
 	case <-o.ctx.Done():
 		return context.Cause(o.ctx)
@@ -73,11 +80,37 @@ func (o *output) flush() error {
 	if o.events == nil {
 		o.events = make([]Event, 0, batchEvents+batchSlack)
 	}
+	if enough {
+		return errEnough
+	}
 	return nil
+}
+
+// deliver gives each batch to the consumer until the decoder is done, and returns the time of the last event.
+func (o *output) deliver(consumer Consumer, progress func(int64)) (last time.Duration, err error) {
+	for {
+		select {
+		case <-o.ctx.Done():
+			return 0, context.Cause(o.ctx)
+		case batch, more := <-o.full:
+			if !more {
+				return last, nil
+			}
+			last = batch.Events[len(batch.Events)-1].Time
+			consumer.Consume(&batch.Batch)
+			if progress != nil {
+				progress(batch.bytes)
+			}
+			o.free <- batch
+		}
+	}
 }
 
 // result describes the stream, once the decoder has returned err.
 func (o *output) result(duration time.Duration, err error) (Result, error) {
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	switch {
 	case o.ctx.Err() != nil:
 		return Result{}, context.Cause(o.ctx)

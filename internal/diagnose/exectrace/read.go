@@ -28,6 +28,7 @@ var errDamaged = errors.New("damaged trace")
 
 // Options are the choices for one Read.
 type Options struct {
+	Window Window
 	// Progress, if set, is told how many bytes of the trace have been consumed.
 	Progress func(bytes int64)
 }
@@ -40,6 +41,8 @@ type Result struct {
 	// Cut is set if the trace breaks off or is damaged. The stream then held its first Bytes.
 	Cut   bool
 	Bytes int64
+	// EndsEarly is set if the trace goes on after Options.Window.
+	EndsEarly bool
 	// ShortenedStacks and DroppedNames are set if there were too many distinct stacks, or names of tasks,
 	// regions and log categories. The later stacks then lack their middle frames, and the names are "(other)".
 	ShortenedStacks, DroppedNames bool
@@ -58,34 +61,32 @@ type decodeFunc func(header []byte, format int, r io.Reader, out *output) error
 func read(
 	ctx context.Context, r io.Reader, options Options, limits tableLimits, decode decodeFunc, consumers []Consumer,
 ) (Result, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	out := newOutput(ctx, limits)
-	var err error
+	var all Consumer = ConsumerFunc(func(b *Batch) {
+		for _, consumer := range consumers {
+			consumer.Consume(b)
+		}
+	})
+	var window *windowFilter
+	if options.Window != (Window{}) {
+		window = &windowFilter{Window: options.Window, next: all}
+		all = window
+	}
+	out := newOutput(ctx, limits, options.Window.To)
+	var decodeErr error
 	// A cancelled read does not wait for this goroutine, which may be stuck on a pipe.
 	go func() {
 		defer close(out.full)
-		err = decodeAll(r, decode, out)
+		decodeErr = decodeAll(r, decode, out)
 	}()
-	var duration time.Duration
-	for {
-		select {
-		case <-ctx.Done():
-			return Result{}, context.Cause(ctx)
-		case batch, more := <-out.full:
-			if !more {
-				return out.result(duration, err)
-			}
-			duration = batch.Events[len(batch.Events)-1].Time
-			for _, consumer := range consumers {
-				consumer.Consume(&batch.Batch)
-			}
-			if options.Progress != nil {
-				options.Progress(batch.bytes)
-			}
-			out.free <- batch
-		}
+	duration, err := out.deliver(all, options.Progress)
+	if err != nil {
+		return Result{}, err
 	}
+	result, err := out.result(duration, decodeErr)
+	if err != nil || window == nil {
+		return result, err
+	}
+	return window.narrow(result)
 }
 
 func decodeAll(r io.Reader, decode decodeFunc, out *output) error {
@@ -98,7 +99,7 @@ func decodeAll(r io.Reader, decode decodeFunc, out *output) error {
 		return err
 	}
 	err = decode(header, format, r, out)
-	if flushErr := out.flush(); flushErr != nil {
+	if flushErr := out.flush(); flushErr != nil && !errors.Is(flushErr, errEnough) {
 		return flushErr
 	}
 	return err
