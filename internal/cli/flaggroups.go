@@ -43,6 +43,8 @@ var flagGroups = []flagGroup{
 	}},
 	{"What to do", []flagValue{
 		{"duration", "TIME", freeText},
+		{"from", "TIME", freeText},
+		{"to", "TIME", freeText},
 		{"cpu-limit", "CORES", freeText},
 		{"ignore", "ID-OR-KIND", offer(diagnosisKinds)},
 		{"endpoint", "REGEXP", freeText},
@@ -73,6 +75,7 @@ var flagGroups = []flagGroup{
 		{"json", "", nil},
 		{"html", "FILE", files},
 		{"pprof", "FILE", files},
+		{"perfetto", "FILE", files},
 		{"save", "FILE", files},
 		{"fail-on", "LEVEL", nil},
 		{"version", "", nil},

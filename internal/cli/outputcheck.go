@@ -28,7 +28,7 @@ func (o *outputFlags) checkFiles(command *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s %s would write over Go source or a module's file. Name another file", flag, name)
 		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(name, other) }):
 			return fmt.Errorf("--%s would overwrite %s, which the command also uses. Name another file", flag, name)
-		case isStdout(command, name) && (flag == "save" || o.json || command.Flags().Changed("format")):
+		case isStdout(command, name) && (flag == "save" || flag == "perfetto" || o.json || command.Flags().Changed("format")):
 			return fmt.Errorf("--%s %s is standard output, where the report goes. Name another file", flag, name)
 		default:
 			if err := outfile.Check(name); err != nil {

@@ -4,7 +4,10 @@ package diagnose
 
 import (
 	"context"
+	"errors"
 
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/perfetto"
 	"github.com/schedscope/schedscope/internal/diagnose/verify"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/progress"
@@ -14,11 +17,13 @@ import (
 type Job struct {
 	Request  Request
 	Analysis AnalyzeOptions
-	Verify   *verify.Options // nil unless the findings are to be measured
-	Progress *progress.Line  // also takes the program's output
+	Window   exectrace.Window // the stretch of the trace to look at
+	Perfetto string           // the file to write a timeline to, or ""
+	Verify   *verify.Options  // nil unless the findings are to be measured
+	Progress *progress.Line   // also takes the program's output
 }
 
-// Run makes a diagnosis. If only saving the recording fails, the diagnosis comes with the error.
+// Run makes a diagnosis. If only writing a file fails, the diagnosis comes with the error.
 func (j Job) Run(ctx context.Context) (*report.Diagnosis, error) {
 	defer j.Progress.End()
 	if err := j.Analysis.Check(); err != nil {
@@ -26,6 +31,9 @@ func (j Job) Run(ctx context.Context) (*report.Diagnosis, error) {
 	}
 	inputs, err := j.Request.Inputs(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.checkTraceFlags(inputs); err != nil {
 		return nil, err
 	}
 	if len(inputs) > 1 {
@@ -41,14 +49,21 @@ func (j Job) Run(ctx context.Context) (*report.Diagnosis, error) {
 		return nil, err
 	}
 	diagnosis.Notes = append(diagnosis.Notes, unmatched(j.Analysis.Ignore, diagnosis.Ignored)...)
+	var timelineErr error
+	if j.Perfetto != "" {
+		timelineErr = j.writeTimeline(ctx, recording, diagnosis, perfetto.MaxBytes)
+	}
 	if err := j.verify(ctx, inputs[0], recording, diagnosis); err != nil {
 		return nil, err
 	}
-	return diagnosis, recording.SaveError
+	return diagnosis, errors.Join(recording.SaveError, timelineErr)
 }
 
 func (j Job) recordOptions() RecordOptions {
-	return RecordOptions{CPULimit: j.Analysis.CPULimit, Save: j.Request.Save, Progress: j.Progress}
+	return RecordOptions{
+		CPULimit: j.Analysis.CPULimit, Window: j.Window, Save: j.Request.Save, KeepPiped: j.Perfetto != "",
+		Progress: j.Progress,
+	}
 }
 
 func (j Job) verify(ctx context.Context, input Input, recording *Recording, diagnosis *report.Diagnosis) error {

@@ -36,7 +36,7 @@ func (f File) Record(ctx context.Context, options RecordOptions) (*Recording, er
 }
 
 func (f File) read(ctx context.Context, options RecordOptions) (*Recording, error) {
-	reader := reader{cores: options.cores(0), progress: options.Progress}
+	reader := options.reader(0)
 	pipe := f.Stdin
 	if f.Path != target.Stdin {
 		if info, err := os.Stat(f.Path); err != nil || info.Mode().IsRegular() {

@@ -129,8 +129,7 @@ func recordRun(
 	if result.Limit != nil {
 		cores = min(cores, int(math.Ceil(result.Limit.Cores)))
 	}
-	reader := reader{cores: options.cores(cores), progress: options.Progress}
-	recording, err := reader.readOwn(ctx, result.Path, options.Save)
+	recording, err := options.reader(cores).readOwn(ctx, result.Path, options.Save)
 	if err != nil {
 		return nil, err
 	}
@@ -142,14 +141,16 @@ func recordRun(
 // addResult adds what is known of a run from having started it.
 func (r *Recording) addResult(result capture.Result) {
 	r.OS = runtime.GOOS
-	r.Finished = result.Stopped == capture.NotStopped
+	r.Finished = result.Stopped == capture.NotStopped && !r.endsEarly
 	r.Failed = result.Failed()
 	r.UnderLoad = result.UnderLoad
 	r.CutShort = r.CutShort || !result.Complete()
-	r.Deadlocked = result.Deadlocked()
+	r.Deadlocked = result.Deadlocked() && !r.endsEarly
 	r.leftChildren = result.LeftChildren
 	r.Limit = result.Limit
-	r.CPUTime = result.State.UserTime() + result.State.SystemTime()
+	if !r.narrowed() {
+		r.CPUTime = result.State.UserTime() + result.State.SystemTime()
+	}
 	r.Caveat = result.Caveat()
 	r.Notes = append(result.Notes(), r.Notes...)
 	if result.Complete() {
@@ -160,7 +161,7 @@ func (r *Recording) addResult(result capture.Result) {
 		r.NotRepeatable = "the load failed"
 	case r.Failed:
 		r.NotRepeatable = "the program failed"
-	case result.Stopped == capture.AtLimit, result.Stopped == capture.OnRequest:
+	case result.Stopped == capture.AtLimit, result.Stopped == capture.AtSizeLimit, result.Stopped == capture.OnRequest:
 		r.NotRepeatable = "the run did not end by itself, so it has no time to compare. " +
 			"Raise --duration, and for a server give --ready and --load"
 	}

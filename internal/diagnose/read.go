@@ -19,6 +19,7 @@ import (
 // reader makes a Recording of a file's content. Its errors follow the file's name and a colon.
 type reader struct {
 	cores    int // zero if unknown
+	window   exectrace.Window
 	progress *progress.Line
 }
 
@@ -58,6 +59,8 @@ func (r reader) read(ctx context.Context, from io.Reader, size int64) (*Recordin
 			return r.readTrace(ctx, file, size)
 		}
 		return r.readTrace(ctx, content, size)
+	case r.window != exectrace.Window{}:
+		return nil, errWindowNeedsTrace
 	case content.Format.IsText():
 		return r.readLog(ctx, content)
 	}
@@ -74,11 +77,13 @@ func (r reader) readTrace(ctx context.Context, content io.Reader, size int64) (*
 	}
 	r.progress.Step(step)
 	show(0)
-	result, err := aggregate.Read(ctx, content, r.cores, exectrace.Options{Progress: show})
+	result, err := aggregate.Read(ctx, content, r.cores, exectrace.Options{Window: r.window, Progress: show})
 	if err != nil {
 		return nil, err
 	}
 	recording := &Recording{Run: result.Run}
+	recording.window, recording.endsEarly = r.window, result.Stream.EndsEarly
+	recording.Notes = streamNotes(r.window, result.Stream)
 	recording.HasEvents = true
 	recording.HasWakers = true
 	recording.HasSamples = len(result.Samples) > 0

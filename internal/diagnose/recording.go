@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/sys/scratch"
@@ -23,10 +24,16 @@ type Input interface {
 // RecordOptions apply to every kind of Input.
 type RecordOptions struct {
 	CPULimit float64 // in cores, as the user stated it; zero if they did not
-	Save     string  // where to keep a copy of what was recorded
+	Window   exectrace.Window
+	Save     string // where to keep a copy of what was recorded
 	// KeepPiped copies a trace that comes from a pipe to a temporary file, so that OpenTrace works for it too.
 	KeepPiped bool
 	Progress  *progress.Line // also takes the program's output
+}
+
+// reader returns the reader for a program that had so many CPUs, or zero if that is unknown.
+func (o RecordOptions) reader(cpus int) reader {
+	return reader{cores: o.cores(cpus), window: o.Window, progress: o.Progress}
 }
 
 // cores returns the lower of the stated limit and a known number of CPUs. Zero means unknown.
@@ -60,6 +67,8 @@ type Recording struct {
 	// SaveError is why RecordOptions.Save could not be written. The recording is good all the same.
 	SaveError error
 
+	window       exectrace.Window
+	endsEarly    bool // the trace goes on after the window
 	tracePath    string
 	cutNote      string // says how much of a file that broke off could be read
 	leftChildren bool   // processes that the program started outlived it
@@ -78,6 +87,12 @@ func (r *Recording) OpenTrace() (io.ReadCloser, error) {
 	content, err := detect.Open(file)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
+	}
+	if content.Verbatim { // the file itself can be read out of order
+		if _, err := file.Seek(0, io.SeekStart); err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		return file, nil
 	}
 	return struct {
 		io.Reader

@@ -29,7 +29,7 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 		if err != nil {
 			return nil, err
 		}
-		reader := reader{cores: options.cores(0), progress: options.Progress}
+		reader := options.reader(0)
 		recording, err := reader.readOwn(ctx, fetched.Path, options.Save)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Server, err)
@@ -40,11 +40,12 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 		}
 		recording.Name = s.Server.String()
 		recording.Remote = true
-		recording.Notes = fetched.Notes
+		recording.Notes = append(fetched.Notes, recording.Notes...)
 		recording.NotRepeatable = "a running server's settings can't be changed from here. Name its package, with --ready and --load"
 		recording.noteCut()
 		recording.CutShort = recording.CutShort || fetched.CutShort
-		if covered := recording.Run.Duration; !recording.CutShort && covered.Seconds() < minFetchedShare*s.Duration.Seconds() {
+		whole := !recording.CutShort && !recording.narrowed()
+		if covered := recording.Run.Duration; whole && covered.Seconds() < minFetchedShare*s.Duration.Seconds() {
 			recording.CutShort = true
 			recording.Notes = append(recording.Notes, fmt.Sprintf("The server sent %s of trace, not the %v that was asked for. "+
 				"A timeout on its requests does that: serve net/http/pprof outside that middleware.",

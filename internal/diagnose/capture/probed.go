@@ -42,7 +42,7 @@ func Probed(ctx context.Context, binary, scratch string, options RunOptions, out
 	}
 	watcher := &outputWatcher{to: output}
 	command := proc.Command{Path: binary, Env: []string{probeVariable + "=" + scratch}, Stdout: watcher, Stderr: watcher}
-	result, err := supervise(ctx, command, options, output, dir)
+	result, err := supervise(ctx, command, options.watching(dir.path(traceFile)), output, dir)
 	result.Path = dir.path(traceFile)
 	result.flushed = dir.has(stoppedFile)
 	result.writeError = whyFull(result.Path)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 // Stop says whether schedscope ended the run, and why.
@@ -21,6 +22,7 @@ const (
 	AtLimit
 	OnRequest
 	AfterLoad
+	AtSizeLimit
 )
 
 // Result is where a run was recorded, and how it ended.
@@ -109,6 +111,10 @@ func (r Result) endingNote() string {
 		return fmt.Sprintf("The load had not ended after %v, so it was stopped. --duration changes the limit.", elapsed)
 	case r.Stopped == AtLimit:
 		return fmt.Sprintf("The program had not ended after %v, so it was stopped. --duration changes the limit.", elapsed)
+	case r.Stopped == AtSizeLimit:
+		return fmt.Sprintf("The trace reached its limit of %s after %v, so the program was stopped. "+
+			"To see a later part, record the running program with --ready and --load, or by its URL.",
+			units.Bytes(maxTraceBytes), elapsed)
 	case r.Stopped == OnRequest:
 		return fmt.Sprintf("The run was interrupted after %v.", elapsed)
 	case r.Stopped == NotStopped && r.UnderLoad:

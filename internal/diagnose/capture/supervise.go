@@ -25,6 +25,10 @@ type RunOptions struct {
 	// Only the load's time is recorded.
 	Load         *serve.Load
 	ReadyTimeout time.Duration
+
+	// The run is stopped once the file trace, if there is one, has more than maxBytes.
+	trace    string
+	maxBytes int64
 }
 
 // recorder is one way of recording a child.
@@ -35,7 +39,7 @@ type recorder interface {
 	end(*proc.Child)
 }
 
-// supervise runs a command until it ends, its load ends, the duration passes or ctx is cancelled.
+// supervise runs a command until it ends, its load ends, a limit is reached or ctx is cancelled.
 // Output takes what the load prints.
 func supervise(ctx context.Context, command proc.Command, options RunOptions, output io.Writer, r recorder) (Result, error) {
 	command.Args = slices.Concat(command.Args, options.Args)
@@ -59,6 +63,10 @@ func supervise(ctx context.Context, command proc.Command, options RunOptions, ou
 		})
 	}
 
+	var tooLarge <-chan struct{}
+	if options.trace != "" {
+		tooLarge = whenLarger(loadCtx, options.trace, options.maxBytes)
+	}
 	cpuLimit := watchLimit(command)
 	started := time.Now()
 	select {
@@ -67,6 +75,8 @@ func supervise(ctx context.Context, command proc.Command, options RunOptions, ou
 		result.Stopped = AfterLoad
 	case <-time.After(options.Duration):
 		result.Stopped = AtLimit
+	case <-tooLarge:
+		result.Stopped = AtSizeLimit
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {

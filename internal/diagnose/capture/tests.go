@@ -33,7 +33,7 @@ func Tests(
 	command.Args = slices.Concat(recordFlags, command.Args)
 	watcher := &outputWatcher{to: output}
 	command.Stdout, command.Stderr = watcher, watcher
-	result, err := supervise(ctx, command, options, output, selfRecording{})
+	result, err := supervise(ctx, command, options.watching(path), output, selfRecording{})
 	if err != nil {
 		return Result{}, err
 	}
