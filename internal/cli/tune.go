@@ -18,7 +18,7 @@ func tuneCommand() *cobra.Command {
 TARGET is a main package, a .go file or an executable. It is run many times,
 untraced, under every combination of the conditions. Without --procs, GOMAXPROCS
 is tried at 1, 2, 4... up to the CPUs. A setting is recommended only if it also
-beats the default in fresh rounds. Ctrl-C reports the rounds so far.`,
+beats the default in confirmation runs. Ctrl-C reports the rounds so far.`,
 		Example: `  schedscope tune ./cmd/job -- -n 30000
   schedscope tune --env GOGC=200 --env GOGC=400 ./cmd/job
   schedscope tune --bench Encode ./codec

@@ -25,7 +25,8 @@ func ReadHeader(data []byte) (Header, error) {
 	err := json.Unmarshal(data, &header)
 	switch {
 	case header.Schema > Schema:
-		return header, fmt.Errorf("has schema %d, and this schedscope reads up to %d. Use a later release", header.Schema, Schema)
+		return header, fmt.Errorf("has schema %d, and this schedscope reads up to %d. Use a later release",
+			header.Schema, Schema)
 	case err != nil:
 		return header, fmt.Errorf("is not a whole JSON document (%w). Save one with --json", err)
 	case header.Schema < 1 || header.Document == "":

@@ -7,7 +7,7 @@ type Kind struct {
 	Detection   string // what the rule looks for, and what the cost is
 	NotReported string // the healthy code that looks like it
 	Fix         string
-	// Before and After are a few lines of Go with and without the fault.
+	// Before and After are a few lines of Go with and without the problem.
 	Before, After string
 }
 

@@ -69,10 +69,10 @@ func (p *Profile) check() error {
 }
 
 // Pruned keeps so many of the heaviest calls in each measure, and all of its total.
-func (p *Profile) Pruned(most int) *Profile {
+func (p *Profile) Pruned(limit int) *Profile {
 	keep := make([]bool, len(p.Calls))
 	for _, measure := range p.Measures {
-		for _, call := range p.heaviest(measure, most) {
+		for _, call := range p.heaviest(measure, limit) {
 			keep[call] = true
 		}
 	}
@@ -113,7 +113,7 @@ func (p *Profile) Totals(measure ProfileMeasure) []int64 {
 }
 
 // heaviest never gives a call without its caller.
-func (p *Profile) heaviest(measure ProfileMeasure, most int) (calls []int) {
+func (p *Profile) heaviest(measure ProfileMeasure, limit int) (calls []int) {
 	totals := p.Totals(measure)
 	for i, total := range totals {
 		if total > 0 {
@@ -121,5 +121,5 @@ func (p *Profile) heaviest(measure ProfileMeasure, most int) (calls []int) {
 		}
 	}
 	slices.SortFunc(calls, func(a, b int) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) })
-	return calls[:min(len(calls), most)]
+	return calls[:min(len(calls), limit)]
 }

@@ -27,7 +27,8 @@ func TestPruningKeepsTotals(t *testing.T) {
 			totals[0] -= pruned.Measures[0].Values[i]
 			totals[1] -= pruned.Measures[1].Values[i]
 		}
-		if err := pruned.check(); err != nil || totals != [2]int64{} || kept > 2*most || kept+pruned.Dropped != len(whole.Calls) {
+		if err := pruned.check(); err != nil || totals != [2]int64{} || kept > 2*most ||
+			kept+pruned.Dropped != len(whole.Calls) {
 			t.Fatalf("%v: lost %v, kept %d and dropped %d of %d", err, totals, kept, pruned.Dropped, len(whole.Calls))
 		}
 	})

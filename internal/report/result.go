@@ -89,7 +89,7 @@ type Method struct {
 	Alpha       float64 `json:"alpha"`
 	MinChange   float64 `json:"min_change"`
 	Comparisons int     `json:"comparisons"`
-	// Threshold is alpha after the corrections for the comparisons and for early looks.
+	// Threshold is alpha after the corrections for the comparisons and for interim checks.
 	Threshold float64 `json:"threshold"`
 	// MinRuns is the fewest runs of each side that can be significant at all.
 	MinRuns int `json:"least_runs"`

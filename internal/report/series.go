@@ -25,7 +25,7 @@ const (
 )
 
 // The series of a trace, beside ThreadsSeries. The first four are mean numbers
-// of goroutines, and the collector's are shares of the time.
+// of goroutines, and those of GC are shares of the time.
 const (
 	RunningSeries  = "running"
 	RunnableSeries = "runnable"

@@ -21,7 +21,7 @@ type Tune struct {
 	Score    Quantity  `json:"score"`
 	Variants []Variant `json:"variants"`
 	Method   Method    `json:"method"`
-	// Confirmation holds the fresh rounds of the most promising setting, if there was one.
+	// Confirmation holds the confirmation runs of the most promising setting, if there was one.
 	Confirmation *SettingResult `json:"confirmation,omitempty"`
 	Notes        []string       `json:"notes"`
 }

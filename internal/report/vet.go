@@ -15,7 +15,7 @@ type Vet struct {
 	Packages int          `json:"packages"`
 	Passes   []VetPass    `json:"passes"`
 	Findings []VetFinding `json:"findings"`
-	// Fixed holds the findings that --fix repaired, with their places before the change.
+	// Fixed holds the findings that --fix fixed, with their places before the change.
 	Fixed []VetFinding `json:"fixed"`
 	// Errors say why some packages could not be checked.
 	Errors []string `json:"errors"`
@@ -30,7 +30,7 @@ type VetPass struct {
 	Help string `json:"help"`
 }
 
-// VetFinding is one fault in source. It has no cost, since nothing ran.
+// VetFinding is one problem in source. It has no cost, since nothing ran.
 type VetFinding struct {
 	// ID is the pass and the function, so it survives edits that move lines.
 	// Further findings in one function end in "#2" and so on.

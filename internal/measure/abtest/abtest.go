@@ -20,7 +20,9 @@ const DefaultName = "default"
 type Source func(name string, setting report.Setting) trial.Variant
 
 // Run tries all the settings in one trial. Procs is the default's GOMAXPROCS, or 0 if that is unknown.
-func Run(ctx context.Context, source Source, settings []report.Setting, procs int, plan trial.Plan) ([]report.SettingResult, *trial.Trial, error) {
+func Run(
+	ctx context.Context, source Source, settings []report.Setting, procs int, plan trial.Plan,
+) ([]report.SettingResult, *trial.Trial, error) {
 	variants := []trial.Variant{source("the "+DefaultName, nil)}
 	for _, setting := range settings {
 		variants = append(variants, source(setting.String(), setting))
@@ -31,9 +33,9 @@ func Run(ctx context.Context, source Source, settings []report.Setting, procs in
 	}
 	var experiments []report.SettingResult
 	for i, setting := range settings {
-		scored, beside := measured.Results(i + 1)
+		scored, secondary := measured.Results(i + 1)
 		experiment := report.SettingResult{Setting: setting, Result: scored[0], Method: measured.Method()}
-		experiment.Secondary = beside
+		experiment.Secondary = secondary
 		experiment.Summary, experiment.Costs = summary(experiment), costs(experiment, procs)
 		experiments = append(experiments, experiment)
 	}
@@ -53,7 +55,7 @@ func summary(e report.SettingResult) string {
 	if e.Interval == nil {
 		return fmt.Sprintf("can't tell from %s. It takes at least %d.", pairs, e.Method.MinRuns)
 	}
-	return fmt.Sprintf("no gain shown in %s: %s changed by between %s and %s. About %s would tell.",
+	return fmt.Sprintf("no gain shown in %s: %s changed by between %s and %s. About %s are needed to decide.",
 		pairs, e.Name, units.Change(e.Interval.Low), units.Change(e.Interval.High), units.Plural(e.RunsNeeded, "pair"))
 }
 
@@ -65,7 +67,8 @@ func difference(r report.Result) string {
 	low, change, high := 1+r.Interval.Low, 1+*r.Change, 1+r.Interval.High
 	switch {
 	case !strings.HasPrefix(r.Unit, "sec") || r.HigherIsBetter || low <= 0:
-		return fmt.Sprintf("%s (%s to %s) on %s", units.Change(*r.Change), units.Change(r.Interval.Low), units.Change(r.Interval.High), r.Name)
+		return fmt.Sprintf("%s (%s to %s) on %s", units.Change(*r.Change), units.Change(r.Interval.Low),
+			units.Change(r.Interval.High), r.Name)
 	case change < 1:
 		return fmt.Sprintf("%s faster (%s to %s)", units.Times(1/change), units.Times(1/high), units.Times(1/low))
 	}
@@ -79,10 +82,12 @@ func fromTo(r report.Result) string {
 func costs(e report.SettingResult, procs int) []string {
 	costs := []string{}
 	if limit, err := strconv.Atoi(e.Setting["GOMAXPROCS"]); err == nil && (limit < procs || limit == 1) {
-		costs = append(costs, fmt.Sprintf("It caps the process at %s, so work that runs in parallel would suffer.", units.Plural(limit, "core")))
+		costs = append(costs, fmt.Sprintf("It caps the process at %s, so work that runs in parallel would suffer.",
+			units.Plural(limit, "core")))
 	}
 	if set, err := cpuset.Parse(e.Setting[report.CPUs]); err == nil {
-		costs = append(costs, fmt.Sprintf("It holds the process to %s, even when others are idle.", units.Plural(len(set), "CPU")))
+		costs = append(costs,
+			fmt.Sprintf("It holds the process to %s, even when others are idle.", units.Plural(len(set), "CPU")))
 	}
 	tradesMemory := e.Setting["GOGC"] != "" || e.Setting["GOMEMLIMIT"] != ""
 	for _, r := range e.Secondary {
@@ -98,7 +103,7 @@ func costs(e report.SettingResult, procs int) []string {
 		}
 	}
 	if e.Setting["GOGC"] == "off" && e.Setting["GOMEMLIMIT"] == "" {
-		costs = append(costs, "With the collector off, the heap grows for as long as the program runs.")
+		costs = append(costs, "With GC off, the heap grows for as long as the program runs.")
 	}
 	return costs
 }

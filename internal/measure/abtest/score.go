@@ -45,7 +45,8 @@ func combined(readings []trial.Reading) ([]trial.Reading, error) {
 	var values []float64
 	for _, reading := range scored {
 		if reading.Unit != scored[0].Unit || reading.Value <= 0 {
-			return nil, errors.New("ran benchmarks that can't be averaged, since they don't all report a time. Narrow --bench, or choose a number with --metric")
+			return nil, errors.New("ran benchmarks that can't be averaged, since they don't all report a time. " +
+				"Narrow --bench, or choose a number with --metric")
 		}
 		values = append(values, reading.Value)
 	}

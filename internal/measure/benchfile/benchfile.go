@@ -104,7 +104,8 @@ func (f *File) DroppedNote(source string) string {
 	if len(distinct) > maxShown {
 		distinct = append(distinct[:maxShown], "and more")
 	}
-	return fmt.Sprintf("Left out %s of %s: %s.", units.Plural(len(f.Dropped), "result"), source, strings.Join(distinct, "; "))
+	return fmt.Sprintf("Left out %s of %s: %s.", units.Plural(len(f.Dropped), "result"), source,
+		strings.Join(distinct, "; "))
 }
 
 var (

@@ -12,7 +12,8 @@ import (
 
 func describe(file *File) (lines []string) {
 	for _, series := range file.Series {
-		lines = append(lines, fmt.Sprintf("%s %s %s %.6g %v", series.Package, series.Name, series.Unit, series.Values, series.Primary))
+		lines = append(lines,
+			fmt.Sprintf("%s %s %s %.6g %v", series.Package, series.Name, series.Unit, series.Values, series.Primary))
 	}
 	return lines
 }
@@ -21,7 +22,8 @@ func TestParse(t *testing.T) {
 	file := Parse("goos: linux\npkg: example/a\ncpu: Some CPU @ 2GHz\n" +
 		"BenchmarkPut\n" +
 		"BenchmarkPut-8   \t     100\t      1500 ns/op\t  0.00 MB/s\t       0 allocs/op\n" +
-		"BenchmarkPut-8   \t2024/01/02 10:00:00 opened 3 files\nretry 5 2 times\n     100\t      1700 ns/op\t  2.50 MB/s\t       1 allocs/op\n" +
+		"BenchmarkPut-8   \t2024/01/02 10:00:00 opened 3 files\nretry 5 2 times\n     100\t      1700 ns/op\t " +
+		" 2.50 MB/s\t       1 allocs/op\n" +
 		"--- BENCH: BenchmarkPut-8\n    a_test.go:9: 12 34 things\n" +
 		"BenchmarkHits-8  \t       1\t       NaN ratio\t 7 hits\n" +
 		"BenchmarkBad-8   \t--- FAIL: BenchmarkBad-8\n   5\t 3 ns/op\n" +
@@ -86,12 +88,16 @@ func TestDirection(t *testing.T) {
 }
 
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
-	logLine := rapid.SampledFrom([]string{"", "PASS", "level=info msg=\"took 12 ms\"", "warning: 3 4 things", `{"msg":"x"}`, "Benchmarking 2 things", strings.Repeat("x", 70_000)})
+	logLine := rapid.SampledFrom([]string{
+		"", "PASS", "level=info msg=\"took 12 ms\"", "warning: 3 4 things", `{"msg":"x"}`, "Benchmarking 2 things",
+		strings.Repeat("x", 70_000),
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		plain, messy := "pkg: p\n", "pkg: p\n"
 		for range rapid.IntRange(1, 6).Draw(t, "results") {
 			name := "Benchmark" + rapid.StringMatching(`[A-B](/[a-z=|<é]{1,3})?(-8)?`).Draw(t, "name") + " \t"
-			figures := fmt.Sprintf("  100\t %d ns/op\t %d B/op\n", rapid.IntRange(1, 1e9).Draw(t, "ns"), rapid.IntRange(0, 9).Draw(t, "bytes"))
+			figures := fmt.Sprintf("  100\t %d ns/op\t %d B/op\n", rapid.IntRange(1, 1e9).Draw(t, "ns"),
+				rapid.IntRange(0, 9).Draw(t, "bytes"))
 			plain += name + figures
 			if rapid.Bool().Draw(t, "torn") {
 				name += "starting up\n"
@@ -106,7 +112,9 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 			}
 			messy = string(events)
 		}
-		prefix := rapid.SampledFrom([]string{"", "  ", "2025-01-02T03:04:05.678Z ", "bench-1  | ", "\x1b[32m"}).Draw(t, "prefix")
+		prefix := rapid.SampledFrom([]string{
+			"", "  ", "2025-01-02T03:04:05.678Z ", "bench-1  | ", "\x1b[32m",
+		}).Draw(t, "prefix")
 		ending := rapid.SampledFrom([]string{"\n", "\r\n", "\r", " \n\n"}).Draw(t, "ending")
 		messy = prefix + strings.ReplaceAll(messy, "\n", ending+prefix)
 		if got, want := describe(Parse(messy)), describe(Parse(plain)); len(want) == 0 || !slices.Equal(got, want) {

@@ -41,7 +41,9 @@ func judgeBenchmarks(pairs []pair, test stats.Test) []report.Result {
 	}
 	for i, result := range results {
 		if pairs[i].primary && result.Verdict == report.Worse {
-			others := slices.DeleteFunc(slices.Clone(results), func(r report.Result) bool { return r.Name != result.Name || r.Unit == result.Unit })
+			others := slices.DeleteFunc(slices.Clone(results), func(r report.Result) bool {
+				return r.Name != result.Name || r.Unit == result.Unit
+			})
 			results[i].Causes = causes(result, others, test.Config)
 		}
 	}

@@ -8,14 +8,15 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// leastCause is the rise worth a mention, for what grows a little with any longer run.
-const leastCause = 0.1
+// minCauseChange is the rise worth a mention, for what grows a little with any longer run.
+const minCauseChange = 0.1
 
 // causes lists what got worse along with a regression. They are leads, not proof.
 func causes(regression report.Result, others []report.Result, rules stats.Config) (found []string) {
 	for _, other := range others {
 		if name := suspect(regression, other); name != "" && other.Verdict == report.Worse {
-			found = append(found, fmt.Sprintf("%s rose from %s to %s", name, units.Measured(other.Old.Median, other.Unit), units.Measured(other.New.Median, other.Unit)))
+			found = append(found, fmt.Sprintf("%s rose from %s to %s", name,
+				units.Measured(other.Old.Median, other.Unit), units.Measured(other.New.Median, other.Unit)))
 		}
 	}
 	if from, to, ok := rules.Widened(regression.Old.Runs, regression.New.Runs); ok {
@@ -32,7 +33,7 @@ func suspect(regression, other report.Result) string {
 		return "allocations"
 	case other.Unit == "B/op":
 		return "allocated bytes"
-	case other.Quantity == report.CPUTime, other.Quantity == report.PeakMemory && beyond(leastCause):
+	case other.Quantity == report.CPUTime, other.Quantity == report.PeakMemory && beyond(minCauseChange):
 		return other.Name
 	case other.Unit == report.VoluntarySwitches.Unit:
 		// The runtime's monitor and the kernel's time slices switch at a steady rate, so a longer run has more of both.
@@ -40,7 +41,7 @@ func suspect(regression, other report.Result) string {
 		if regression.Quantity == report.WallTime && regression.Change != nil {
 			longer = *regression.Change
 		}
-		if beyond((1+longer)*(1+leastCause) - 1) {
+		if beyond((1+longer)*(1+minCauseChange) - 1) {
 			return other.Name
 		}
 	}

@@ -51,7 +51,8 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 	case errOld != nil || errNew != nil:
 		return nil, errors.Join(errOld, errNew)
 	case options.RunFlag != "":
-		return nil, fmt.Errorf("%s applies to programs that compare runs, and these are saved results. Leave it out, or name two programs", options.RunFlag)
+		return nil, fmt.Errorf("%s applies to programs that compare runs, and these are saved results. "+
+			"Leave it out, or name two programs", options.RunFlag)
 	case before.benchmarks != nil && after.benchmarks != nil:
 		return document, compareFiles(document, before.benchmarks, after.benchmarks, options)
 	case before.diagnosis != nil && after.diagnosis != nil:
@@ -60,7 +61,8 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 	case before.lab != nil && after.lab != nil:
 		return document, compareLabs(document, before.lab, after.lab, options.Plan.Config)
 	}
-	return nil, fmt.Errorf("%s is %s, and %s is %s. Name two of one kind", document.Old, before.kind(), document.New, after.kind())
+	return nil, fmt.Errorf("%s is %s, and %s is %s. Name two of one kind", document.Old, before.kind(), document.New,
+		after.kind())
 }
 
 // dataExtensions mark a missing name as a file of results, and not a package for the go command to look for.

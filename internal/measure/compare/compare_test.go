@@ -51,7 +51,8 @@ func verdicts(document *report.Comparison) (list []string) {
 
 func TestEncodingsReadAlike(t *testing.T) {
 	text := strings.ReplaceAll(runs("Größe-2", 100, ""), "\n", "\r\n")
-	for _, as := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+	for _, as := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian,
+		unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		name := filepath.Join(t.TempDir(), "old.txt")
 		data, _ := as.NewEncoder().Bytes([]byte(text))
 		if err := os.WriteFile(name, data, 0o600); err != nil {
@@ -70,22 +71,28 @@ func TestMatching(t *testing.T) {
 		want                      []string
 	}{
 		{
-			"one name in two packages", "pkg: a\n" + runs("X", 100, "") + "pkg: b\n" + runs("X", 500, ""), "pkg: b\n" + runs("X", 400, ""),
+			"one name in two packages", "pkg: a\n" + runs("X", 100, "") + "pkg: b\n" + runs("X", 500, ""),
+			"pkg: b\n" + runs("X", 400, ""),
 			"Only in old, so not compared: a.X", []string{"b.X sec/op better"},
 		},
-		{"another GOMAXPROCS", runs("X-8", 100, ""), runs("X", 150, ""), "different GOMAXPROCS", []string{"X sec/op worse"}},
+		{
+			"another GOMAXPROCS", runs("X-8", 100, ""), runs("X", 150, ""), "different GOMAXPROCS",
+			[]string{"X sec/op worse"},
+		},
 		{
 			"directions", runs("X", 100, "5 req/s 5 score"), runs("X", 100, "9 req/s 9 score"),
 			"Lower was taken as better for score", []string{"X sec/op same", "X req/s better", "X score worse"},
 		},
 		{"an exact unit", "Unit B assume=exact\nBenchmarkX 1 100 B", "BenchmarkX 1 103 B", "", []string{"X B worse"}},
 		{
-			"one short benchmark", runs("X", 100, "") + "BenchmarkY 1 5 ns/op", runs("X", 100, "") + "BenchmarkY 1 50 ns/op",
+			"one short benchmark", runs("X", 100, "") + "BenchmarkY 1 5 ns/op",
+			runs("X", 100, "") + "BenchmarkY 1 50 ns/op",
 			"Too few runs to be significant: Y", []string{"X sec/op same", "Y sec/op unsure"},
 		},
 	} {
 		document := compareTexts(t, c.before, c.after)
-		if got := verdicts(document); !slices.Equal(got, c.want) || !strings.Contains(strings.Join(document.Notes, " "), c.note) || document.Inconclusive != "" {
+		if got := verdicts(document); !slices.Equal(got, c.want) ||
+			!strings.Contains(strings.Join(document.Notes, " "), c.note) || document.Inconclusive != "" {
 			t.Errorf("%s: %q, with notes %q. %s", c.name, got, document.Notes, document.Inconclusive)
 		}
 	}
@@ -123,7 +130,8 @@ func TestIdenticalFilesSeldomDiffer(t *testing.T) {
 	for _, drift := range []float64{0, 0.15} {
 		wrong := 0.0
 		for range *simulations {
-			if document := compareTexts(t, simulatedFile(random, drift, 0), simulatedFile(random, drift, 0)); document.Has(report.Better) || document.Has(report.Worse) || document.Has(report.Negligible) {
+			if document := compareTexts(t, simulatedFile(random, drift, 0), simulatedFile(random, drift,
+				0)); document.Has(report.Better) || document.Has(report.Worse) || document.Has(report.Negligible) {
 				wrong += 1 / float64(*simulations)
 			}
 		}
@@ -151,10 +159,11 @@ func TestDiagnoses(t *testing.T) {
 		finding("fixed", report.High, 0.5), finding("unseen", report.High, 0.5), finding("hidden", report.High, 0.5),
 		finding("steady", report.High, 0.5), finding("grown", report.Medium, 0.2), finding("eased", report.High, 0.9),
 	}}
-	after := &report.Diagnosis{Health: report.HasFindings, Unchecked: []string{"unseen"}, Ignored: before.Findings[2:3], Findings: []report.Finding{
-		finding("steady", report.High, 0.55), finding("grown", report.High, 0.5), finding("eased", report.High, 0.5),
-		finding("fresh", report.Medium, 0.2), finding("slight", report.Low, 0.05),
-	}}
+	after := &report.Diagnosis{Health: report.HasFindings, Unchecked: []string{"unseen"}, Ignored: before.Findings[2:3],
+		Findings: []report.Finding{
+			finding("steady", report.High, 0.55), finding("grown", report.High, 0.5), finding("eased", report.High, 0.5),
+			finding("fresh", report.Medium, 0.2), finding("slight", report.Low, 0.05),
+		}}
 	document := &report.Comparison{}
 	compareDiagnoses(document, before, after)
 	var got []string

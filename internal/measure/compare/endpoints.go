@@ -25,7 +25,8 @@ func compareEndpoints(document *report.Comparison, before, after *report.Diagnos
 	}
 	document.Notes = append(document.Notes, "A change of latency between two traces may be noise or a different "+
 		"load, so it gets no verdict. To test it, compare the two servers with --load and --metric.")
-	if slices.ContainsFunc(slices.Concat(before.Requests, after.Requests), func(e report.Endpoint) bool { return e.Partial }) {
+	partial := func(e report.Endpoint) bool { return e.Partial }
+	if slices.ContainsFunc(slices.Concat(before.Requests, after.Requests), partial) {
 		document.Notes = append(document.Notes,
 			"* marks a handler that has only its requests that blocked or were sampled, so its figures are biased.")
 	}

@@ -24,7 +24,8 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 		full := label
 		label = func(key benchfile.Key) string { return benchfile.WithoutProcs(full(key)) }
 		pairs = match(before, after, label)
-		note("The names end differently, so the two files seem to have run at different GOMAXPROCS. They were matched without that ending.")
+		note("The names end differently, so the two files seem to have run at different GOMAXPROCS. " +
+			"They were matched without that ending.")
 	}
 	if len(pairs) == 0 {
 		return fmt.Errorf("%s and %s have no benchmark in common. The first has %s, and the second %s",
@@ -45,7 +46,9 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 			guessed[p.Unit] = true
 		}
 	}
-	test := stats.Test{Config: options.Plan.Config, Comparisons: max(count(pairs, func(p pair) bool { return p.primary }), 1)}
+	test := stats.Test{
+		Config: options.Plan.Config, Comparisons: max(count(pairs, func(p pair) bool { return p.primary }), 1),
+	}
 	method := test.Method()
 	document.Results, document.Method = judgeBenchmarks(pairs, test), &method
 
@@ -55,7 +58,8 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 			short = append(short, p.Name)
 		}
 	}
-	advice := fmt.Sprintf("With %s, it takes %d runs of each: use `go test -count %d` or more.", units.Plural(test.Comparisons, "benchmark"), method.MinRuns, method.MinRuns)
+	advice := fmt.Sprintf("With %s, it takes %d runs of each: use `go test -count %d` or more.",
+		units.Plural(test.Comparisons, "benchmark"), method.MinRuns, method.MinRuns)
 	if len(short) == len(pairs) {
 		document.Inconclusive = "Too few runs for anything to be significant. " + advice
 	} else if len(short) > 0 {
@@ -66,7 +70,8 @@ func compareFiles(document *report.Comparison, before, after *benchfile.File, op
 	noteUnmatchedUnits(document, document.Old, quantities(before, label), pairs)
 	noteUnmatchedUnits(document, document.New, quantities(after, label), pairs)
 	if len(guessed) > 0 {
-		note("Lower was taken as better for %s. If it is not, use --higher-is-better, or add a line `Unit NAME better=higher`.", someOf(slices.Collect(maps.Keys(guessed))))
+		note("Lower was taken as better for %s. If it is not, use --higher-is-better, "+
+			"or add a line `Unit NAME better=higher`.", someOf(slices.Collect(maps.Keys(guessed))))
 	}
 	noteConditions(document, before, after)
 	return nil
@@ -86,13 +91,18 @@ func noteConditions(document *report.Comparison, before, after *benchfile.File) 
 		document.Notes = append(document.Notes, "A test or benchmark failed in "+document.New+".")
 	}
 	if before.CPU != after.CPU && before.CPU != "" && after.CPU != "" {
-		document.Notes = append(document.Notes, fmt.Sprintf("The files come from different CPUs, %s and %s, so a change may be the machine's.", before.CPU, after.CPU))
+		document.Notes = append(document.Notes, fmt.Sprintf("The files come from different CPUs, %s and %s, "+
+			"so a change may be the machine's.", before.CPU, after.CPU))
 	}
-	times := slices.DeleteFunc(slices.Clone(document.Results), func(r report.Result) bool { return r.Unit != benchfile.TimeUnit })
+	times := slices.DeleteFunc(slices.Clone(document.Results), func(r report.Result) bool {
+		return r.Unit != benchfile.TimeUnit
+	})
 	rose := count(times, func(r report.Result) bool { return r.New.Median > r.Old.Median })
 	fell := count(times, func(r report.Result) bool { return r.New.Median < r.Old.Median })
-	if len(times) >= manyBenchmarks && max(rose, fell)*10 >= len(times)*9 && (document.Has(report.Worse) || document.Has(report.Better)) {
-		document.Notes = append(document.Notes, "Nearly every benchmark moved the same way, as they would if the machine's speed changed between the two files. --base runs both versions in turn, which cancels that.")
+	if len(times) >= manyBenchmarks && max(rose, fell)*10 >= len(times)*9 &&
+		(document.Has(report.Worse) || document.Has(report.Better)) {
+		document.Notes = append(document.Notes, "Nearly every benchmark moved the same way, as they would "+
+			"if the machine's speed changed between the two files. --base runs both versions in turn, which cancels that.")
 	}
 }
 
@@ -138,7 +148,9 @@ func match(before, after *benchfile.File, label func(benchfile.Key) string) (pai
 	for _, series := range before.Series {
 		quantity := report.Quantity{Name: label(series.Key), Unit: series.Unit}
 		if values, ok := later[quantity]; ok {
-			pairs = append(pairs, pair{quantity, series.Values, values, series.Primary, before.Exact(series.Unit) || after.Exact(series.Unit)})
+			pairs = append(pairs, pair{
+				quantity, series.Values, values, series.Primary, before.Exact(series.Unit) || after.Exact(series.Unit),
+			})
 		}
 	}
 	return pairs

@@ -16,25 +16,29 @@ func compareLabs(document *report.Comparison, before, after *report.Lab, rules s
 	for _, row := range earlier {
 		if at := slices.IndexFunc(later, func(other labRow) bool { return other.Quantity == row.Quantity }); at >= 0 {
 			if max(len(row.runs), len(later[at].runs)) > stats.MaxRuns {
-				return fmt.Errorf("%s has more than %s runs in one file. Compare fewer", row.Name, units.Count(stats.MaxRuns))
+				return fmt.Errorf("%s has more than %s runs in one file. Compare fewer", row.Name,
+					units.Count(stats.MaxRuns))
 			}
 			pairs = append(pairs, pair{Quantity: row.Quantity, before: row.runs, after: later[at].runs, primary: true})
 		}
 	}
 	if len(pairs) == 0 {
-		return fmt.Errorf("%s and %s have no measured row in common. Run the same experiments for both", document.Old, document.New)
+		return fmt.Errorf("%s and %s have no measured row in common. Run the same experiments for both",
+			document.Old, document.New)
 	}
 	test := stats.Test{Config: rules, Comparisons: len(pairs)}
 	method := test.Method()
 	document.Results, document.Method = judgeBenchmarks(pairs, test), &method
 	if !slices.ContainsFunc(pairs, func(p pair) bool { return test.CanReject(len(p.before), len(p.after)) }) {
-		document.Inconclusive = fmt.Sprintf("Too few runs for anything to be significant. With %s, use `schedscope lab --runs %d` or more.", units.Plural(len(pairs), "row"), method.MinRuns)
+		document.Inconclusive = fmt.Sprintf("Too few runs for anything to be significant. With %s, "+
+			"use `schedscope lab --runs %d` or more.", units.Plural(len(pairs), "row"), method.MinRuns)
 	}
 	noteUnmatched(document, document.Old, rowNames(earlier), pairs)
 	noteUnmatched(document, document.New, rowNames(later), pairs)
 	document.Notes = append(document.Notes, labDifferences(document, before, after)...)
 	if document.Has(report.Worse) || document.Has(report.Better) {
-		document.Notes = append(document.Notes, "Two labs are not interleaved, so the machine's own drift can pass for a change. Run both again before you rely on a row.")
+		document.Notes = append(document.Notes, "Two labs are not interleaved, "+
+			"so the machine's own drift can pass for a change. Run both again before you rely on a row.")
 	}
 	return nil
 }
@@ -48,7 +52,10 @@ func labRows(lab *report.Lab) (rows []labRow) {
 	for _, e := range lab.Experiments {
 		for _, row := range e.Rows {
 			if row.Sample != nil && len(row.Runs) > 0 {
-				rows = append(rows, labRow{report.Quantity{Name: e.Name + ": " + row.Name, Unit: row.Unit, HigherIsBetter: row.HigherIsBetter}, row.Runs})
+				rows = append(rows, labRow{
+					report.Quantity{Name: e.Name + ": " + row.Name, Unit: row.Unit, HigherIsBetter: row.HigherIsBetter},
+					row.Runs,
+				})
 			}
 		}
 	}
@@ -86,7 +93,8 @@ func labDifferences(document *report.Comparison, before, after *report.Lab) (not
 			length = "--quick"
 		}
 		return [][2]string{
-			{"The CPU", m.CPU + " with " + units.Plural(m.Cores, "core")}, {"GOMAXPROCS", fmt.Sprint(m.GOMAXPROCS)}, {"The quota", quota},
+			{"The CPU", m.CPU + " with " + units.Plural(m.Cores, "core")}, {"GOMAXPROCS", fmt.Sprint(m.GOMAXPROCS)},
+			{"The quota", quota},
 			{"The system", m.OS + "/" + m.Arch + " " + m.Kernel}, {"Go", m.Go}, {"The length", length},
 		}
 	}

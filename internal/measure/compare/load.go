@@ -41,7 +41,8 @@ var documentStart = regexp.MustCompile(`^\s*\{\s*"(schema|document)"`)
 
 func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	if _, err := os.Stat(name); err == nil && !isSaved(workload.Subject{Target: name}) {
-		return saved{}, fmt.Errorf("%s is a program, and the other side is not. Name two programs, or two files of results", name)
+		return saved{}, fmt.Errorf("%s is a program, and the other side is not. Name two programs, "+
+			"or two files of results", name)
 	}
 	data, err := detect.ReadText(ctx, name, stdin, maxFileSize+1)
 	switch {
@@ -50,11 +51,13 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 	case err != nil:
 		return saved{}, err
 	case len(data) > maxFileSize:
-		return saved{}, fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`", name, maxFileSize>>20)
+		return saved{}, fmt.Errorf("%s is over %d MB. Keep only its results, as with `grep -E '^(Benchmark|pkg:)'`",
+			name, maxFileSize>>20)
 	case len(bytes.TrimSpace(data)) == 0:
 		return saved{}, fmt.Errorf("%s is empty. Check the command that wrote it", name)
 	case detect.IsTrace(data):
-		return saved{}, fmt.Errorf("%s is an execution trace. Save `schedscope diagnose --json` of each trace, and compare those", name)
+		return saved{}, fmt.Errorf("%s is an execution trace. Save `schedscope diagnose --json` of each trace, "+
+			"and compare those", name)
 	}
 	var header report.Header
 	if err := json.Unmarshal(data, &header); header.Document != "" || err != nil && documentStart.Match(data) {
@@ -65,7 +68,8 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 		return saved{}, fmt.Errorf("%s holds no whole benchmark result. %s", name, file.DroppedNote(name))
 	}
 	if len(file.Series) == 0 {
-		return saved{}, fmt.Errorf("%s holds no benchmark results. Write it with `go test -run '^$' -bench . -count 10`", name)
+		return saved{}, fmt.Errorf("%s holds no benchmark results. "+
+			"Write it with `go test -run '^$' -bench . -count 10`", name)
 	}
 	return saved{benchmarks: file}, nil
 }
@@ -79,7 +83,8 @@ func loadDocument(name string, data []byte) (document saved, err error) {
 	case header.Document == report.DiagnosisDocument:
 		document.diagnosis, err = report.Decode[report.Diagnosis](data)
 	default:
-		err = fmt.Errorf("is a %q document, which can't be compared. Name two diagnoses, two lab documents, or two files of benchmark output", header.Document)
+		err = fmt.Errorf("is a %q document, which can't be compared. Name two diagnoses, two lab documents, "+
+			"or two files of benchmark output", header.Document)
 	}
 	if err != nil {
 		return saved{}, fmt.Errorf("%s %w", name, err)

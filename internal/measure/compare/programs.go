@@ -28,7 +28,7 @@ func comparePrograms(ctx context.Context, document *report.Comparison, options O
 	var variants []trial.Variant
 	var workloads []*workload.Workload
 	// The two directories' names are of one length, since even the length of a program's path can shift its speed.
-	// The new side goes first, so that a fault in the user's setup is not blamed on the copy of the base.
+	// The new side goes first, so that a mistake in the user's setup is not blamed on the copy of the base.
 	for _, side := range []struct {
 		role, name string
 		subject    workload.Subject

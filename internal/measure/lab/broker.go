@@ -22,22 +22,26 @@ import (
 )
 
 const (
-	brokerPatience = 10 * time.Second
+	brokerTimeout = 10 * time.Second
 	// After this long with no message, the rest are taken as dropped.
-	arrivalPatience = 300 * time.Millisecond
+	arrivalTimeout = 300 * time.Millisecond
 )
 
 var (
 	arrived = report.Quantity{Name: "arrived", Unit: report.ShareUnit, HigherIsBetter: true}
 	// paho adds no port of its own, except to WebSocket addresses.
-	brokerPorts = map[string]string{"mqtt": "1883", "tcp": "1883", "mqtts": "8883", "ssl": "8883", "tls": "8883", "ws": "80", "wss": "443"}
+	brokerPorts = map[string]string{
+		"mqtt": "1883", "tcp": "1883", "mqtts": "8883", "ssl": "8883", "tls": "8883", "ws": "80", "wss": "443",
+	}
 )
 
 // brokerURL completes what the user gave. Its error does not repeat that, since it may hold a password.
 func brokerURL(given, password string) (*url.URL, error) {
 	address, err := url.Parse(given)
-	if err != nil || brokerPorts[address.Scheme] == "" || address.Hostname() == "" || strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
-		return nil, errors.New("--broker takes a URL such as mqtt://user:password@host:1883, with mqtt, mqtts, ws or wss as its scheme. Percent-encode any of /?#% in the password")
+	if err != nil || brokerPorts[address.Scheme] == "" || address.Hostname() == "" ||
+		strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
+		return nil, errors.New("--broker takes a URL such as mqtt://user:password@host:1883, with mqtt, mqtts, " +
+			"ws or wss as its scheme. Percent-encode any of /?#% in the password")
 	}
 	if address.Port() == "" {
 		address.Host = net.JoinHostPort(address.Hostname(), brokerPorts[address.Scheme])
@@ -58,9 +62,10 @@ func checkBroker(ctx context.Context, given, password string) (string, error) {
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	} else if err != nil {
-		return "", fmt.Errorf("can't use the broker at %s: %w. Check its address and your credentials, or leave out --broker to use the built-in sink", address.Host, err)
+		return "", fmt.Errorf("can't use the broker at %s: %w. Check its address and your credentials, "+
+			"or leave out --broker to use the built-in sink", address.Host, err)
 	}
-	client.Disconnect(uint(brokerPatience.Milliseconds()))
+	client.Disconnect(uint(brokerTimeout.Milliseconds()))
 	return address.String(), nil
 }
 
@@ -73,7 +78,7 @@ func connectUnless(ctx context.Context, broker string) (mqtt.Client, error) {
 	}
 	// A broker need not take an identifier of more than 23 characters.
 	options := mqtt.NewClientOptions().SetClientID("schedscope" + rand.Text()[:12]).SetProtocolVersion(4).
-		SetAutoReconnect(false).SetConnectTimeout(brokerPatience)
+		SetAutoReconnect(false).SetConnectTimeout(brokerTimeout)
 	// AddBroker would escape the password's percent signs a second time.
 	options.Servers = []*url.URL{address}
 	client := mqtt.NewClient(options)
@@ -86,8 +91,8 @@ func await(ctx context.Context, token mqtt.Token) error {
 		return token.Error()
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-time.After(brokerPatience):
-		return fmt.Errorf("no answer in %v", brokerPatience)
+	case <-time.After(brokerTimeout):
+		return fmt.Errorf("no answer in %v", brokerTimeout)
 	}
 }
 
@@ -103,7 +108,9 @@ type broker struct {
 }
 
 func openBroker(ctx context.Context, s setup) (_ fixture, err error) {
-	b := &broker{url: s.Broker, prefix: "schedscope/lab/" + rand.Text()[:8] + "/", stopSink: func() {}, received: map[string]int{}}
+	b := &broker{
+		url: s.Broker, prefix: "schedscope/lab/" + rand.Text()[:8] + "/", stopSink: func() {}, received: map[string]int{},
+	}
 	if b.url == "" {
 		if b.url, b.stopSink, err = startSink(); err != nil {
 			return nil, err
@@ -126,7 +133,7 @@ func openBroker(ctx context.Context, s setup) (_ fixture, err error) {
 }
 
 func (b *broker) close() {
-	b.subscriber.Disconnect(uint(arrivalPatience.Milliseconds()))
+	b.subscriber.Disconnect(uint(arrivalTimeout.Milliseconds()))
 	b.stopSink()
 }
 
@@ -138,18 +145,20 @@ func (b *broker) around(ctx context.Context, s setup, run func(setup) (reading, 
 		return got, err
 	}
 	sent, received := warmMessages+s.messages(), 0
-	for patience, last := brokerPatience, time.Now(); received < sent && time.Since(last) < patience; time.Sleep(time.Millisecond) {
+	timeout, last := brokerTimeout, time.Now()
+	for ; received < sent && time.Since(last) < timeout; time.Sleep(time.Millisecond) {
 		if ctx.Err() != nil {
 			return got, context.Cause(ctx)
 		}
 		b.mu.Lock()
 		if now := b.received[s.Topic]; now > received {
-			received, last, patience = now, time.Now(), arrivalPatience
+			received, last, timeout = now, time.Now(), arrivalTimeout
 		}
 		b.mu.Unlock()
 	}
 	if received == 0 {
-		return got, fmt.Errorf("published %d messages, and none reached the subscriber. Check that this user may publish and subscribe under schedscope/lab/", sent)
+		return got, fmt.Errorf("published %d messages, and none reached the subscriber. "+
+			"Check that this user may publish and subscribe under schedscope/lab/", sent)
 	}
 	return got.with(arrived, float64(received)/float64(sent)), nil
 }

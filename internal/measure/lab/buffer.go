@@ -25,8 +25,9 @@ var (
 )
 
 var bufferExperiment = &experiment{
-	name:     "buffer",
-	question: "How many non-blocking sends fail at capacity N, with λ sends and R = 10,000 polls a second? The model says max(0, 1 − N·R/λ).",
+	name: "buffer",
+	question: "How many non-blocking sends fail at capacity N, " +
+		"with λ sends and R = 10,000 polls a second? The model says max(0, 1 − N·R/λ).",
 	claim: claim{
 		text: "A buffer of 1 loses most sends even if it is polled ten times as often as it is sent to: %s fail.",
 		of:   cell{row: "N=1, steady 1,000/s"}, unit: report.ShareUnit, atLeast: 0.5,
@@ -36,7 +37,8 @@ var bufferExperiment = &experiment{
 		for _, p := range producers {
 			for _, capacity := range capacities {
 				variants = append(variants, variant{
-					name: p.row(capacity), measure: report.Quantity{Name: "sends that fail", Unit: report.ShareUnit}, procs: 1,
+					name:    p.row(capacity),
+					measure: report.Quantity{Name: "sends that fail", Unit: report.ShareUnit}, procs: 1,
 					run: func() (reading, error) { return p.measure(s, capacity), nil },
 				})
 			}
@@ -58,11 +60,13 @@ var bufferExperiment = &experiment{
 			if worst <= closeEnough {
 				fits = append(fits, p.name)
 			} else {
-				remarks = append(remarks, fmt.Sprintf("For %s, the model is out by up to %s of the sends.", p.name, units.Percent(worst)))
+				remarks = append(remarks,
+					fmt.Sprintf("For %s, the model is out by up to %s of the sends.", p.name, units.Percent(worst)))
 			}
 		}
 		if len(fits) > 0 {
-			remarks = append(remarks, fmt.Sprintf("For %s, the model is right to within %s of the sends.", strings.Join(fits, " and "), units.Percent(closeEnough)))
+			remarks = append(remarks, fmt.Sprintf("For %s, the model is right to within %s of the sends.",
+				strings.Join(fits, " and "), units.Percent(closeEnough)))
 		}
 		return remarks
 	},

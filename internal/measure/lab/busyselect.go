@@ -38,7 +38,8 @@ var busySelectExperiment = &experiment{
 		return slices.Concat(idle, shared)
 	},
 	remarks: func(r results) []string {
-		return r.remark("The neighbour is slowed and not starved: it finished every time, and took %s as long.", "beside default", "beside blocking")
+		return r.remark("The neighbour is slowed and not starved: it finished every time, and took %s as long.",
+			"beside default", "beside blocking")
 	},
 }
 

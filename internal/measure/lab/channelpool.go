@@ -12,7 +12,8 @@ var channelPoolExperiment = &experiment{
 		text: "Pooling is about four times as fast: a new reply channel takes %s as long as a pooled one.",
 		of:   cell{row: "new"}, over: cell{row: "pooled"}, atLeast: 3,
 	},
-	advice: "Pool reply channels only where a profile shows their allocation, and never put back one that a late reply may still reach.",
+	advice: "Pool reply channels only where a profile shows their allocation, " +
+		"and never put back one that a late reply may still reach.",
 	variants: func(s setup) []variant {
 		pool := sync.Pool{New: func() any { return make(chan int, 1) }}
 		fresh := func(receive func(chan int)) func(int) {

@@ -65,13 +65,15 @@ func (c claim) judge(r results) (_ report.ClaimStatus, _ *report.Evidence, reaso
 	}
 	switch in := evidence.Interval; {
 	case in == nil:
-		return report.ClaimInconclusive, evidence, fmt.Sprintf("It takes %d rounds to decide, and this had %d.", r.test.MinRuns(), len(r.runs(c.of)))
+		return report.ClaimInconclusive, evidence, fmt.Sprintf("It takes %d rounds to decide, and this had %d.",
+			r.test.MinRuns(), len(r.runs(c.of)))
 	case c.atMost > 0 && in.High <= bound, c.atLeast > 0 && in.Low >= bound:
 		return report.ClaimHolds, evidence, ""
 	case in.Low > bound, in.High < bound:
 		return report.ClaimDoesNotHold, evidence, ""
 	}
-	return report.ClaimInconclusive, evidence, "The interval includes the claim's bound. More --runs or a quieter machine may decide it."
+	return report.ClaimInconclusive, evidence, "The interval includes the claim's bound. " +
+		"More --runs or a quieter machine may decide it."
 }
 
 // quantity names the claim's figure: its measure, and the rows that it comes from.

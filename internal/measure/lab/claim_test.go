@@ -46,7 +46,9 @@ func TestJudge(t *testing.T) {
 		{"a count of three", claim{of: a, atMost: 0.5}, constant(3), constant(1), report.ClaimDoesNotHold, 3},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			got, evidence, reason := test.claim.judge(results{[]report.LabRow{builtRow("a", test.a...), builtRow("b", test.b...)}, pairedTest(0.01)})
+			got, evidence, reason := test.claim.judge(results{
+				[]report.LabRow{builtRow("a", test.a...), builtRow("b", test.b...)}, pairedTest(0.01),
+			})
 			if got != test.want || math.Abs(evidence.Value-test.value) > 0.01*test.value {
 				t.Errorf("%s on %v, want %s on %v", got, evidence.Value, test.want, test.value)
 			}
@@ -60,7 +62,9 @@ func TestJudge(t *testing.T) {
 func TestRatioToZeroDecidesNothing(t *testing.T) {
 	c := claim{of: cell{row: "a"}, over: cell{row: "b"}, atLeast: 2}
 	for _, above := range []float64{0, 5} {
-		got, evidence, _ := c.judge(results{[]report.LabRow{builtRow("a", constant(above)...), builtRow("b", constant(0)...)}, pairedTest(0.01)})
+		got, evidence, _ := c.judge(results{
+			[]report.LabRow{builtRow("a", constant(above)...), builtRow("b", constant(0)...)}, pairedTest(0.01),
+		})
 		if got != report.ClaimInconclusive || evidence != nil {
 			t.Errorf("%v over 0 is %s, with %v", above, got, evidence)
 		}
@@ -75,7 +79,8 @@ func TestATruthOnTheBoundIsSeldomDecided(t *testing.T) {
 		var a, b []float64
 		for range fullPace.rounds {
 			drift := math.Exp(random.NormFloat64())
-			a, b = append(a, 2*drift*math.Exp(0.2*random.NormFloat64())), append(b, drift*math.Exp(0.2*random.NormFloat64()))
+			a, b = append(a, 2*drift*math.Exp(0.2*random.NormFloat64())), append(b,
+				drift*math.Exp(0.2*random.NormFloat64()))
 		}
 		rows := []report.LabRow{{Name: "a", Sample: &report.Sample{Runs: a}}, {Name: "b", Sample: &report.Sample{Runs: b}}}
 		if got, _, _ := c.judge(results{rows, pairedTest(fullPace.alpha)}); got != report.ClaimInconclusive {

@@ -16,7 +16,8 @@ var densityExperiment = &experiment{
 		text: "There is a cliff: waking one goroutine takes %s as long among 50,000 as among 1,000.",
 		of:   cell{row: "one of 50,000"}, over: cell{row: "one of 1,000"}, atLeast: 8,
 	},
-	advice: "Count the goroutines that are runnable together, not those that exist, and spread out a wake-up that reaches thousands.",
+	advice: "Count the goroutines that are runnable together, not those that exist, " +
+		"and spread out a wake-up that reaches thousands.",
 	variants: func(s setup) []variant {
 		var singly, atOnce []variant
 		for _, count := range []int{1000, 10_000, 50_000} {
@@ -86,7 +87,8 @@ func (s setup) wakeAtOnce(count int) reading {
 		close(release)
 		ended.Wait()
 		typical.add(waits.median())
-		longest.add(max(waits.quantile(1), leastOperation))
+		longest.add(max(waits.quantile(1), minOperationSeconds))
 	})
-	return reading{Value: typical.median()}.with(seconds("last"), longest.median()).with(switchRate, float64(count)/longest.median())
+	got := reading{Value: typical.median()}.with(seconds("last"), longest.median())
+	return got.with(switchRate, float64(count)/longest.median())
 }

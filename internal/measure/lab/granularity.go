@@ -25,7 +25,8 @@ var granularityExperiment = &experiment{
 		text: "A goroutine an item is slower: on items of 300 ns it takes %s as long as a goroutine a chunk.",
 		of:   cell{row: "300 ns, each"}, over: cell{row: "300 ns, chunks"}, atLeast: 1.11,
 	},
-	advice: "Below the break-even size, give each goroutine a range of items, as kit's par does.",
+	advice: "Below the break-even size, give each goroutine a range of items, " +
+		"as github.com/schedscope/schedscope/kit/par does.",
 	variants: func(s setup) (variants []variant) {
 		for _, write := range []bool{false, true} {
 			measure := seconds("one item")
@@ -35,7 +36,9 @@ var granularityExperiment = &experiment{
 			for _, size := range itemSizes {
 				for _, each := range []bool{true, false} {
 					b := batch{size: size, each: each, write: write}
-					variants = append(variants, variant{name: b.name(), measure: measure, run: func() (reading, error) { return b.measure(s), nil }})
+					variants = append(variants, variant{
+						name: b.name(), measure: measure, run: func() (reading, error) { return b.measure(s), nil },
+					})
 				}
 			}
 		}

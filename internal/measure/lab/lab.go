@@ -83,7 +83,8 @@ func Run(ctx context.Context, options Options) (*report.Lab, error) {
 			continue
 		}
 		options.Progress.Step(fmt.Sprintf("Measuring %s (%d of %d)", e.name, i+1, len(chosen)))
-		result, err := e.measure(ctx, s, trial.Plan{Config: pairedTest(pace.alpha).Config, Runs: pace.rounds, Progress: options.Progress.Detail}, runChild)
+		plan := trial.Plan{Config: pairedTest(pace.alpha).Config, Runs: pace.rounds, Progress: options.Progress.Detail}
+		result, err := e.measure(ctx, s, plan, runChild)
 		document.Experiments = append(document.Experiments, result)
 		if document.Interrupted = errors.Is(err, interrupt.ErrInterrupted) || ctx.Err() != nil; document.Interrupted {
 			if i == 0 && result.Rounds == 0 {
@@ -118,7 +119,10 @@ func List(names []string) (*report.Lab, error) {
 }
 
 func newDocument() *report.Lab {
-	return &report.Lab{Header: report.Header{Schema: report.Schema, Document: report.LabDocument}, Machine: host.Describe(), Notes: []string{}}
+	return &report.Lab{
+		Header: report.Header{Schema: report.Schema, Document: report.LabDocument}, Machine: host.Describe(),
+		Notes: []string{},
+	}
 }
 
 func newSetup(machine report.Machine, pace pace) setup {

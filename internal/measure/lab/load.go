@@ -14,7 +14,7 @@ const (
 	sampleTime   = 60 * time.Millisecond
 	firstSamples = 5
 	// An idle machine gives over 95%, and one busy thread beside two of ours leaves 75% or less.
-	leastShare = 0.85
+	minShare = 0.85
 )
 
 // load finds other work by asking for every core and seeing how much CPU
@@ -45,9 +45,10 @@ func (l *load) sample(times int) {
 }
 
 func (l *load) warning() string {
-	if l.got >= leastShare*l.asked {
+	if l.got >= minShare*l.asked {
 		return ""
 	}
-	return fmt.Sprintf("The machine is busy: the lab got only %s of the CPU that it asked for. Times will be too long and verdicts may be wrong, so stop other work and run it again.",
+	return fmt.Sprintf("The machine is busy: the lab got only %s of the CPU that it asked for. "+
+		"Times will be too long and verdicts may be wrong, so stop other work and run it again.",
 		units.Percent(l.got/l.asked))
 }

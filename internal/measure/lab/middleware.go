@@ -23,7 +23,10 @@ var middlewareExperiment = &experiment{
 	advice: "A select that runs once is no busy loop, so keep the check if it is useful, and add no Sleep to it.",
 	variants: func(s setup) []variant {
 		row := func(name string, admit func(*http.Request) bool) variant {
-			return variant{name: name, measure: seconds("p99 of 8 clients"), run: func() (reading, error) { return s.serveThrough(admit) }}
+			return variant{
+				name: name, measure: seconds("p99 of 8 clients"),
+				run: func() (reading, error) { return s.serveThrough(admit) },
+			}
 		}
 		checked := func(otherwise func()) func(*http.Request) bool {
 			return func(r *http.Request) bool {
@@ -63,7 +66,8 @@ func (s setup) serveThrough(admit func(*http.Request) bool) (reading, error) {
 	failed := make(chan error, 2)
 	go func() { failed <- http.Serve(strictListener{listener}, handler) }()
 
-	client, address := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}, "http://"+listener.Addr().String()
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
+	address := "http://" + listener.Addr().String()
 	latencies := make([]sample, clients)
 	var group errgroup.Group
 	warmHeap()
@@ -94,7 +98,8 @@ func (s setup) serveThrough(admit func(*http.Request) bool) (reading, error) {
 	}
 	all := slices.Concat(latencies...)
 	rate := report.Quantity{Name: "requests/s", Unit: "requests/s", HigherIsBetter: true}
-	return reading{Value: all.quantile(0.99)}.with(seconds("p50"), all.median()).with(rate, float64(len(all)+clients*warmRequests)/time.Since(started).Seconds()), nil
+	perSecond := float64(len(all)+clients*warmRequests) / time.Since(started).Seconds()
+	return reading{Value: all.quantile(0.99)}.with(seconds("p50"), all.median()).with(rate, perSecond), nil
 }
 
 // strictListener ends Serve when descriptors run out. Serve would otherwise wait and retry for ever.

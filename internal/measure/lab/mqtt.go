@@ -16,13 +16,14 @@ import (
 
 var mqttExperiment = &experiment{
 	name:     "mqtt",
-	question: "Does the paho MQTT client publish faster on one P, or without token.Wait?",
+	question: "Does the paho MQTT client publish faster on one core (GOMAXPROCS=1), or without token.Wait?",
 	claim: claim{
 		text: "GOMAXPROCS=1 is faster: one client that waits for each QoS 0 message takes %s as long at the default.",
 		of:   cell{row: "1 client, Wait"}, over: cell{row: "1 client, Wait, 1 P"}, atLeast: 1.1,
 	},
-	advice: "One P can suit a process that is a single chain of hand-offs, so try it with `schedscope tune`, under the real number of clients.",
-	open:   openBroker,
+	advice: "GOMAXPROCS=1 can suit a process that is a single chain of hand-offs, so try it with `schedscope tune`, " +
+		"under the real number of clients.",
+	open: openBroker,
 	variants: func(s setup) (variants []variant) {
 		for _, clients := range []int{1, 8} {
 			for _, wait := range []bool{true, false} {
@@ -30,7 +31,10 @@ var mqttExperiment = &experiment{
 				if wait {
 					name = units.Plural(clients, "client") + ", Wait"
 				}
-				usual := variant{name: name, measure: seconds("one message"), run: func() (reading, error) { return s.publish(clients, wait) }}
+				usual := variant{
+					name: name, measure: seconds("one message"),
+					run: func() (reading, error) { return s.publish(clients, wait) },
+				}
 				single := usual
 				single.name, single.procs = name+", 1 P", 1
 				if s.Procs < 2 {
@@ -45,12 +49,13 @@ var mqttExperiment = &experiment{
 		remarks := slices.Concat(
 			r.remark("With 8 clients, the default takes %s as long as one P.", "8 clients, Wait", "8 clients, Wait, 1 P"),
 			r.remark("Without Wait, one client takes %s as long as with it.", "1 client, no Wait", "1 client, Wait"))
-		least := 1.0
+		lowest := 1.0
 		for _, row := range r.rows {
-			least = slices.Min(append([]float64{least}, r.runs(cell{row.Name, arrived.Name})...))
+			lowest = slices.Min(append([]float64{lowest}, r.runs(cell{row.Name, arrived.Name})...))
 		}
-		if least < 1 {
-			remarks = append(remarks, fmt.Sprintf("In the worst run only %.1f%% of the messages reached the subscriber. QoS 0 lets a broker drop them.", 100*least))
+		if lowest < 1 {
+			remarks = append(remarks, fmt.Sprintf("In the worst run only %.1f%% of the messages reached the "+
+				"subscriber. QoS 0 lets a broker drop them.", 100*lowest))
 		}
 		return remarks
 	},
@@ -71,7 +76,7 @@ func (s setup) publish(clients int, wait bool) (reading, error) {
 		if err != nil {
 			return reading{}, err
 		}
-		defer client.Disconnect(uint(brokerPatience.Milliseconds()))
+		defer client.Disconnect(uint(brokerTimeout.Milliseconds()))
 		connected = append(connected, client)
 	}
 	payload := make([]byte, payloadBytes)
@@ -81,7 +86,8 @@ func (s setup) publish(clients int, wait bool) (reading, error) {
 			group.Go(func() error {
 				for left := messages / clients; left > 0; left-- {
 					// Messages leave in order, so the last one's token stands for them all.
-					if token := client.Publish(s.Topic, 0, false, payload); (wait || left == 1) && token.Wait() && token.Error() != nil {
+					token := client.Publish(s.Topic, 0, false, payload)
+					if (wait || left == 1) && token.Wait() && token.Error() != nil {
 						return token.Error()
 					}
 				}
@@ -97,7 +103,8 @@ func (s setup) publish(clients int, wait bool) (reading, error) {
 	elapsed, after, messages := time.Since(started), host.Usage(), float64(s.messages())
 	got := reading{Value: elapsed.Seconds() / messages}
 	if after.Switches > 0 {
-		got = got.with(report.Quantity{Name: "OS switches", Unit: "switches"}, float64(after.Switches-before.Switches)/messages)
+		got = got.with(report.Quantity{Name: "OS switches", Unit: "switches"},
+			float64(after.Switches-before.Switches)/messages)
 	}
 	return got, errors.Join(errWarm, errTimed)
 }

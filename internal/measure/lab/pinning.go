@@ -21,13 +21,17 @@ var pinningExperiment = &experiment{
 	},
 	advice: "Pin only where `schedscope tune --cpus` or `--numa` shows a gain for your own program.",
 	variants: func(s setup) []variant {
-		// Workers take half of the CPUs, so that the kernel has somewhere to move them and pinning the process restricts it.
+		// Workers take half of the CPUs, so that the kernel has somewhere to move them and pinning
+		// the process restricts it.
 		workers := max(min(s.Procs, len(s.CPUs))/2, 1)
 		for _, node := range s.Nodes {
 			workers = min(workers, len(node))
 		}
 		chosen := s.CPUs[:min(workers, len(s.CPUs))]
-		speeds := []variant{{name: "unpinned"}, {name: "process pinned", cpus: chosen}, {name: "each worker pinned"}, {name: "one NUMA node"}}
+		speeds := []variant{
+			{name: "unpinned"}, {name: "process pinned", cpus: chosen}, {name: "each worker pinned"},
+			{name: "one NUMA node"},
+		}
 		if len(s.Nodes) > 1 {
 			speeds[3].cpus = s.Nodes[0]
 		} else {

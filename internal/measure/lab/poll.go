@@ -15,17 +15,19 @@ var pollExperiment = &experiment{
 		text: "epoll scales better: among 1,000 descriptors, select(2) takes %s as long.",
 		of:   cell{row: "select(2) on 1,000"}, over: cell{row: "epoll on 1,000"}, atLeast: 3,
 	},
-	advice: "Leave waiting to the runtime, whose poller is epoll on Linux. Go's select statement has nothing to do with select(2).",
+	advice: "Leave waiting to the runtime, whose poller is epoll on Linux. " +
+		"Go's select statement has nothing to do with select(2).",
 	variants: func(s setup) (variants []variant) {
 		for _, count := range []int{1, 10, 100, 1000} {
 			row := func(call string, open func(int) (host.Poller, error)) variant {
-				return variant{name: call + " on " + units.Count(count), measure: seconds("one call"), run: func() (reading, error) {
-					poller, err := open(count)
-					if err != nil {
-						return reading{}, err
-					}
-					return s.timePolls(poller)
-				}}
+				return variant{name: call + " on " + units.Count(count), measure: seconds("one call"),
+					run: func() (reading, error) {
+						poller, err := open(count)
+						if err != nil {
+							return reading{}, err
+						}
+						return s.timePolls(poller)
+					}}
 			}
 			variants = append(variants, row("select(2)", host.Select), row("epoll", host.Epoll))
 		}

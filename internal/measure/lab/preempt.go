@@ -10,18 +10,19 @@ import (
 
 var preemptExperiment = &experiment{
 	name:     "preempt",
-	question: "How long does a woken goroutine wait for a P that CPU-bound goroutines share?",
+	question: "How long does a woken goroutine wait for a core (P) that CPU-bound goroutines share?",
 	claim: claim{
-		text: "Preemption bounds the wait at about one time slice: a goroutine woken by the network waits %s as long behind 64 as behind 1.",
-		of:   cell{row: "network, behind 64"}, over: cell{row: "network, behind 1"}, atMost: 3,
+		text: "Preemption bounds the wait at about one time slice: " +
+			"a goroutine woken by the network waits %s as long behind 64 as behind 1.",
+		of: cell{row: "network, behind 64"}, over: cell{row: "network, behind 1"}, atMost: 3,
 	},
 	advice: "Keep CPU-bound goroutines fewer than GOMAXPROCS in a process that must also answer quickly.",
 	variants: func(setup) (variants []variant) {
-		add := func(source string, run func(hogs int) (reading, error)) {
-			for _, hogs := range []int{1, 8, 64} {
+		add := func(source string, run func(spinners int) (reading, error)) {
+			for _, spinners := range []int{1, 8, 64} {
 				variants = append(variants, variant{
-					name: fmt.Sprintf("%s, behind %d", source, hogs), measure: seconds("wait to run"), procs: 1,
-					run: func() (reading, error) { return run(hogs) },
+					name: fmt.Sprintf("%s, behind %d", source, spinners), measure: seconds("wait to run"), procs: 1,
+					run: func() (reading, error) { return run(spinners) },
 				})
 			}
 		}
@@ -31,13 +32,13 @@ var preemptExperiment = &experiment{
 	},
 }
 
-// hog starts goroutines that compute until stop is called. The first to run calls first.
-func hog(count int, first func()) (stop func()) {
+// startSpinners starts goroutines that compute until stop is called. The first to run calls first.
+func startSpinners(count int, first func()) (stop func()) {
 	var stopped atomic.Bool
 	var once sync.Once
-	var hogs sync.WaitGroup
+	var spinners sync.WaitGroup
 	for range count {
-		hogs.Go(func() {
+		spinners.Go(func() {
 			once.Do(first)
 			for !stopped.Load() {
 				keep(compute(1000))
@@ -46,20 +47,20 @@ func hog(count int, first func()) (stop func()) {
 	}
 	return func() {
 		stopped.Store(true)
-		hogs.Wait()
+		spinners.Wait()
 	}
 }
 
-func wakeByTimer(hogs int) (reading, error) {
+func wakeByTimer(spinners int) (reading, error) {
 	const nap = time.Millisecond
-	defer hog(hogs, func() {})()
+	defer startSpinners(spinners, func() {})()
 	started := time.Now()
 	time.Sleep(nap)
 	return reading{Value: (time.Since(started) - nap).Seconds()}, nil
 }
 
-// wakeByNetwork lets a hog do the waking, since a hog runs only once the reader has blocked.
-func wakeByNetwork(hogs int) (reading, error) {
+// wakeByNetwork lets a spinner do the waking, since a spinner runs only once the reader has blocked.
+func wakeByNetwork(spinners int) (reading, error) {
 	listener, err := listenOnLoopback()
 	if err != nil {
 		return reading{}, err
@@ -73,7 +74,7 @@ func wakeByNetwork(hogs int) (reading, error) {
 		return reading{}, err
 	}
 	sent := make(chan time.Time, 1)
-	defer hog(hogs, func() {
+	defer startSpinners(spinners, func() {
 		sent <- time.Now()
 		_ = sender.Close() // the end of the stream wakes a reader as data does
 	})()

@@ -26,11 +26,11 @@ func (e *experiment) measure(ctx context.Context, s setup, plan trial.Plan, run 
 		run = within(fixture, run)
 	}
 	variants := e.variants(s)
-	entrants := make([]trial.Variant, len(variants))
+	trialVariants := make([]trial.Variant, len(variants))
 	for i := range variants {
-		entrants[i] = entrant(&variants[i], job{Experiment: e.name, Variant: i, Setup: s}, run)
+		trialVariants[i] = trialVariant(&variants[i], job{Experiment: e.name, Variant: i, Setup: s}, run)
 	}
-	measured, err := trial.Run(ctx, entrants, plan)
+	measured, err := trial.Run(ctx, trialVariants, plan)
 	if err != nil {
 		return e.abandoned(err)
 	}
@@ -71,8 +71,8 @@ func within(f fixture, run runner) runner {
 	}
 }
 
-// entrant marks the variant as skipped once the machine refuses it, and does not try it again.
-func entrant(v *variant, j job, run runner) trial.Variant {
+// trialVariant marks the variant as skipped once the machine refuses it, and does not try it again.
+func trialVariant(v *variant, j job, run runner) trial.Variant {
 	return trial.Variant{Name: v.name, Run: func(ctx context.Context) (readings []trial.Reading, _ error) {
 		started := time.Now()
 		if v.skip == "" {
@@ -86,12 +86,17 @@ func entrant(v *variant, j job, run runner) trial.Variant {
 			}
 		}
 		// A trial needs one score that all its variants share. The rows leave it out.
-		return append(readings, trial.Reading{Quantity: report.WallTime, Value: time.Since(started).Seconds(), Scored: true}), nil
+		return append(readings, trial.Reading{
+			Quantity: report.WallTime, Value: time.Since(started).Seconds(), Scored: true,
+		}), nil
 	}}
 }
 
 func (v variant) row(measured []trial.Series) report.LabRow {
-	row := report.LabRow{Name: v.name, Measure: v.measure.Name, Unit: v.measure.Unit, HigherIsBetter: v.measure.HigherIsBetter, Skipped: v.skip}
+	row := report.LabRow{
+		Name: v.name, Measure: v.measure.Name, Unit: v.measure.Unit, HigherIsBetter: v.measure.HigherIsBetter,
+		Skipped: v.skip,
+	}
 	for _, series := range measured {
 		if v.skip != "" || series.Scored {
 			continue

@@ -18,7 +18,10 @@ func inProcess(_ context.Context, _ job, v variant) (reading, error) { return v.
 func plan(rounds int) trial.Plan { return trial.Plan{Config: pairedTest(0.05).Config, Runs: rounds} }
 
 func fixed(name string, value float64, err error) variant {
-	return variant{name: name, measure: seconds("each"), run: func() (reading, error) { return reading{Value: value}.with(allocations, 3), err }}
+	return variant{
+		name: name, measure: seconds("each"),
+		run: func() (reading, error) { return reading{Value: value}.with(allocations, 3), err },
+	}
 }
 
 func slowAndFast(variants ...variant) *experiment {
@@ -44,20 +47,23 @@ func TestASkipLeavesTheOtherVariants(t *testing.T) {
 	if row := got.Rows[0]; row.Skipped != string(fewDescriptors) || row.Sample != nil || tries != 3 {
 		t.Errorf("after %d tries the refused row is %+v", tries, row)
 	}
-	if row := got.Rows[2]; len(row.Runs) != 8 || row.Median != 10 || row.Interval == nil || len(row.Secondary) != 1 || row.Secondary[0].Median != 3 {
+	if row := got.Rows[2]; len(row.Runs) != 8 || row.Median != 10 || row.Interval == nil || len(row.Secondary) != 1 ||
+		row.Secondary[0].Median != 3 {
 		t.Errorf("the measured row is %+v", row)
 	}
 }
 
 func TestAClaimOnASkippedRowIsSkipped(t *testing.T) {
-	got, err := slowAndFast(fixed("slow", 10, nil), fixed("fast", 0, oneProc)).measure(t.Context(), setup{}, plan(8), inProcess)
+	got, err := slowAndFast(fixed("slow", 10, nil), fixed("fast", 0, oneProc)).measure(t.Context(), setup{},
+		plan(8), inProcess)
 	if err != nil || got.Status != report.ClaimSkipped || got.Reason != string(oneProc) || got.Rows[0].Median != 10 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestAFaultIsNoSkip(t *testing.T) {
-	got, err := slowAndFast(fixed("slow", 10, errNoWork), fixed("fast", 1, nil)).measure(t.Context(), setup{}, plan(8), inProcess)
+	got, err := slowAndFast(fixed("slow", 10, errNoWork), fixed("fast", 1, nil)).measure(t.Context(), setup{},
+		plan(8), inProcess)
 	if !errors.Is(err, errNoWork) || !strings.HasPrefix(got.Reason, "It broke: slow") {
 		t.Errorf("got %+v, %v", got, err)
 	}

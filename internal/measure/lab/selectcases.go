@@ -7,7 +7,8 @@ var selectCasesExperiment = &experiment{
 		text: "Turning cases off pays: a select over 8 live channels takes %s as long as with 4 of them nil.",
 		of:   cell{row: "8 live"}, over: cell{row: "4 live, 4 nil"}, atLeast: 1.2,
 	},
-	advice: "Set a channel to nil to turn its case off. That needs no hijack of runtime.selectgo, which the linker refuses.",
+	advice: "Set a channel to nil to turn its case off. That needs no hijack of runtime.selectgo, " +
+		"which the linker refuses.",
 	variants: func(s setup) []variant {
 		each := seconds("one send and select")
 		return []variant{
@@ -18,7 +19,8 @@ var selectCasesExperiment = &experiment{
 		}
 	},
 	remarks: func(r results) []string {
-		return r.remark("Four nil cases take %s as long as leaving them out, which is the most that a hijack could do.", "4 live, 4 nil", "only 4 written")
+		return r.remark("Four nil cases take %s as long as leaving them out, which is the most that a hijack could do.",
+			"4 live, 4 nil", "only 4 written")
 	},
 }
 

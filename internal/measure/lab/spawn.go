@@ -16,7 +16,8 @@ var spawnExperiment = &experiment{
 		text: "A new goroutine takes about 2 KB: each of 100,000 has %s of stack.",
 		of:   cell{row: "100,000 goroutines", column: "stack"}, unit: "B", atMost: 3000,
 	},
-	advice: "Start goroutines freely for work of tens of microseconds or more, and bound how many are alive when each holds memory.",
+	advice: "Start goroutines freely for work of tens of microseconds or more, " +
+		"and bound how many are alive when each holds memory.",
 	variants: func(s setup) (variants []variant) {
 		for _, count := range []int{1000, 5000, 10_000, 100_000} {
 			variants = append(variants, variant{
@@ -27,7 +28,8 @@ var spawnExperiment = &experiment{
 		return variants
 	},
 	remarks: func(r results) []string {
-		return r.remark("Among 100,000, a goroutine costs %s as much as among 1,000.", "100,000 goroutines", "1,000 goroutines")
+		return r.remark("Among 100,000, a goroutine costs %s as much as among 1,000.", "100,000 goroutines",
+			"1,000 goroutines")
 	},
 }
 

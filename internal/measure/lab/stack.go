@@ -6,8 +6,9 @@ var stackExperiment = &experiment{
 	name:     "stack",
 	question: "What does a fresh goroutine pay to grow its stack, which a reused worker has already grown?",
 	claim: claim{
-		text: "A stack grows for almost nothing: a call 32 KB deep takes %s as long in a fresh goroutine as in a reused one.",
-		of:   cell{row: "32 KB, fresh"}, over: cell{row: "32 KB, reused"}, atMost: 1.5,
+		text: "A stack grows for almost nothing: " +
+			"a call 32 KB deep takes %s as long in a fresh goroutine as in a reused one.",
+		of: cell{row: "32 KB, fresh"}, over: cell{row: "32 KB, reused"}, atMost: 1.5,
 	},
 	advice: "If runtime.newstack or runtime.copystack shows in a CPU profile, give the deep calls to long-lived workers.",
 	variants: func(s setup) (variants []variant) {
@@ -15,8 +16,13 @@ var stackExperiment = &experiment{
 		for _, kilobytes := range []int{1, 4, 32, 256} {
 			frames := kilobytes << 10 / frameBytes
 			variants = append(variants,
-				variant{name: fmt.Sprintf("%d KB, fresh", kilobytes), measure: each, procs: 1, run: s.timed(freshLoop(frames))},
-				variant{name: fmt.Sprintf("%d KB, reused", kilobytes), measure: each, procs: 1, run: s.timed(reusedLoop(frames))})
+				variant{
+					name: fmt.Sprintf("%d KB, fresh", kilobytes), measure: each, procs: 1, run: s.timed(freshLoop(frames)),
+				},
+				variant{
+					name: fmt.Sprintf("%d KB, reused", kilobytes), measure: each, procs: 1,
+					run: s.timed(reusedLoop(frames)),
+				})
 		}
 		return variants
 	},

@@ -13,15 +13,19 @@ import (
 
 var stealExperiment = &experiment{
 	name:     "steal",
-	question: "How soon and how evenly does work that starts on one P spread to the others?",
+	question: "How soon and how evenly does work that starts on one core (P) spread to the others?",
 	claim: claim{
 		text: "Work stealing balances the load: with tasks of 100 µs, the busiest P runs %s even shares of them.",
 		of:   cell{row: "tasks of 100 µs", column: "busiest P"}, unit: report.RatioUnit, atMost: 1.25,
 	},
-	advice: "Leave the balancing to the runtime, but expect no help from other cores with a burst that is shorter than the first steal.",
+	advice: "Leave the balancing to the runtime, " +
+		"but expect no help from other cores with a burst that is shorter than the first steal.",
 	variants: func(s setup) (variants []variant) {
 		for _, size := range []time.Duration{time.Microsecond, 10 * time.Microsecond, 100 * time.Microsecond} {
-			v := variant{name: "tasks of " + units.Duration(size), measure: seconds("first steal"), run: func() (reading, error) { return s.steal(size), nil }}
+			v := variant{
+				name: "tasks of " + units.Duration(size), measure: seconds("first steal"),
+				run: func() (reading, error) { return s.steal(size), nil },
+			}
 			if s.Procs < 2 {
 				v.skip = string(oneProc)
 			}

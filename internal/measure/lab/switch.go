@@ -15,7 +15,8 @@ var switchExperiment = &experiment{
 		text: "A hand-off between locked threads costs %s as much as a Gosched.",
 		of:   cell{row: "channel, locked threads"}, over: cell{row: "Gosched"}, atLeast: 20,
 	},
-	advice: "Hand a locked goroutine batches and not single items, and where two goroutines only take turns, use iter.Pull or a plain call.",
+	advice: "Hand a locked goroutine batches and not single items, and where two goroutines only take turns, " +
+		"use iter.Pull or a plain call.",
 	variants: func(s setup) []variant {
 		each := seconds("one switch")
 		return []variant{

@@ -19,20 +19,23 @@ var syscallExperiment = &experiment{
 		text: "Handing over a P is cheap: a system call that blocks costs %s as much as a quick one.",
 		of:   cell{row: "blocking syscall"}, over: cell{row: "quick syscall"}, atMost: 5,
 	},
-	advice: "Bound the goroutines that are in blocking calls at once, such as file reads and cgo, because each holds a thread.",
+	advice: "Bound the goroutines that are in blocking calls at once, such as file reads and cgo, " +
+		"because each holds a thread.",
 	variants: func(s setup) []variant {
 		each := seconds("one operation")
-		crowd := variant{name: "1,000 blocked in read(2)", measure: report.Quantity{Name: "threads", Unit: "threads"}, run: countThreads}
+		blocked := variant{
+			name: "1,000 blocked in read(2)", measure: report.Quantity{Name: "threads", Unit: "threads"}, run: countThreads,
+		}
 		// Trying would use up the limit, and make the user's other programs fail meanwhile.
 		if host.ThreadLimit() < 2*blockers {
-			crowd.skip = string(fewThreads)
+			blocked.skip = string(fewThreads)
 		}
 		return []variant{
 			{name: "computation", measure: each, procs: 1, run: s.timed(func(n int) { keep(compute(n)) })},
 			{name: "non-blocking receive", measure: each, procs: 1, run: s.timed(tryReceiveLoop)},
 			{name: "quick syscall", measure: each, procs: 1, run: s.quickSyscall},
 			{name: "blocking syscall", measure: each, procs: 1, run: s.handOff},
-			crowd,
+			blocked,
 		}
 	},
 }
@@ -65,7 +68,8 @@ func (s setup) quickSyscall() (reading, error) {
 	return got, cmp.Or(failure, err)
 }
 
-// handOff blocks in a read that only another goroutine can end. That one needs the only P, so the runtime must take it back.
+// handOff blocks in a read that only another goroutine can end.
+// That one needs the only P, so the runtime must take it back.
 func (s setup) handOff() (reading, error) {
 	pipe, err := host.NewPipe()
 	if err != nil {
@@ -102,5 +106,6 @@ func countThreads() (reading, error) {
 		}()
 	}
 	reached.Wait()
-	return reading{Value: gauge("/sched/threads/total:threads")}.with(seconds("time to block"), time.Since(started).Seconds()), nil
+	threads := reading{Value: gauge("/sched/threads/total:threads")}
+	return threads.with(seconds("time to block"), time.Since(started).Seconds()), nil
 }

@@ -42,13 +42,13 @@ func calibrate() (stepsPerSecond float64) {
 func (s setup) steps(d time.Duration) int { return max(int(s.StepsPerSecond*d.Seconds()), 1) }
 
 // No CPU does ten billion operations a second in one thread.
-const leastOperation = 1e-10
+const minOperationSeconds = 1e-10
 
 var errNoWork = errors.New("its loop takes no time, so the compiler must have removed the work")
 
 // timeEach gives the seconds for one of a loop's n operations. The passes that find n also warm it up.
 func (s setup) timeEach(loop func(n int)) (reading, error) {
-	const most = 1 << 30
+	const limit = 1 << 30
 	pass := func(n int) float64 {
 		started := time.Now()
 		loop(n)
@@ -56,11 +56,11 @@ func (s setup) timeEach(loop func(n int)) (reading, error) {
 	}
 	n := 8
 	each := pass(n)
-	for each*float64(n) < s.Length.Seconds()/10 && n < most/4 {
+	for each*float64(n) < s.Length.Seconds()/10 && n < limit/4 {
 		n *= 4
 		each = pass(n)
 	}
-	if each = pass(int(min(s.Length.Seconds()/each, most)) + 1); each < leastOperation {
+	if each = pass(int(min(s.Length.Seconds()/each, limit)) + 1); each < minOperationSeconds {
 		return reading{}, errNoWork
 	}
 	return reading{Value: each}, nil
@@ -86,7 +86,8 @@ func (s setup) timedWithMemory(loop func(n int)) func() (reading, error) {
 		runtime.ReadMemStats(&before)
 		loop(n)
 		runtime.ReadMemStats(&after)
-		return got.with(allocations, float64((after.Mallocs-before.Mallocs)/n)).with(allocatedBytes, float64((after.TotalAlloc-before.TotalAlloc)/n)), err
+		got = got.with(allocations, float64((after.Mallocs-before.Mallocs)/n))
+		return got.with(allocatedBytes, float64((after.TotalAlloc-before.TotalAlloc)/n)), err
 	}
 }
 
@@ -95,9 +96,9 @@ var garbage []byte
 // warmHeap allocates through two collections. A new process would otherwise
 // time the page faults of a heap that a running program has long since touched.
 func warmHeap() {
-	const cycles, most = "/gc/cycles/total:gc-cycles", 8192 // 32 MB, for when the collector is off
+	const cycles, limit = "/gc/cycles/total:gc-cycles", 8192 // 32 MB, for when GC is off
 	until := gauge(cycles) + 2
-	for i := 0; i < most && gauge(cycles) < until; i++ {
+	for i := 0; i < limit && gauge(cycles) < until; i++ {
 		garbage = make([]byte, 4096)
 		garbage[0] = 1
 	}

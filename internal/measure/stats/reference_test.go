@@ -125,7 +125,8 @@ func TestIntervalsAgreeWithBruteForce(t *testing.T) {
 		const step = 1e-9
 		got, limit := test.Compare(report.WallTime, x, y), test.Threshold()
 		low, high := got.Interval.Low, got.Interval.High
-		if pWithout(low-step) > limit || pWithout(low+step) <= limit || pWithout(high-step) <= limit || pWithout(high+step) > limit {
+		if pWithout(low-step) > limit || pWithout(low+step) <= limit || pWithout(high-step) <= limit ||
+			pWithout(high+step) > limit {
 			t.Errorf("case %d: the test does not change its mind at the ends of %v", i, got.Interval)
 		}
 		if pWithout(*got.Change+step) != 1 || !near(*got.P, pWithout(0)) {

@@ -9,8 +9,8 @@ import (
 const (
 	// A spread from ten runs is rough, so anything short of a doubling is not worth a mention.
 	widerSpread = 2
-	// leastSpread keeps a mention from samples that are both as good as constant.
-	leastSpread = 0.01
+	// minSpread keeps a mention from samples that are both as good as constant.
+	minSpread = 0.01
 )
 
 // Widened reports whether the second sample is clearly more scattered than the
@@ -18,7 +18,7 @@ const (
 func (r Config) Widened(before, after []float64) (from, to float64, ok bool) {
 	x, y := deviations(before), deviations(after)
 	from, to = stats.Mean(x), stats.Mean(y)
-	return from, to, finite(from+to) && to >= max(widerSpread*from, leastSpread) && rankSumP(x, y) <= r.Alpha
+	return from, to, finite(from+to) && to >= max(widerSpread*from, minSpread) && rankSumP(x, y) <= r.Alpha
 }
 
 func deviations(values []float64) []float64 {

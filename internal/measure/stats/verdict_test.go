@@ -64,8 +64,10 @@ func TestLeastRuns(t *testing.T) {
 		before, after := append(around(100, 1), 100), append(around(200, 1), 200)
 		enough := c.test.Compare(report.WallTime, before[:c.want], after[:c.want])
 		short := c.test.Compare(report.WallTime, before[:c.want-1], after[:c.want-1])
-		if got := c.test.MinRuns(); got != c.want || enough.Verdict != report.Worse || short.Verdict != report.Unsure || short.RunsNeeded != c.want {
-			t.Errorf("%+v needs %d runs, want %d; those give %s, and one fewer %+v", c.test, got, c.want, enough.Verdict, short.Judgement)
+		if got := c.test.MinRuns(); got != c.want || enough.Verdict != report.Worse || short.Verdict != report.Unsure ||
+			short.RunsNeeded != c.want {
+			t.Errorf("%+v needs %d runs, want %d; those give %s, and one fewer %+v", c.test, got, c.want,
+				enough.Verdict, short.Judgement)
 		}
 	}
 }
@@ -75,7 +77,8 @@ func TestRunsNeededWouldTell(t *testing.T) {
 	measure := func(runs int) report.Result {
 		var before, after []float64
 		for range runs {
-			before, after = append(before, math.Exp(0.05*random.NormFloat64())), append(after, 1.03*math.Exp(0.05*random.NormFloat64()))
+			before, after = append(before, math.Exp(0.05*random.NormFloat64())), append(after,
+				1.03*math.Exp(0.05*random.NormFloat64()))
 		}
 		return paired.Compare(report.WallTime, before, after)
 	}

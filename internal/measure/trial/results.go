@@ -17,7 +17,7 @@ var ErrNothingInCommon = errors.New("the variants measure nothing in common")
 // Trial holds what was measured. Variants are numbered as they were given, so 0 is the baseline.
 type Trial struct {
 	Rounds int
-	// Test is corrected for this trial's comparisons, and for the looks that it took.
+	// Test is corrected for this trial's comparisons, and for the checks that it took.
 	Test stats.Test
 
 	plan     Plan
@@ -27,7 +27,7 @@ type Trial struct {
 	elapsed  time.Duration
 	runs     int // warm-up included
 	warmups  int
-	looks    int
+	checks   int
 	stopped  report.Stop
 }
 
@@ -58,7 +58,8 @@ func (t *Trial) record(round [][]Reading) error {
 		missing := func(series Series) bool { return len(series.Values) == t.Rounds }
 		for _, series := range t.samples[i] {
 			if series.Scored && missing(series) {
-				return fmt.Errorf("%s reported %s in round 1, but not in round %d. Every run must report the same things", t.variants[i].Name, series.Name, t.Rounds+1)
+				return fmt.Errorf("%s reported %s in round 1, but not in round %d. "+
+					"Every run must report the same things", t.variants[i].Name, series.Name, t.Rounds+1)
 			}
 		}
 		t.samples[i] = slices.DeleteFunc(t.samples[i], missing)
@@ -76,7 +77,7 @@ func (t *Trial) record(round [][]Reading) error {
 func (t *Trial) Series(variant int) []Series { return t.samples[variant] }
 
 // Results compares a variant with the baseline on each quantity that both measured.
-func (t *Trial) Results(variant int) (scored, beside []report.Result) {
+func (t *Trial) Results(variant int) (scored, secondary []report.Result) {
 	return t.compare(t.Test, variant, true), t.compare(t.Test, variant, false)
 }
 
@@ -105,20 +106,22 @@ func (t *Trial) Method() report.Method {
 
 // Shortfall says what to do if the rounds were too few for anything to be significant, and is empty otherwise.
 func (t *Trial) Shortfall() string {
-	least := t.Test.MinRuns()
-	if t.Rounds >= least || t.Test.Comparisons == 0 {
+	minRuns := t.Test.MinRuns()
+	if t.Rounds >= minRuns || t.Test.Comparisons == 0 {
 		return ""
 	}
 	had := units.Plural(t.Rounds, "round")
-	needs := fmt.Sprintf("nothing can be significant in fewer than %d for %s", least, units.Plural(t.Test.Comparisons, "comparison"))
+	needs := fmt.Sprintf("nothing can be significant in fewer than %d for %s", minRuns,
+		units.Plural(t.Test.Comparisons, "comparison"))
 	switch t.stopped {
 	case report.Interrupted:
 		return fmt.Sprintf("Interrupted after %s, and %s.", had, needs)
 	case report.OutOfBudget:
-		wanted := (t.RunTime() * time.Duration(len(t.variants)*(least+t.plan.Warmup))).Round(time.Second) + time.Second
-		return fmt.Sprintf("The budget allowed %s, and %s. Use --runs %d, which takes about %v.", had, needs, least, wanted)
+		wanted := (t.RunTime() * time.Duration(len(t.variants)*(minRuns+t.plan.Warmup))).Round(time.Second) + time.Second
+		return fmt.Sprintf("The budget allowed %s, and %s. Use --runs %d, which takes about %v.", had, needs,
+			minRuns, wanted)
 	}
-	return fmt.Sprintf("Too few runs: this had %s, and %s. Use --runs %d or more.", had, needs, least)
+	return fmt.Sprintf("Too few runs: this had %s, and %s. Use --runs %d or more.", had, needs, minRuns)
 }
 
 // RunTime is the mean time that a run took, with all that surrounds it.

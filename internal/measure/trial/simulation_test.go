@@ -24,7 +24,8 @@ type scenario struct {
 }
 
 func (s scenario) String() string {
-	return fmt.Sprintf("%d variants x %d scores, %d rounds, may stop early: %v", s.variants, s.benchmarks, s.rounds, s.byBudget)
+	return fmt.Sprintf("%d variants x %d scores, %d rounds, may stop early: %v", s.variants, s.benchmarks,
+		s.rounds, s.byBudget)
 }
 
 // run slows the first score of the second variant by change, and returns every scored result, that one first.
@@ -71,7 +72,9 @@ func (s scenario) rate(t *testing.T, change float64, hit func([]report.Result) b
 func TestIdenticalVariantsSeldomDiffer(t *testing.T) {
 	// The true rate is just under alpha, so a sample of trials is allowed two standard errors.
 	limit := 0.05 + 2*math.Sqrt(0.05*0.95/float64(*simulations))
-	for _, s := range []scenario{{2, 1, 10, false}, {9, 1, 10, false}, {2, 30, 12, false}, {2, 1, 40, true}, {9, 1, 30, true}} {
+	for _, s := range []scenario{
+		{2, 1, 10, false}, {9, 1, 10, false}, {2, 30, 12, false}, {2, 1, 40, true}, {9, 1, 30, true},
+	} {
 		wrong := s.rate(t, 0, func(results []report.Result) bool {
 			for _, result := range results {
 				if result.Verdict != report.Same && result.Verdict != report.Unsure {
@@ -87,8 +90,11 @@ func TestIdenticalVariantsSeldomDiffer(t *testing.T) {
 }
 
 func TestATenPercentChangeIsFound(t *testing.T) {
-	for _, s := range []scenario{{2, 1, 10, false}, {9, 1, 10, false}, {2, 30, 12, false}, {2, 1, 10, true}, {9, 1, 10, true}, {2, 30, 12, true}} {
-		if found := s.rate(t, 0.1, func(results []report.Result) bool { return results[0].Verdict == report.Worse }); found < 0.95 {
+	for _, s := range []scenario{
+		{2, 1, 10, false}, {9, 1, 10, false}, {2, 30, 12, false}, {2, 1, 10, true}, {9, 1, 10, true}, {2, 30, 12, true},
+	} {
+		if found := s.rate(t, 0.1,
+			func(results []report.Result) bool { return results[0].Verdict == report.Worse }); found < 0.95 {
 			t.Errorf("%v: found in only %.1f%% of trials", s, 100*found)
 		}
 	}

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// mostRounds ends the trial of a very short program. By then an interval is a seventh of the noise.
-	mostRounds = 200
-	// firstLookShare is the part of alpha spent on the first early look. Each later look comes
+	// maxRounds ends the trial of a very short program. By then an interval is a seventh of the noise.
+	maxRounds = 200
+	// firstCheckShare is the part of alpha spent on the first interim check. Each later check comes
 	// after twice the rounds and spends half as much, so the last keeps at least four fifths.
-	firstLookShare = 0.1
-	// earliestLook keeps Welch's test, which can be significant on two runs, from stopping on so few.
-	earliestLook = 8
+	firstCheckShare = 0.1
+	// earliestCheck keeps Welch's test, which can be significant on two runs, from stopping on so few.
+	earliestCheck = 8
 )
 
 // warmingUp gives up further warm-up rounds once they have had half of the budget.
@@ -30,7 +30,7 @@ func (t *Trial) warmingUp() bool {
 func (t *Trial) planned() (rounds int, reason report.Stop) {
 	rounds, reason = t.plan.Runs, report.AllRuns
 	if rounds == 0 {
-		rounds = mostRounds
+		rounds = maxRounds
 	}
 	if t.plan.Budget == 0 {
 		return rounds, reason
@@ -53,28 +53,28 @@ func (t *Trial) reasonToStop() report.Stop {
 	if rounds, reason := t.planned(); t.Rounds >= rounds {
 		return reason
 	}
-	if t.plan.Runs > 0 || t.Rounds != t.nextLook() {
+	if t.plan.Runs > 0 || t.Rounds != t.nextCheck() {
 		return ""
 	}
-	look := t.look(t.looks)
-	if !slices.ContainsFunc(t.scored(look), func(r report.Result) bool { return r.Verdict == report.Unsure }) {
-		t.Test = look
+	check := t.check(t.checks)
+	if !slices.ContainsFunc(t.scored(check), func(r report.Result) bool { return r.Verdict == report.Unsure }) {
+		t.Test = check
 		return report.Decided
 	}
-	t.Test.AlphaReserved += 1 - look.AlphaReserved
-	t.looks++
+	t.Test.AlphaReserved += 1 - check.AlphaReserved
+	t.checks++
 	return ""
 }
 
-// look is the stricter test of the nth early look. The shares of all the looks taken
+// check is the stricter test of the nth interim check. The shares of all the checks taken
 // and of the final test add up to alpha, which bounds the chance that any errs.
-func (t *Trial) look(n int) stats.Test {
+func (t *Trial) check(n int) stats.Test {
 	test := t.Test
-	test.AlphaReserved = 1 - math.Ldexp(firstLookShare, -n)
+	test.AlphaReserved = 1 - math.Ldexp(firstCheckShare, -n)
 	return test
 }
 
-func (t *Trial) nextLook() int { return max(t.look(0).MinRuns(), earliestLook) << t.looks }
+func (t *Trial) nextCheck() int { return max(t.check(0).MinRuns(), earliestCheck) << t.checks }
 
 func (t *Trial) status() string {
 	stage := fmt.Sprintf("round %d", t.Rounds+1)
@@ -96,5 +96,6 @@ func (t *Trial) status() string {
 	if t.plan.Runs == 0 {
 		bound = "at most"
 	}
-	return fmt.Sprintf("%s, %s %v left", stage, bound, max((t.RunTime()*time.Duration(runsLeft)).Round(time.Second), time.Second))
+	return fmt.Sprintf("%s, %s %v left", stage, bound,
+		max((t.RunTime()*time.Duration(runsLeft)).Round(time.Second), time.Second))
 }

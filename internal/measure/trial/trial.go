@@ -24,7 +24,7 @@ type Reading struct {
 // Variant is one of the things compared.
 type Variant struct {
 	Name string
-	// Run measures it once. An error reads on from the name, as in "failed (exit status 1)".
+	// Run measures it once. An error is written to follow the name, as in "failed (exit status 1)".
 	Run func(context.Context) ([]Reading, error)
 }
 

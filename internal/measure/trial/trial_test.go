@@ -57,7 +57,8 @@ func TestRoundsAreShuffledAndWarmupIsDropped(t *testing.T) {
 				t.Fatalf("a round ran %v", round)
 			}
 		}
-		if values := trial.Series(2)[0].Values; len(orders) != 6 || len(values) != 30 || values[0] != 2 || values[29] != 31 {
+		if values := trial.Series(2)[0].Values; len(orders) != 6 || len(values) != 30 || values[0] != 2 ||
+			values[29] != 31 {
 			t.Errorf("%d orders, and the values %v", len(orders), values)
 		}
 	})
@@ -68,11 +69,16 @@ func TestBudget(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
 		noisy := sleepers(2, func(int) float64 { return 1 + random.Float64() })
 		var said []string
-		trial := mustRun(t, noisy, Plan{Warmup: 1, Budget: 41 * time.Second, Random: random, Progress: func(s string) { said = append(said, s) }})
-		if method := trial.Method(); method.Rounds != 19 || method.Seconds != 40 || method.Stopped != report.OutOfBudget || trial.Shortfall() != "" {
+		trial := mustRun(t, noisy, Plan{
+			Warmup: 1, Budget: 41 * time.Second, Random: random, Progress: func(s string) { said = append(said, s) },
+		})
+		if method := trial.Method(); method.Rounds != 19 || method.Seconds != 40 ||
+			method.Stopped != report.OutOfBudget || trial.Shortfall() != "" {
 			t.Errorf("got %+v", method)
 		}
-		if want := []string{"warming up", "warming up, at most 39s left", "round 1 of 19, at most 38s left"}; !slices.Equal(said[:3], want) {
+		if want := []string{
+			"warming up", "warming up, at most 39s left", "round 1 of 19, at most 38s left",
+		}; !slices.Equal(said[:3], want) {
 			t.Errorf("progress began %q", said[:3])
 		}
 
@@ -80,7 +86,8 @@ func TestBudget(t *testing.T) {
 		if !strings.Contains(short, "allowed 3 rounds") || !strings.Contains(short, "--runs 6, which takes about 15s") {
 			t.Errorf("a short budget gave %q", short)
 		}
-		if trial := mustRun(t, noisy, Plan{Warmup: 5, Budget: time.Millisecond}); trial.Rounds != 1 || trial.Method().Seconds != 2 {
+		if trial := mustRun(t, noisy, Plan{Warmup: 5, Budget: time.Millisecond}); trial.Rounds != 1 ||
+			trial.Method().Seconds != 2 {
 			t.Errorf("no budget to speak of gave %+v", trial.Method())
 		}
 	})
@@ -90,7 +97,8 @@ func TestAClearResultStopsEarly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		trial := mustRun(t, sleepers(2, func(variant int) float64 { return 2 - float64(variant) }), Plan{Budget: time.Hour})
 		scored, _ := trial.Results(1)
-		if method := trial.Method(); method.Rounds != 9 || method.Stopped != report.Decided || math.Abs(method.Threshold-0.005) > 1e-9 || scored[0].Verdict != report.Better {
+		if method := trial.Method(); method.Rounds != 9 || method.Stopped != report.Decided ||
+			math.Abs(method.Threshold-0.005) > 1e-9 || scored[0].Verdict != report.Better {
 			t.Errorf("%s by %+v", scored[0].Verdict, method)
 		}
 	})
@@ -109,7 +117,8 @@ func TestAFailureNamesItsVariant(t *testing.T) {
 			}
 			return timed(1), nil
 		}}
-		if _, err := Run(t.Context(), []Variant{steady, flaky}, Plan{Config: stats.Defaults, Runs: 6}); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := Run(t.Context(), []Variant{steady, flaky}, Plan{Config: stats.Defaults, Runs: 6}); err == nil ||
+			!strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -125,7 +134,8 @@ func TestOnlyScoredQuantitiesAreComparisons(t *testing.T) {
 		return readings, nil
 	}}
 	trial := mustRun(t, []Variant{variant, variant}, Plan{Runs: 6})
-	if _, beside := trial.Results(1); trial.Test.Comparisons != 1 || len(beside) != 1 || beside[0].Quantity != report.CPUTime {
+	if _, beside := trial.Results(1); trial.Test.Comparisons != 1 || len(beside) != 1 ||
+		beside[0].Quantity != report.CPUTime {
 		t.Errorf("%d comparisons, beside %+v", trial.Test.Comparisons, beside)
 	}
 }

@@ -66,7 +66,8 @@ func (g *grid) addNodes(sysfs fs.FS, allowed cpuset.Set) (note string, err error
 
 // variants lists the grid in the order of the table. Usual is the default's GOMAXPROCS, or 0 if that is unknown.
 func (g grid) variants(usual int) ([]report.Variant, error) {
-	tooMany := fmt.Errorf("these values combine into more than %d settings. Try fewer at a time; --procs with one value narrows the sweep most", maxVariants)
+	tooMany := fmt.Errorf("these values combine into more than %d settings. Try fewer at a time; "+
+		"--procs with one value narrows the sweep most", maxVariants)
 	groups := []report.Setting{{}}
 	for _, choice := range g.others {
 		for _, group := range groups {

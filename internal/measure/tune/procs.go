@@ -33,9 +33,11 @@ func checkProcs(ctx context.Context, work *workload.Workload, sweep []int) (proc
 		call = work.Program.ProcsCall()
 	}
 	if seen.Records < fewRecords && call != "" {
-		check.note = fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, the rows for GOMAXPROCS measure nothing.", call)
+		check.note = fmt.Sprintf("The program may set GOMAXPROCS itself, at %s. If it does, "+
+			"the rows for GOMAXPROCS measure nothing.", call)
 	} else if seen.Records == 0 && work.Program == nil {
-		check.note = "No Go runtime made itself known on the command's standard error. If it is not a Go program, GOMAXPROCS means nothing to it."
+		check.note = "No Go runtime made itself known on the command's standard error. If it is not a Go program, " +
+			"GOMAXPROCS means nothing to it."
 	}
 	other := slices.IndexFunc(sweep, func(n int) bool { return n != seen.Last })
 	if seen.Records == 0 || other < 0 {
@@ -52,7 +54,9 @@ func checkProcs(ctx context.Context, work *workload.Workload, sweep []int) (proc
 			call = ", at " + call
 		}
 		check.ignored = true
-		check.note = fmt.Sprintf("The program sets GOMAXPROCS itself%s: given %v, it ran with %d. A sweep of it would measure nothing, so it was left out. Remove the call, or make it only when the variable is unset.", call, setting, seen.Last)
+		check.note = fmt.Sprintf("The program sets GOMAXPROCS itself%s: given %v, it ran with %d. "+
+			"A sweep of it would measure nothing, so it was left out. Remove the call, "+
+			"or make it only when the variable is unset.", call, setting, seen.Last)
 	}
 	return check, nil
 }

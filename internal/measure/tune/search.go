@@ -23,7 +23,7 @@ const (
 )
 
 // search is the two trials of a tuning. The best of many noisy results is
-// flattered by its luck, so the sweep only nominates, and fresh rounds decide.
+// flattered by its luck, so the sweep only nominates, and confirmation runs decide.
 type search struct {
 	source  abtest.Source
 	plan    trial.Plan
@@ -78,10 +78,10 @@ func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial,
 	}
 	plan := s.remaining()
 	plan.Take = func(soFar *trial.Trial, affordable int) int {
-		least := soFar.Test.MinRuns()
-		rounds := sweepRounds(affordable, least, len(rows), s.confirmingRounds())
-		if soFar.Rounds < least && !anyAhead(soFar, len(rows)) {
-			return max(rounds, least) // with nothing to confirm, its time goes to reaching verdicts
+		minRuns := soFar.Test.MinRuns()
+		rounds := sweepRounds(affordable, minRuns, len(rows), s.confirmingRounds())
+		if soFar.Rounds < minRuns && !anyAhead(soFar, len(rows)) {
+			return max(rounds, minRuns) // with nothing to confirm, its time goes to reaching verdicts
 		}
 		return rounds
 	}
@@ -105,13 +105,13 @@ func (s search) sweep(ctx context.Context, document *report.Tune) (*trial.Trial,
 }
 
 // sweepRounds divides the affordable rounds. The confirmation's least comes first, then the sweep's.
-func sweepRounds(affordable, least, variants, confirming int) int {
+func sweepRounds(affordable, minRuns, variants, confirming int) int {
 	runs := affordable * variants
-	most := (runs - 2*(confirming+1)) / variants // a round to spare, since runs vary
-	if most < 1 {
+	maxRounds := (runs - 2*(confirming+1)) / variants // a round to spare, since runs vary
+	if maxRounds < 1 {
 		return affordable // nothing can be confirmed, so the table gets it all
 	}
-	return min(most, max(least, runs/(variants+2*confirmingWeight)))
+	return min(maxRounds, max(minRuns, runs/(variants+2*confirmingWeight)))
 }
 
 func anyAhead(soFar *trial.Trial, variants int) bool {
@@ -163,8 +163,9 @@ func mostPromising(document *report.Tune) (best *report.Variant) {
 		if v.Default {
 			continue
 		}
-		_, most := gain(v.Judgement, document.Score)
-		if (v.Verdict == report.Better || v.Verdict == report.Unsure && most > margin) && (best == nil || merit(v) > merit(best)) {
+		_, maxGain := gain(v.Judgement, document.Score)
+		if (v.Verdict == report.Better || v.Verdict == report.Unsure && maxGain > margin) &&
+			(best == nil || merit(v) > merit(best)) {
 			best = v
 		}
 	}
@@ -172,7 +173,7 @@ func mostPromising(document *report.Tune) (best *report.Variant) {
 }
 
 // gain is a change with its sign turned so that more is better, and the most that its interval allows.
-func gain(j *report.Judgement, score report.Quantity) (likely, most float64) {
+func gain(j *report.Judgement, score report.Quantity) (likely, maxGain float64) {
 	sign := -1.0
 	if score.HigherIsBetter {
 		sign = 1
@@ -189,26 +190,31 @@ func gain(j *report.Judgement, score report.Quantity) (likely, most float64) {
 }
 
 func (s search) confirm(ctx context.Context, document *report.Tune, setting report.Setting, runTime time.Duration) error {
-	plan, least := s.remaining(), s.confirmingRounds()
+	plan, minRuns := s.remaining(), s.confirmingRounds()
 	plan.Warmup = 0
-	if needed := 2 * time.Duration(least) * runTime; plan.Runs > 0 && plan.Runs < least || plan.Budget > 0 && plan.Budget < needed {
-		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but confirming it takes %d more rounds, and there were too few. Use --runs %d.",
-			setting, least, max(least, document.Method.MinRuns))
+	needed := 2 * time.Duration(minRuns) * runTime
+	if plan.Runs > 0 && plan.Runs < minRuns || plan.Budget > 0 && plan.Budget < needed {
+		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, "+
+			"but confirming it takes %d more rounds, and there were too few. Use --runs %d.",
+			setting, minRuns, max(minRuns, document.Method.MinRuns))
 		return nil
 	}
 	s.step(fmt.Sprintf("Confirming %v", setting))
 	experiments, measured, err := abtest.Run(ctx, s.source, []report.Setting{setting}, defaultOf(document).GOMAXPROCS, plan)
 	if errors.Is(err, interrupt.ErrInterrupted) && ctx.Err() == nil {
-		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, but its confirmation was interrupted.", setting)
+		document.Summary = fmt.Sprintf("No recommendation: %v was the most promising, "+
+			"but its confirmation was interrupted.", setting)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	document.Confirmation = &experiments[0]
-	document.Summary = fmt.Sprintf("Keep the default: %v was the most promising, but fresh rounds did not confirm a gain.", setting)
+	document.Summary = fmt.Sprintf("Keep the default: %v was the most promising, "+
+		"but further runs did not confirm a gain.", setting)
 	if document.Confirmation.Verdict == report.Better {
-		document.Recommended, document.Summary = setting, fmt.Sprintf("Use %v: it beat the default in fresh rounds.", setting)
+		document.Recommended = setting
+		document.Summary = fmt.Sprintf("Use %v: it beat the default in confirmation runs.", setting)
 	}
 	addNote(document, measured.Shortfall())
 	return nil

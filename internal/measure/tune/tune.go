@@ -64,7 +64,9 @@ func measure(ctx context.Context, document *report.Tune, grid grid, options Opti
 		return err
 	}
 
-	search := search{source: abtest.WithOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step}
+	search := search{
+		source: abtest.WithOneScore(work.Variant), plan: options.Plan, started: time.Now(), step: options.Progress.Step,
+	}
 	search.plan.Progress = options.Progress.Detail
 	options.Progress.Step("Checking how it takes GOMAXPROCS")
 	check, err := checkProcs(ctx, work, grid.procs)

@@ -46,8 +46,14 @@ func TestGrid(t *testing.T) {
 		{nil, 8, 3, "P=1; P=2; P=3 (default); P=4; P=8"},
 		{nil, 2, 0, "default; P=1; P=2"},
 		{nil, 1, 1, "P=1 (default)"},
-		{[]workload.Choice{gc("200"), gc("off"), gc("200")}, 2, 2, "P=1; P=2 (default); GOGC=200 P=1; GOGC=200; GOGC=off P=1; GOGC=off"},
-		{[]workload.Choice{{Key: procsKey, Value: "2"}, gc("off"), {Key: "A", Value: "b c"}}, 2, 2, "P=2 (default); GOGC=off; A='b c'; A='b c' GOGC=off"},
+		{
+			[]workload.Choice{gc("200"), gc("off"), gc("200")}, 2, 2,
+			"P=1; P=2 (default); GOGC=200 P=1; GOGC=200; GOGC=off P=1; GOGC=off",
+		},
+		{
+			[]workload.Choice{{Key: procsKey, Value: "2"}, gc("off"), {Key: "A", Value: "b c"}}, 2, 2,
+			"P=2 (default); GOGC=off; A='b c'; A='b c' GOGC=off",
+		},
 	} {
 		if got := strings.Join(names(t, newGrid(c.choices, c.cpus), c.usual), "; "); got != c.want {
 			t.Errorf("got %s\nwant %s", got, c.want)
@@ -84,7 +90,9 @@ func TestNUMANodesJoinTheGrid(t *testing.T) {
 	if _, err := g.addNodes(sysfs, cpuset.Set{0, 1, 2, 3}); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"P=1", "P=2", "P=4 (default)", "P=1 taskset -c 0-1", "taskset -c 0-1", "P=1 taskset -c 2-3", "taskset -c 2-3"}
+	want := []string{
+		"P=1", "P=2", "P=4 (default)", "P=1 taskset -c 0-1", "taskset -c 0-1", "P=1 taskset -c 2-3", "taskset -c 2-3",
+	}
 	if got := names(t, g, 4); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -97,13 +105,18 @@ func simulate(t *testing.T, plan trial.Plan, seconds func(procs string, confirmi
 	source := func(name string, setting report.Setting) trial.Variant {
 		return trial.Variant{Name: name, Run: func(context.Context) ([]trial.Reading, error) {
 			time.Sleep(time.Second)
-			return []trial.Reading{{Quantity: report.WallTime, Value: seconds(setting[procsKey], confirming), Scored: true}}, nil
+			return []trial.Reading{
+				{Quantity: report.WallTime, Value: seconds(setting[procsKey], confirming), Scored: true},
+			}, nil
 		}}
 	}
 	plan.Config = stats.Defaults
 	document := &report.Tune{}
 	document.Variants, _ = newGrid(nil, 8).variants(8)
-	s := search{source: abtest.WithOneScore(source), plan: plan, started: time.Now(), step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") }}
+	s := search{
+		source: abtest.WithOneScore(source), plan: plan, started: time.Now(),
+		step: func(step string) { confirming = strings.HasPrefix(step, "Confirming") },
+	}
 	if err := s.run(t.Context(), document); err != nil {
 		t.Fatal(err)
 	}
@@ -123,7 +136,9 @@ func TestOnlyFreshRoundsRecommend(t *testing.T) {
 			{trial.Plan{Runs: 8}, true, "Use GOMAXPROCS=2"},
 			{trial.Plan{Runs: 8}, false, "did not confirm"},
 			{trial.Plan{Runs: 3}, true, "No recommendation"},
-			{trial.Plan{Budget: 30 * time.Second, Warmup: 1}, true, "Use GOMAXPROCS=2"}, // too short for the sweep to prove anything
+			{
+				trial.Plan{Budget: 30 * time.Second, Warmup: 1}, true, "Use GOMAXPROCS=2",
+			}, // too short for the sweep to prove anything
 			{trial.Plan{Budget: 12 * time.Second, Warmup: 1}, true, "No recommendation"},
 		} {
 			document := simulate(t, c.plan, func(procs string, confirming bool) float64 {
@@ -132,7 +147,8 @@ func TestOnlyFreshRoundsRecommend(t *testing.T) {
 				}
 				return map[string]float64{"1": 0.9, "2": 0.8, "4": 1.1, "": 1}[procs]
 			})
-			if !strings.Contains(document.Summary, c.want) || (document.Recommended != nil) != strings.HasPrefix(c.want, "Use") {
+			if !strings.Contains(document.Summary, c.want) ||
+				(document.Recommended != nil) != strings.HasPrefix(c.want, "Use") {
 				t.Errorf("%+v: %q, recommending %v; want %q", c.plan, document.Summary, document.Recommended, c.want)
 			}
 		}
@@ -141,9 +157,12 @@ func TestOnlyFreshRoundsRecommend(t *testing.T) {
 
 func TestTimeKeptForConfirmingIsNotWasted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		document := simulate(t, trial.Plan{Budget: 30 * time.Second}, func(procs string, _ bool) float64 { return 1 + float64(len(procs)) })
+		document := simulate(t, trial.Plan{Budget: 30 * time.Second}, func(procs string, _ bool) float64 {
+			return 1 + float64(len(procs))
+		})
 		if document.Variants[0].Verdict != report.Worse || len(document.Notes) > 0 {
-			t.Errorf("%s after %d rounds, with the notes %q", document.Variants[0].Verdict, document.Method.Rounds, document.Notes)
+			t.Errorf("%s after %d rounds, with the notes %q", document.Variants[0].Verdict, document.Method.Rounds,
+				document.Notes)
 		}
 	})
 }
@@ -155,13 +174,14 @@ func TestSimulatedRecommendations(t *testing.T) {
 			recommended := 0
 			for range *simulations {
 				started := time.Now()
-				document := simulate(t, trial.Plan{Budget: time.Minute, Warmup: 1, Random: random}, func(procs string, _ bool) float64 {
-					seconds := (1 + 0.15*time.Since(started).Minutes()) * math.Exp(0.03*random.NormFloat64())
-					if procs == "2" {
-						seconds *= 1 - gain
-					}
-					return seconds
-				})
+				document := simulate(t, trial.Plan{Budget: time.Minute, Warmup: 1, Random: random},
+					func(procs string, _ bool) float64 {
+						seconds := (1 + 0.15*time.Since(started).Minutes()) * math.Exp(0.03*random.NormFloat64())
+						if procs == "2" {
+							seconds *= 1 - gain
+						}
+						return seconds
+					})
 				if document.Recommended != nil && (gain == 0 || document.Recommended[procsKey] == "2") {
 					recommended++
 				}

@@ -23,7 +23,8 @@ func (w *Workload) read(result run, setting report.Setting) ([]trial.Reading, er
 			return nil, err
 		}
 		// A faster benchmark does more iterations, so of the process's usage only its memory says anything.
-		readings = append(benchmarks, slices.DeleteFunc(readings, func(r trial.Reading) bool { return r.Quantity != report.PeakMemory })...)
+		readings = append(benchmarks,
+			slices.DeleteFunc(readings, func(r trial.Reading) bool { return r.Quantity != report.PeakMemory })...)
 	}
 	if w.Metric == nil {
 		return readings, nil
@@ -63,11 +64,15 @@ func (w *Workload) benchmarkReadings(output proc.Output, setting report.Setting)
 	suffixed := !w.hasOneProc(setting) && file.EndsAlike()
 	for _, series := range file.Series {
 		higher, known := file.Direction(series.Unit)
-		quantity := report.Quantity{Name: series.Name, Unit: series.Unit, HigherIsBetter: higher || !known && w.HigherIsBetter}
+		quantity := report.Quantity{
+			Name: series.Name, Unit: series.Unit, HigherIsBetter: higher || !known && w.HigherIsBetter,
+		}
 		if suffixed {
 			quantity.Name = benchfile.WithoutProcs(series.Name)
 		}
-		readings = append(readings, trial.Reading{Quantity: quantity, Value: stats.Summarize(series.Values).Median, Scored: series.Primary})
+		readings = append(readings, trial.Reading{
+			Quantity: quantity, Value: stats.Summarize(series.Values).Median, Scored: series.Primary,
+		})
 	}
 	return readings, nil
 }

@@ -84,7 +84,8 @@ func TestEachRunHasAFreshServerUnderItsSetting(t *testing.T) {
 
 func TestServerFailures(t *testing.T) {
 	for role, want := range map[string]string{"stillborn": "no config", "server": "the load broke"} {
-		if _, err := serverWorkload(t, role).Variant("", nil).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := serverWorkload(t, role).Variant("", nil).Run(t.Context()); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", role, err, want)
 		}
 	}

@@ -48,7 +48,8 @@ func OneSetting(choices []Choice) (report.Setting, error) {
 	setting := report.Setting{}
 	for _, choice := range choices {
 		if other, taken := setting[choice.Key]; taken && other != choice.Value {
-			return nil, fmt.Errorf("%s has two values, %s and %s. Give one, which both sides run under, or try each with `schedscope tune`", choice.Key, other, choice.Value)
+			return nil, fmt.Errorf("%s has two values, %s and %s. Give one, which both sides run under, "+
+				"or try each with `schedscope tune`", choice.Key, other, choice.Value)
 		}
 		setting[choice.Key] = choice.Value
 	}

@@ -103,7 +103,9 @@ func TestAnExportedGOMAXPROCSSuffixesNamesOnOneCPU(t *testing.T) {
 
 func TestBenchmarkNamesDoNotDependOnProcs(t *testing.T) {
 	work := &Workload{Options: Options{Bench: "."}}
-	for procs, line := range map[string]string{"1": "BenchmarkSort/n-64 10 5 ns/op", "4": "BenchmarkSort/n-64-4 10 5 ns/op"} {
+	for procs, line := range map[string]string{
+		"1": "BenchmarkSort/n-64 10 5 ns/op", "4": "BenchmarkSort/n-64-4 10 5 ns/op",
+	} {
 		outcome := proc.Result{Output: []byte(line), Usage: proc.Usage{Wall: time.Second}}
 		readings, err := work.read(run{Result: outcome}, report.Setting{"GOMAXPROCS": procs})
 		if err != nil || len(readings) != 1 || readings[0].Name != "Sort/n-64" || !readings[0].Scored {

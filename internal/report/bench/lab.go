@@ -34,7 +34,8 @@ func Lab(w io.Writer, l *report.Lab) error {
 				if other.HigherIsBetter && unit == report.ShareUnit {
 					unit = other.Name + "-" + unit
 				}
-				f.runs(report.Quantity{Name: name + part(other.Name), Unit: unit, HigherIsBetter: other.HigherIsBetter}, other.Sample)
+				f.runs(report.Quantity{Name: name + part(other.Name), Unit: unit, HigherIsBetter: other.HigherIsBetter},
+					other.Sample)
 			}
 		}
 	}

@@ -35,7 +35,8 @@ func newBrowser(t *testing.T) browser {
 		t.Skip("the pages are not tested in a browser, because chromium is not on PATH. .ci/setup/chromium installs it")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(time.Minute))
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.WSURLReadTimeout(time.Minute))
 	var mutex sync.Mutex
 	var faults []string
 	ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
@@ -88,7 +89,8 @@ func (b browser) open(page []byte, width int64) {
 // evaluate has $ find an element.
 func evaluate[Value any](b browser, expression string) Value {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[Value]("($ => "+expression+")(selector => document.querySelector(selector))"))
+	value, err := chromedp.Run(b.ctx,
+		chromedp.Evaluate[Value]("($ => "+expression+")(selector => document.querySelector(selector))"))
 	if err != nil {
 		b.t.Fatalf("%s: %v", expression, err)
 	}
@@ -106,7 +108,8 @@ func (b browser) expect(expression, want string) {
 func (b browser) spot(selector string, share float64) (x, y float64) {
 	b.t.Helper()
 	box := evaluate[[3]float64](b, fmt.Sprintf(
-		"($(%q).scrollIntoView({block: 'center'}), (r => [r.x, r.width, r.y + r.height / 2])($(%[1]q).getBoundingClientRect()))", selector))
+		"($(%q).scrollIntoView({block: 'center'}), (r => [r.x, r.width, "+
+			"r.y + r.height / 2])($(%[1]q).getBoundingClientRect()))", selector))
 	return box[0] + share*box[1], box[2]
 }
 
@@ -142,11 +145,13 @@ func TestInABrowser(t *testing.T) {
 	b.press("#groups th:nth-child(2) button", kb.Enter)
 	b.expect(firstCount, "9")
 
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled,
+		emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
 		t.Fatal(err)
 	}
 	b.open(page, 1200)
-	b.expect("[...document.querySelectorAll('.flame, .running .area, .tools')].map(e => e.checkVisibility())", "false,true,false,true,true")
+	b.expect("[...document.querySelectorAll('.flame, .running .area, .tools')].map(e => e.checkVisibility())",
+		"false,true,false,true,true")
 }
 
 func useTimeline(b browser) {
@@ -161,7 +166,8 @@ func useTimeline(b browser) {
 	b.do(chromedp.MouseEvent("mouseMoved", to, y))
 	b.expect(height, atRest)
 	b.expect("$('.running .value').textContent", "3.5")
-	b.do(chromedp.MouseEvent("mousePressed", from, y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseReleased", to, y, chromedp.ButtonLeft))
+	b.do(chromedp.MouseEvent("mousePressed", from, y, chromedp.ButtonLeft),
+		chromedp.MouseEvent("mouseReleased", to, y, chromedp.ButtonLeft))
 	b.expect(shown, "20,50")
 	b.do(chromedp.MouseEvent("mouseMoved", 1, 1))
 	b.expect("$('.running .value').textContent", "mean 2.5") // 1 for 2 s, and 3.5 for 3 s
@@ -203,7 +209,8 @@ func TestRequestsInABrowser(t *testing.T) {
 
 	// Both requests are on one axis of 200 ms, and the wake is where the wait behind the other endpoint ends.
 	const percentOfTrack = `(e => Math.round(100 * (e.getBBox().x + e.getBBox().width) / e.ownerSVGElement.clientWidth))`
-	b.expect("[...document.querySelectorAll('.waterfall [data-state=network], .wake')].map("+percentOfTrack+")", "10,90,90,100")
+	b.expect("[...document.querySelectorAll('.waterfall [data-state=network], .wake')].map("+percentOfTrack+")",
+		"10,90,90,100")
 	b.expect("$('.woke').textContent", "goroutine 31 woke the request")
 
 	const secondIsShown = "$('#endpoint-1').checkVisibility()"
@@ -212,6 +219,7 @@ func TestRequestsInABrowser(t *testing.T) {
 	b.expect(secondIsShown, "true")
 
 	b.open(page, 360)
-	const nameAfterScrolling = "($('#requests .scroll').scrollLeft = 200, $('#requests tbody th').getBoundingClientRect().left)"
+	const nameAfterScrolling = "($('#requests .scroll').scrollLeft = 200, " +
+		"$('#requests tbody th').getBoundingClientRect().left)"
 	b.expect(nameAfterScrolling+" >= 0 && $('#requests .scroll').scrollLeft > 0", "true")
 }

@@ -81,7 +81,9 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	view.Chart = newTimeline(d, view.Cards)
 	view.Flames = flames(d.Profile)
 	for _, group := range d.Groups {
-		view.Rows = append(view.Rows, groupRow{group, shares(group.RunningSeconds, group.RunnableSeconds, group.SyscallSeconds, group.BlockedSeconds)})
+		view.Rows = append(view.Rows, groupRow{
+			group, shares(group.RunningSeconds, group.RunnableSeconds, group.SyscallSeconds, group.BlockedSeconds),
+		})
 	}
 	view.LeftOut = view.leftOut()
 	return write(w, diagnosisHeading(d), "diagnosis", view)
@@ -123,7 +125,8 @@ func (v *diagnosisView) leftOut() (notes []string) {
 		notes = append(notes, "Detail finer than "+units.Seconds(v.Chart.Step)+" on the timeline.")
 	}
 	if v.Profile != nil && v.Profile.Dropped > 0 {
-		notes = append(notes, units.Plural(v.Profile.Dropped, "small call")+" in the flame graphs. Their amounts are summed under "+report.SmallerCalls+".")
+		notes = append(notes, units.Plural(v.Profile.Dropped, "small call")+
+			" in the flame graphs. Their amounts are summed under "+report.SmallerCalls+".")
 	}
 	if slices.ContainsFunc(v.Flames, func(f flame) bool { return f.Hidden > 0 }) {
 		notes = append(notes, "The narrowest boxes of the flame graphs. Their amounts still count in their callers.")

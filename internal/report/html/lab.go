@@ -24,7 +24,9 @@ func Lab(w io.Writer, l *report.Lab) error {
 	var experiments []labExperiment
 	intervals := false
 	for _, e := range l.Experiments {
-		view := labExperiment{LabExperiment: e, Word: strings.ReplaceAll(string(e.Status), "-", " "), Plots: labPlots(e.Rows)}
+		view := labExperiment{
+			LabExperiment: e, Word: strings.ReplaceAll(string(e.Status), "-", " "), Plots: labPlots(e.Rows),
+		}
 		if e.Evidence != nil {
 			view.Evidence = evidencePlot(*e.Evidence)
 		}
@@ -35,7 +37,8 @@ func Lab(w io.Writer, l *report.Lab) error {
 		experiments = append(experiments, view)
 	}
 	head := heading{
-		Command: "lab", Target: table.Machine(m), Verdict: fmt.Sprintf("%d of %s held here", held, units.Plural(len(experiments), "claim")),
+		Command: "lab", Target: table.Machine(m),
+		Verdict: fmt.Sprintf("%d of %s held here", held, units.Plural(len(experiments), "claim")),
 		Facts: []table.Fact{
 			{Figure: units.Count(m.Cores), Label: "cores"}, {Figure: units.Count(m.GOMAXPROCS), Label: "GOMAXPROCS"},
 			{Figure: m.Go, Label: m.OS + "/" + m.Arch}, {Figure: units.Seconds(l.Seconds), Label: "measured"},
@@ -95,8 +98,8 @@ func labPlots(rows []report.LabRow) (plots []plot) {
 	}
 	for _, row := range rows {
 		add(report.Quantity{Name: row.Measure, Unit: row.Unit, HigherIsBetter: row.HigherIsBetter}, row.Name, row.Sample)
-		for _, beside := range row.Secondary {
-			add(beside.Quantity, row.Name, &beside.Sample)
+		for _, secondary := range row.Secondary {
+			add(secondary.Quantity, row.Name, &secondary.Sample)
 		}
 	}
 	for _, q := range order {

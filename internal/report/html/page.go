@@ -78,7 +78,10 @@ func write[View any](w io.Writer, head heading, name string, view View) error {
 		Script     template.JS
 		ScriptHash string
 		Body       template.HTML
-	}{head, template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]), template.HTML(body.String())})
+	}{
+		head, template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
+		template.HTML(body.String()),
+	})
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,8 @@ func TestTheLargestDiagnosisMakesASmallPage(t *testing.T) {
 	for range 7 {
 		d.Timeline = append(d.Timeline, noise(1000))
 	}
-	stacks := report.NewProfileBuilder(report.ProfileMeasure{Name: report.CPUMeasure}, report.ProfileMeasure{Name: report.DelayMeasure}, report.ProfileMeasure{Name: report.BlockedMeasure})
+	stacks := report.NewProfileBuilder(report.ProfileMeasure{Name: report.CPUMeasure},
+		report.ProfileMeasure{Name: report.DelayMeasure}, report.ProfileMeasure{Name: report.BlockedMeasure})
 	for i := range 50_000 {
 		call := stacks.Call(i-1-random.IntN(min(i+1, 200)), report.Frame{Function: fmt.Sprint(long, i), File: long})
 		stacks.Measures[i%3].Values[call] = random.Int64N(1e9)
@@ -119,11 +120,20 @@ func TestPagesSayWhatTheyShow(t *testing.T) {
 		page    []byte
 		inOrder []string
 	}{
-		{rendered(t, Diagnosis, healthy), []string{"No problem found", "95%, was spent waiting for the database at store/db.go:49"}},
-		{rendered(t, Diagnosis, reporttest.Job()), []string{"Where the time went", "95% idle", "would save about 80 to 90%"}},
+		{
+			rendered(t, Diagnosis, healthy),
+			[]string{"No problem found", "95%, was spent waiting for the database at store/db.go:49"},
+		},
+		{
+			rendered(t, Diagnosis, reporttest.Job()),
+			[]string{"Where the time went", "95% idle", "would save about 80 to 90%"},
+		},
 		{rendered(t, Diagnosis, reporttest.Snapshot()), []string{"The slow request", `id="requests"`, `id="finding-1"`}},
 		{rendered(t, Tune, fewRuns), []string{"too few runs for intervals", "<td>too few runs</td>", "pairing each run"}},
-		{rendered(t, Lab, &report.Lab{Experiments: []report.LabExperiment{{Evidence: evidence}}}), []string{"one receive", "3 allocs"}},
+		{
+			rendered(t, Lab, &report.Lab{Experiments: []report.LabExperiment{{Evidence: evidence}}}),
+			[]string{"one receive", "3 allocs"},
+		},
 		{rendered(t, Vet, broken), []string{"Some packages could not be checked", "undefined: x", "busyloop"}},
 	} {
 		rest := string(c.page)

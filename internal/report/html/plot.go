@@ -67,7 +67,9 @@ func runsPlot(title, unit string, rows []namedSample) plot {
 	for _, row := range rows {
 		s := strip{Name: row.name, Figure: "skipped"}
 		if sample := row.sample; sample != nil {
-			s.Figure, s.Center, s.Interval = word(sample.Median), &tick{axis.at(sample.Median), "median " + word(sample.Median)}, axis.span(sample.Interval)
+			s.Figure = word(sample.Median)
+			s.Center = &tick{axis.at(sample.Median), "median " + s.Figure}
+			s.Interval = axis.span(sample.Interval)
 			for i, run := range sample.Runs[:min(len(sample.Runs), maxDots)] {
 				s.Runs = append(s.Runs, dot{tick{axis.at(run), word(run)}, 7 + i*5%7*2 + i%2})
 			}

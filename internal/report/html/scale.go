@@ -50,13 +50,13 @@ func (s scale) at(value float64) float64 {
 }
 
 // ticks returns at most so many round values.
-func (s scale) ticks(most int, word func(float64) string) (ticks []tick) {
-	low, high, step := s.low, s.high, roundUp((s.high-s.low)/float64(most))
+func (s scale) ticks(limit int, word func(float64) string) (ticks []tick) {
+	low, high, step := s.low, s.high, roundUp((s.high-s.low)/float64(limit))
 	if s.log {
 		low, high = math.Log10(low), math.Log10(high)
-		step = math.Ceil((high - low) / float64(most))
+		step = math.Ceil((high - low) / float64(limit))
 	}
-	for i := range most + 1 {
+	for i := range limit + 1 {
 		value := (math.Ceil(low/step) + float64(i)) * step
 		if value > high+step/1e6 || math.IsNaN(value) {
 			break

@@ -56,7 +56,9 @@ func scalingOf(t *report.Tune) *scaling {
 	for _, v := range variants {
 		best = max(best, gainOf(v))
 	}
-	x, y := scale{float64(variants[0].GOMAXPROCS), float64(variants[len(variants)-1].GOMAXPROCS), true}, scale{high: 1.2 * best}
+	x, y := scale{
+		float64(variants[0].GOMAXPROCS), float64(variants[len(variants)-1].GOMAXPROCS), true,
+	}, scale{high: 1.2 * best}
 	margin := math.Pow(x.high/x.low, 0.07)
 	x.low, x.high = x.low/margin, x.high*margin
 

@@ -10,7 +10,10 @@ import (
 
 // Tune draws the scaling curve, the runs of each setting, and the rounds that confirmed the best.
 func Tune(w io.Writer, t *report.Tune) error {
-	head := heading{Command: "tune", Target: t.Target, Verdict: "Keep the default", Lead: strings.TrimPrefix(t.Summary, "Keep the default: ")}
+	head := heading{
+		Command: "tune", Target: t.Target, Verdict: "Keep the default",
+		Lead: strings.TrimPrefix(t.Summary, "Keep the default: "),
+	}
 	if t.Recommended != nil {
 		head.Verdict, head.Tone = "Use "+t.Recommended.String(), "good"
 	}

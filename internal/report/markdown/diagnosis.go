@@ -71,7 +71,7 @@ func (p *page) details(d *report.Diagnosis) {
 }
 
 func (p *page) finding(d *report.Diagnosis, f report.Finding) {
-	p.fault(d.Root, f.Location, f.Summary)
+	p.summary(d.Root, f.Location, f.Summary)
 	var list bullets
 	list.add("Slows", table.Endpoints(f))
 	list.add("Fix", table.Fix(f))

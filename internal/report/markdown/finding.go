@@ -8,8 +8,8 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// fault writes where a finding is, what it is, and its line of source.
-func (p *page) fault(root string, at report.Location, summary string) {
+// summary writes where a finding is, what it is, and its line of source.
+func (p *page) summary(root string, at report.Location, summary string) {
 	// With a lead-in, the summary can't start a list or an indented block.
 	place := "**Summary:** "
 	if at.File != "" {

@@ -15,16 +15,22 @@ func TestFindingsStayText(t *testing.T) {
 	var out strings.Builder
 	err := errors.Join(
 		Diagnosis(&out, &report.Diagnosis{Target: name, Fine: []string{name}, Findings: []report.Finding{{
-			ID: name, Kind: name, Summary: name, Location: at, Fix: name, Evidence: []string{name}, Related: related, Chain: []report.Link{{Location: at, Does: name}},
+			ID: name, Kind: name, Summary: name, Location: at, Fix: name, Evidence: []string{name}, Related: related,
+			Chain: []report.Link{{Location: at, Does: name}},
 		}}}),
-		Vet(&out, &report.Vet{Errors: []string{name}, Findings: []report.VetFinding{{ID: name, Kind: name, Summary: name, Location: at, Fix: name, Related: related}}}),
+		Vet(&out, &report.Vet{
+			Errors: []string{name}, Findings: []report.VetFinding{
+				{ID: name, Kind: name, Summary: name, Location: at, Fix: name, Related: related},
+			},
+		}),
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	const oneLine = "<b>```\ufffd# @team"
 	prose := out.String()
-	for _, fenced := range []string{"``````go\n" + oneLine + "\n``````", "```` " + oneLine + " ````", "```` " + oneLine + ":1 ````"} {
+	for _, fenced := range []string{"``````go\n" + oneLine + "\n``````", "```` " + oneLine + " ````", "```` " +
+		oneLine + ":1 ````"} {
 		if strings.Count(prose, fenced) != 2 {
 			t.Errorf("want %q twice in\n%s", fenced, &out)
 		}
@@ -44,7 +50,8 @@ func TestOnlyAChainHasArrows(t *testing.T) {
 	} {
 		var p page
 		p.finding(&report.Diagnosis{}, report.Finding{Kind: kind, Chain: []report.Link{
-			{Location: report.Location{Function: "a"}, Does: "waits"}, {Location: report.Location{Function: "b"}, Does: "waits"},
+			{Location: report.Location{Function: "a"}, Does: "waits"},
+			{Location: report.Location{Function: "b"}, Does: "waits"},
 		}})
 		if got := strings.Join(p.blocks, "\n"); !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)

@@ -12,7 +12,8 @@ import (
 func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 	var p page
 	p.block("# Findings")
-	p.block("<!-- Made from the text in internal/diagnose/rules, by: go test ./internal/cli -run TestFindingsPage -update -->")
+	p.block("<!-- Made from the text in internal/diagnose/rules, by: " +
+		"go test ./internal/cli -run TestFindingsPage -update -->")
 	p.block("`schedscope explain KIND` prints the same text.")
 	rows := []string{"| kind | what is wrong |", "|---|---|"}
 	for _, kind := range kinds {
@@ -22,7 +23,8 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 
 	p.block("## Severity")
 	p.block("`high` is worth changing the code for today, `medium` is worth an experiment, and `low` is for information. " +
-		"It follows from the cost, and is lowered where the evidence is weak. Findings sort by severity, and then by how far past its cut-off they are.")
+		"It follows from the cost, and is lowered where the evidence is weak. Findings sort by severity, " +
+		"and then by how far past its cut-off they are.")
 	rows = []string{"| metric | low from | medium from | high from |", "|---|---|---|---|"}
 	for _, c := range cutoffs {
 		cost := func(value float64) report.Cost { return report.Cost{Metric: c.Metric, Value: value} }

@@ -17,7 +17,8 @@ func Lab(w io.Writer, l *report.Lab) error {
 	lines := []string{"| experiment | claim | measured | verdict |", "| --- | --- | --- | --- |"}
 	for _, e := range l.Experiments {
 		verdict := strings.TrimSuffix(string(e.Status)+": "+e.Reason, ": ")
-		lines = append(lines, "| "+strings.Join(escapeAll([]string{e.Name, e.Claim, table.Evidence(e.Evidence), verdict}), " | ")+" |")
+		lines = append(lines,
+			"| "+strings.Join(escapeAll([]string{e.Name, e.Claim, table.Evidence(e.Evidence), verdict}), " | ")+" |")
 	}
 	p.block(strings.Join(lines, "\n"))
 	p.block(escape(table.LabMethod(l)))

@@ -66,7 +66,8 @@ func (p *page) table(t table.Table) {
 		line("---", slices.Repeat([]string{"--:"}, len(t.Columns)), "---", "---"),
 	}
 	for _, row := range t.Rows {
-		lines = append(lines, line(escape(row.Name), escapeAll(row.Figures), units.Bar(row.Bar, barWidth), verdictCell(row)))
+		lines = append(lines,
+			line(escape(row.Name), escapeAll(row.Figures), units.Bar(row.Bar, barWidth), verdictCell(row)))
 	}
 	p.block(strings.Join(lines, "\n"))
 }

@@ -12,7 +12,12 @@ func TestNamesStayText(t *testing.T) {
 	var out strings.Builder
 	err := Comparison(&out, &report.Comparison{
 		Old: name, New: name, Method: &report.Method{Comparisons: 1}, Notes: []string{name},
-		Results: []report.Result{{Quantity: report.Quantity{Name: name, Unit: name}, Judgement: report.Judgement{Verdict: report.Worse}, Causes: []string{name}}},
+		Results: []report.Result{
+			{
+				Quantity: report.Quantity{Name: name, Unit: name}, Judgement: report.Judgement{Verdict: report.Worse},
+				Causes: []string{name},
+			},
+		},
 	})
 	if err != nil || strings.Count(out.String(), `a\|b\<img src=x\>\[l\]`) != 6 {
 		t.Fatalf("%v\n%s", err, &out)

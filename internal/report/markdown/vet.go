@@ -17,7 +17,7 @@ func Vet(w io.Writer, v *report.Vet) error {
 	}
 	for _, f := range v.Findings {
 		p.block("#### " + escape(f.Kind+" ("+string(f.Severity)+")"))
-		p.fault(v.Root, f.Location, f.Summary)
+		p.summary(v.Root, f.Location, f.Summary)
 		var list bullets
 		list.add("Fix", f.Fix)
 		if f.Change != nil {

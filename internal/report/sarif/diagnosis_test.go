@@ -40,7 +40,9 @@ func TestAFindingWithNoLineIsAtItsRecording(t *testing.T) {
 }
 
 func TestAnIgnoredFindingIsNoResult(t *testing.T) {
-	got := written(t, report.Diagnosis{Findings: []report.Finding{{Kind: "spin"}}, Ignored: []report.Finding{{Kind: "io-wait"}}})
+	got := written(t, report.Diagnosis{
+		Findings: []report.Finding{{Kind: "spin"}}, Ignored: []report.Finding{{Kind: "io-wait"}},
+	})
 	if len(got.Results) != 1 || got.Results[0].RuleID != "spin" {
 		t.Errorf("got %+v, want only the spin", got.Results)
 	}
@@ -56,7 +58,9 @@ func TestAnInconclusiveRunCanBeUploaded(t *testing.T) {
 func TestAnAlertFollowsTheIDAndNotTheLine(t *testing.T) {
 	hash := func(id string, line int) string {
 		f := report.Finding{ID: id, Location: report.Location{File: "main.go", Line: line}}
-		return written(t, report.Diagnosis{Findings: []report.Finding{f}}).Results[0].Fingerprints["primaryLocationLineHash"]
+		return written(t, report.Diagnosis{
+			Findings: []report.Finding{f},
+		}).Results[0].Fingerprints["primaryLocationLineHash"]
 	}
 	if first := hash("spin:main.a", 1); first != hash("spin:main.a", 9) || first == hash("spin:main.b", 1) {
 		t.Errorf("the hash %q does not follow the ID", first)

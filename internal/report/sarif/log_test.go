@@ -21,7 +21,9 @@ func TestPathsAreRelativeToTheRepository(t *testing.T) {
 }
 
 func TestANameIsNoLink(t *testing.T) {
-	for text, want := range map[string]string{`F[T](x) {0}`: `F\[T\](x) {{0}}`, `batch[:n] in C:\app`: `batch[:n] in C:\app`} {
+	for text, want := range map[string]string{
+		`F[T](x) {0}`: `F\[T\](x) {{0}}`, `batch[:n] in C:\app`: `batch[:n] in C:\app`,
+	} {
 		if got := plain(text).Text; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -24,7 +24,9 @@ func Tally(c *report.Comparison) string {
 		}
 	}
 	var parts []string
-	for _, word := range []string{"worse", "better", "unsure", "negligible", "same", "new", "changed", "gone", "unchanged"} {
+	for _, word := range []string{
+		"worse", "better", "unsure", "negligible", "same", "new", "changed", "gone", "unchanged",
+	} {
 		if counts[word] > 0 {
 			parts = append(parts, units.Count(counts[word])+" "+word)
 		}
@@ -89,7 +91,9 @@ func resultRow(r report.Result, method report.Method) Row {
 		}
 	}
 	return Row{
-		Name: r.Name, Figures: []string{measured(r.Old, r.Unit, method), measured(r.New, r.Unit, method), change, interval, p},
+		Name: r.Name, Figures: []string{
+			measured(r.Old, r.Unit, method), measured(r.New, r.Unit, method), change, interval, p,
+		},
 		Verdict: r.Verdict, RunsNeeded: r.RunsNeeded, Details: r.Causes,
 	}
 }

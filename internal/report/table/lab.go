@@ -10,8 +10,8 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// widestLinear is the range beyond which linear bars would leave most rows blank.
-const widestLinear = 100
+// maxLinearRange is the range beyond which linear bars would leave most rows blank.
+const maxLinearRange = 100
 
 // Machine names what the lab ran on.
 func Machine(m report.Machine) string {
@@ -19,7 +19,10 @@ func Machine(m report.Machine) string {
 	if m.CPULimit > 0 {
 		quota = fmt.Sprintf("a quota of %.3g CPUs", m.CPULimit)
 	}
-	parts := []string{m.CPU, units.Plural(m.Cores, "core"), fmt.Sprintf("GOMAXPROCS=%d", m.GOMAXPROCS), quota, strings.TrimSpace(m.OS + "/" + m.Arch + " " + m.Kernel), m.Go}
+	parts := []string{
+		m.CPU, units.Plural(m.Cores, "core"), fmt.Sprintf("GOMAXPROCS=%d", m.GOMAXPROCS), quota,
+		strings.TrimSpace(m.OS + "/" + m.Arch + " " + m.Kernel), m.Go,
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
@@ -30,7 +33,9 @@ func LabTally(l *report.Lab) string {
 		counts[e.Status]++
 	}
 	var parts []string
-	for _, verdict := range []report.ClaimStatus{report.ClaimHolds, report.ClaimDoesNotHold, report.ClaimInconclusive, report.ClaimSkipped} {
+	for _, verdict := range []report.ClaimStatus{
+		report.ClaimHolds, report.ClaimDoesNotHold, report.ClaimInconclusive, report.ClaimSkipped,
+	} {
 		if counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
@@ -44,14 +49,16 @@ func LabMethod(l *report.Lab) string {
 	for _, e := range l.Experiments {
 		rounds = max(rounds, e.Rounds)
 		if e.Evidence != nil {
-			confidence = fmt.Sprintf(" A claim is decided when the whole %.4g%% interval of its figure is on one side of its bound.", 100*e.Evidence.Confidence)
+			confidence = fmt.Sprintf(" A claim is decided when the whole %.4g%% interval of its figure is "+
+				"on one side of its bound.", 100*e.Evidence.Confidence)
 		}
 	}
 	had := units.Plural(rounds, "interleaved round")
 	if l.Interrupted {
 		had = "up to " + had
 	}
-	return fmt.Sprintf("Medians of %s, each run in a new process; ± reaches the far end of the 95%% interval.%s It took %s.",
+	return fmt.Sprintf("Medians of %s, each run in a new process; "+
+		"± reaches the far end of the 95%% interval.%s It took %s.",
 		had, confidence, units.Seconds(l.Seconds))
 }
 
@@ -120,31 +127,31 @@ func LabTables(e report.LabExperiment) (tables []Table) {
 
 func labTable(rows []report.LabRow) Table {
 	table := Table{Title: rows[0].Measure}
-	var beside []string
-	least, most := math.Inf(1), 0.0
+	var secondary []string
+	lowest, highest := math.Inf(1), 0.0
 	for _, row := range rows {
-		least, most = min(least, row.Median), max(most, row.Median)
+		lowest, highest = min(lowest, row.Median), max(highest, row.Median)
 		for _, other := range row.Secondary {
-			if !slices.Contains(beside, other.Name) {
-				beside = append(beside, other.Name)
+			if !slices.Contains(secondary, other.Name) {
+				secondary = append(secondary, other.Name)
 			}
 		}
 	}
-	bar := func(value float64) float64 { return value / most }
+	bar := func(value float64) float64 { return value / highest }
 	switch {
-	case most <= 0 || len(rows) == 1:
+	case highest <= 0 || len(rows) == 1:
 		bar = func(float64) float64 { return 0 }
 	case rows[0].Unit == report.ShareUnit:
-		most = max(most, 1)
-	case least > 0 && most > widestLinear*least:
+		highest = max(highest, 1)
+	case lowest > 0 && highest > maxLinearRange*lowest:
 		table.Title += " (log bars)"
-		bar = func(value float64) float64 { return math.Log(2*value/least) / math.Log(2*most/least) }
+		bar = func(value float64) float64 { return math.Log(2*value/lowest) / math.Log(2*highest/lowest) }
 	}
-	table.Columns = append([]string{"median", "±"}, beside...)
+	table.Columns = append([]string{"median", "±"}, secondary...)
 	for _, row := range rows {
-		figures := append([]string{labFigure(row.Median, row.Unit), margin(*row.Sample)}, make([]string, len(beside))...)
+		figures := append([]string{labFigure(row.Median, row.Unit), margin(*row.Sample)}, make([]string, len(secondary))...)
 		for _, other := range row.Secondary {
-			figures[2+slices.Index(beside, other.Name)] = labFigure(other.Median, other.Unit)
+			figures[2+slices.Index(secondary, other.Name)] = labFigure(other.Median, other.Unit)
 		}
 		table.Rows = append(table.Rows, Row{Name: row.Name, Figures: figures, Bar: bar(row.Median)})
 	}

@@ -49,7 +49,8 @@ var usageHeadings = map[report.Quantity]string{
 }
 
 func secondary(variant report.Variant, quantity report.Quantity) *report.Measure {
-	if at := slices.IndexFunc(variant.Secondary, func(m report.NamedMeasure) bool { return m.Quantity == quantity }); at >= 0 {
+	if at := slices.IndexFunc(variant.Secondary,
+		func(m report.NamedMeasure) bool { return m.Quantity == quantity }); at >= 0 {
 		return &variant.Secondary[at].Measure
 	}
 	return nil
@@ -78,7 +79,9 @@ func scaling(t *report.Tune, quantity report.Quantity, measureOf func(report.Var
 		if measure == nil {
 			continue
 		}
-		row := Row{Name: variant.Name, Figures: []string{measured(measure.Sample, quantity.Unit, t.Method), unknown, unknown}}
+		row := Row{
+			Name: variant.Name, Figures: []string{measured(measure.Sample, quantity.Unit, t.Method), unknown, unknown},
+		}
 		if j := measure.Judgement; j == nil {
 			row.Bar, row.Figures[1], row.Figures[2] = 1, units.Times(1), ""
 		} else {

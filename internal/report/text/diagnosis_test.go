@@ -70,7 +70,10 @@ func TestWhatComesFirst(t *testing.T) {
 		{healthy, []string{"No problem found.", "95%", "waiting for the database"}},
 		{failed, []string{"Inconclusive.", "It panicked.", "Where the time went"}},
 		{jobWithRequests, []string{"Where the time went", "1. HIGH", "Requests (time in the server)"}},
-		{reporttest.Snapshot(), []string{"The slow request: GET /orders/{id} took 200 ms", "behind GET /report", "Requests ("}},
+		{
+			reporttest.Snapshot(),
+			[]string{"The slow request: GET /orders/{id} took 200 ms", "behind GET /report", "Requests ("},
+		},
 		{reporttest.Server(), []string{
 			"GET /orders/{id} 346 19 ms 180 ms 200 ms",
 			"90% of the slow ones' extra time: behind GET /report, which is waiting for the database at store/db.go:49",

@@ -16,7 +16,8 @@ func TestOnlyAChainHasArrows(t *testing.T) {
 	} {
 		var p page
 		p.finding(1, report.Finding{Kind: kind, Chain: []report.Link{
-			{Location: report.Location{Function: "main.a"}, Does: "waits"}, {Location: report.Location{Function: "main.b"}, Does: "waits"},
+			{Location: report.Location{Function: "main.a"}, Does: "waits"},
+			{Location: report.Location{Function: "main.b"}, Does: "waits"},
 		}})
 		if got := ansi.Strip(p.text.String()); !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)

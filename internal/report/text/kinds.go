@@ -15,7 +15,8 @@ func Kinds(w io.Writer, kinds []report.Kind, cutoffs []report.Cutoff) error {
 		p.paragraph(paint(strong, kind.Name).padded(nameWidth), plain, kind.Problem)
 	}
 	p.line()
-	p.line(paint(strong, "Severity, from").padded(nameWidth), paint(strong, "low").padded(costWidth), paint(warning, "medium").padded(costWidth), paint(bad, "high"))
+	p.line(paint(strong, "Severity, from").padded(nameWidth), paint(strong, "low").padded(costWidth),
+		paint(warning, "medium").padded(costWidth), paint(bad, "high"))
 	for _, cutoff := range cutoffs {
 		row := []styled{paint(plain, string(cutoff.Metric)).padded(nameWidth)}
 		for _, value := range []float64{cutoff.Low, cutoff.Medium, cutoff.High} {

@@ -26,7 +26,8 @@ func Lab(w io.Writer, l *report.Lab) error {
 	if len(l.Experiments) > 1 {
 		const verdictWidth, boundWidth = len(report.ClaimDoesNotHold) + 2, 13
 		width := labNameWidth(l.Experiments)
-		p.line(spaces(width), paint(faint, "verdict").padded(verdictWidth), paint(faint, "claimed").padded(boundWidth), paint(faint, "measured"))
+		p.line(spaces(width), paint(faint, "verdict").padded(verdictWidth), paint(faint, "claimed").padded(boundWidth),
+			paint(faint, "measured"))
 		for _, e := range l.Experiments {
 			p.line(paint(plain, e.Name).padded(width), paint(claimStyles[e.Status], string(e.Status)).padded(verdictWidth),
 				paint(plain, table.Bound(e.Evidence)).padded(boundWidth), paint(plain, table.Evidence(e.Evidence)))

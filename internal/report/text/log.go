@@ -25,7 +25,8 @@ func (p *page) sparklines(d *report.Diagnosis) {
 		if high > low {
 			extent += " to " + units.Count(int(math.Round(high)))
 		}
-		p.line(indent, paint(plain, series.Name).padded(nameWidth), paint(accent, sparkline(series.Values, top, cells)), "  ", paint(plain, extent))
+		p.line(indent, paint(plain, series.Name).padded(nameWidth), paint(accent, sparkline(series.Values, top, cells)),
+			"  ", paint(plain, extent))
 	}
 }
 

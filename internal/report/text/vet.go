@@ -21,7 +21,8 @@ func Vet(w io.Writer, v *report.Vet) error {
 		}
 	}
 	for _, f := range v.Fixed {
-		p.line(paint(good, "Fixed "), paint(accent, place(f)), " ", paint(strong, f.Kind), paint(plain, ". "+f.Change.Summary))
+		p.line(paint(good, "Fixed "), paint(accent, place(f)), " ", paint(strong, f.Kind),
+			paint(plain, ". "+f.Change.Summary))
 	}
 	for _, problem := range v.Errors {
 		p.line(paint(bad, "Not checked: "), paint(plain, strings.Join(strings.Fields(problem), " ")))

@@ -37,7 +37,8 @@ func TestLimits(t *testing.T) {
 		"v1 in a container, beside v2": {map[string]string{
 			"proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n0::/",
 			"proc/self/mountinfo": v2Mount + "\n31 20 0:27 / /cg/cpuset rw - cgroup cgroup rw,cpuset" +
-				"\n32 20 0:28 /docker/ab /cg/wrong rw - cgroup cgroup rw,cpu,cpuacct\n33 20 0:28 /docker/abc /cg/my\\040cpu rw - cgroup cgroup rw,cpu,cpuacct",
+				"\n32 20 0:28 /docker/ab /cg/wrong rw - cgroup cgroup rw,cpu,cpuacct\n33 20 0:28 /docker/abc " +
+				"/cg/my\\040cpu rw - cgroup cgroup rw,cpu,cpuacct",
 			"cg/my cpu/cpu.cfs_quota_us": "25000", "cg/my cpu/cpu.cfs_period_us": "50000",
 			"cg/my cpu/cpu.stat": "nr_periods 3\nnr_throttled 2\nthrottled_time 5000",
 		}, 0.5, Throttling{3, 2, 5 * time.Microsecond}},

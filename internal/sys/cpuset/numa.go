@@ -13,7 +13,8 @@ import (
 func Nodes(sysfs fs.FS, allowed Set) ([]Set, error) {
 	lists, err := fs.Glob(sysfs, "devices/system/node/node[0-9]*/cpulist")
 	if err != nil || len(lists) == 0 {
-		return nil, errors.New("this machine describes no NUMA nodes in /sys/devices/system/node. Name sets of CPUs with --cpus instead")
+		return nil, errors.New("this machine describes no NUMA nodes in /sys/devices/system/node. " +
+			"Name sets of CPUs with --cpus instead")
 	}
 	var nodes []Set
 	for _, name := range lists {

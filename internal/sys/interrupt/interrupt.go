@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// patience is longer than a child gets to end. Work that takes more is stuck, as on a pipe that nobody reads.
-	patience = 3 * time.Second
+	// gracePeriod is longer than a child gets to end. Work that takes more is stuck, as on a pipe that nobody reads.
+	gracePeriod = 3 * time.Second
 	// echoTime is shorter than anyone's double Ctrl-C. Wrappers such as timeout signal both a process and its group.
 	echoTime = 50 * time.Millisecond
 )
@@ -72,7 +72,7 @@ func run(work func(context.Context) error, signals <-chan os.Signal) error {
 				(*cancel)(ErrInterrupted)
 			default:
 				abort(ErrInterrupted)
-				stuck = time.After(patience)
+				stuck = time.After(gracePeriod)
 			}
 		}
 	}

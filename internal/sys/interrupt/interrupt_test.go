@@ -30,12 +30,16 @@ func TestWhatASignalEnds(t *testing.T) {
 		restored      bool
 		step, command bool
 	}{
-		"none":                        {},
-		"one Ctrl-C":                  {signals: []os.Signal{os.Interrupt}, step: true},
-		"one that a wrapper repeated": {signals: []os.Signal{os.Interrupt, os.Interrupt}, pause: time.Millisecond, step: true},
-		"two":                         {signals: []os.Signal{os.Interrupt, os.Interrupt}, pause: 200 * time.Millisecond, step: true, command: true},
-		"Ctrl-C after the step":       {signals: []os.Signal{os.Interrupt}, restored: true, step: true, command: true},
-		"termination":                 {signals: []os.Signal{syscall.SIGTERM}, step: true, command: true},
+		"none":       {},
+		"one Ctrl-C": {signals: []os.Signal{os.Interrupt}, step: true},
+		"one that a wrapper repeated": {
+			signals: []os.Signal{os.Interrupt, os.Interrupt}, pause: time.Millisecond, step: true,
+		},
+		"two": {
+			signals: []os.Signal{os.Interrupt, os.Interrupt}, pause: 200 * time.Millisecond, step: true, command: true,
+		},
+		"Ctrl-C after the step": {signals: []os.Signal{os.Interrupt}, restored: true, step: true, command: true},
+		"termination":           {signals: []os.Signal{syscall.SIGTERM}, step: true, command: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -61,7 +65,7 @@ func TestWhatASignalEnds(t *testing.T) {
 
 func TestStuckWorkIsAbandoned(t *testing.T) {
 	for want, signals := range map[time.Duration][]os.Signal{
-		patience:    {syscall.SIGHUP, syscall.SIGTERM},
+		gracePeriod: {syscall.SIGHUP, syscall.SIGTERM},
 		time.Second: {os.Interrupt, os.Interrupt},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -131,5 +131,6 @@ func explain(name string, err error) error {
 	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
 		err = failure.Err
 	}
-	return fmt.Errorf("can't write %s: %w. Name a file that you may write, in a directory that you may write and that has room", name, err)
+	return fmt.Errorf("can't write %s: %w. Name a file that you may write, "+
+		"in a directory that you may write and that has room", name, err)
 }

@@ -34,7 +34,8 @@ func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 func TestCheckNamesTheFileAndNotItsDraft(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{dir, filepath.Join(dir, "missing", "x")} {
-		if err := Check(name); err == nil || !strings.Contains(err.Error(), "can't write "+name+": ") || strings.Contains(err.Error(), ".schedscope") {
+		if err := Check(name); err == nil || !strings.Contains(err.Error(), "can't write "+name+": ") ||
+			strings.Contains(err.Error(), ".schedscope") {
 			t.Errorf("Check(%s) = %v", name, err)
 		}
 	}

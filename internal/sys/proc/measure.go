@@ -56,7 +56,7 @@ func (m *Measured) Finish() Result {
 }
 
 // Run measures a command that should end by itself, and succeed, within the
-// limit. Its error reads on from the name of what was run.
+// limit. Its error is written to follow the name of what was run.
 func Run(ctx context.Context, command Command, limit time.Duration) (Result, error) {
 	child, err := Measure(command)
 	if err != nil {
@@ -74,7 +74,8 @@ func Run(ctx context.Context, command Command, limit time.Duration) (Result, err
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case late:
-		err = result.Output.Failure("had not ended after %v. --timeout changes the limit, and a server needs --ready and --load", limit)
+		err = result.Output.Failure("had not ended after %v. --timeout changes the limit, "+
+			"and a server needs --ready and --load", limit)
 	case !result.State.Success():
 		err = result.Output.Failure("failed (%v)", result.State)
 	}

@@ -72,16 +72,19 @@ func TestChildIsHeldToItsCPUs(t *testing.T) {
 	if result, err := Run(t.Context(), command, time.Minute); err != nil || string(result.Output) != "1" {
 		t.Errorf("the child counted %q CPUs, %v", result.Output, err)
 	}
-	if result, err := Run(t.Context(), playing("cpus"), time.Minute); err != nil || string(result.Output) != fmt.Sprint(len(allowed)) {
+	if result, err := Run(t.Context(), playing("cpus"), time.Minute); err != nil ||
+		string(result.Output) != fmt.Sprint(len(allowed)) {
 		t.Errorf("the next child counted %q CPUs, %v", result.Output, err)
 	}
 }
 
 func TestRunReportsFailure(t *testing.T) {
-	if _, err := Run(t.Context(), playing("fail"), time.Minute); err == nil || !strings.Contains(err.Error(), "exit status 3") || !strings.Contains(err.Error(), "out of cheese") {
+	if _, err := Run(t.Context(), playing("fail"), time.Minute); err == nil ||
+		!strings.Contains(err.Error(), "exit status 3") || !strings.Contains(err.Error(), "out of cheese") {
 		t.Errorf("a failure gave %v", err)
 	}
-	if _, err := Run(t.Context(), playing("hang"), 50*time.Millisecond); err == nil || !strings.Contains(err.Error(), "--timeout") {
+	if _, err := Run(t.Context(), playing("hang"), 50*time.Millisecond); err == nil ||
+		!strings.Contains(err.Error(), "--timeout") {
 		t.Errorf("a hang gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -101,14 +104,16 @@ func TestLongOutputKeepsWholeLinesAtBothEnds(t *testing.T) {
 	}
 	_, _ = kept.Write([]byte("last\n"))
 	all := string(kept.head) + string(kept.tail)
-	if rest := strings.Fields(strings.ReplaceAll(all, line, "")); len(all) > 3*keptAtEachEnd || !slices.Equal(rest, []string{"first", "last"}) {
+	if rest := strings.Fields(strings.ReplaceAll(all, line, "")); len(all) > 3*keptAtEachEnd ||
+		!slices.Equal(rest, []string{"first", "last"}) {
 		t.Errorf("kept %d bytes, with the odd words %q", len(all), rest)
 	}
 }
 
 func TestSplit(t *testing.T) {
 	command, err := Split(`GOGC=off GODEBUG=a=1,b=2 go "two words" '$HOME' x=1`)
-	if err != nil || !slices.Equal(command.Env, []string{"GOGC=off", "GODEBUG=a=1,b=2"}) || !slices.Equal(command.Args, []string{"two words", "$HOME", "x=1"}) {
+	if err != nil || !slices.Equal(command.Env, []string{"GOGC=off", "GODEBUG=a=1,b=2"}) ||
+		!slices.Equal(command.Args, []string{"two words", "$HOME", "x=1"}) {
 		t.Errorf("got %+v, %v", command, err)
 	}
 	for line, want := range map[string]string{

@@ -12,10 +12,11 @@ import (
 )
 
 // adoptOrphans makes us, and not init, the parent of every descendant that loses its own.
-// Like init we must then bury them, so ended is called whenever a child ends.
+// Like init we must then reap them, so ended is called whenever a child ends.
 func adoptOrphans(ended func()) {
 	// Some kernels don't list children, and there an orphan is better off with init.
-	if _, err := os.Stat("/proc/thread-self/children"); err != nil || unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil ||
+		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
 		return
 	}
 	deaths := make(chan os.Signal, 1)
@@ -47,10 +48,10 @@ func inOurSession(pid int) bool {
 	return its == ours
 }
 
-// bury reports whether a child has ended, and if so frees its entry in the process table.
-func bury(pid int) bool {
+// reap reports whether a child has ended, and if so frees its entry in the process table.
+func reap(pid int) bool {
 	buried, err := unix.Wait4(pid, nil, unix.WNOHANG, nil)
 	return buried == pid || err == unix.ECHILD
 }
 
-func killStray(pid int) bool { return unix.Kill(pid, unix.SIGKILL) == nil }
+func killOrphan(pid int) bool { return unix.Kill(pid, unix.SIGKILL) == nil }

@@ -7,5 +7,5 @@ package proc
 func adoptOrphans(func())   {}
 func childProcesses() []int { return nil }
 func inOurSession(int) bool { return false }
-func bury(int) bool         { return false }
-func killStray(int) bool    { return false }
+func reap(int) bool         { return false }
+func killOrphan(int) bool   { return false }

@@ -11,8 +11,8 @@ import (
 
 const (
 	// A small child is looked at soon, since it may be short, and then seldom, so as not to disturb it.
-	firstLook   = time.Millisecond
-	longestLook = 25 * time.Millisecond
+	firstLook       = time.Millisecond
+	maxPollInterval = 25 * time.Millisecond
 	// The kernel's counts of resident pages are approximate, so a report this close to our own peak may be ours.
 	peakSlack = 1 << 20
 )
@@ -28,7 +28,7 @@ func watchPeak(child *Child) func(reported int64) int64 {
 	go func() {
 		var peak int64
 		defer func() { seen <- peak }()
-		for pause := firstLook; peak <= inherited; pause = min(pause*3/2, longestLook) {
+		for pause := firstLook; peak <= inherited; pause = min(pause*3/2, maxPollInterval) {
 			select {
 			case <-child.done:
 				return

@@ -73,7 +73,7 @@ func Start(command Command) (*Child, error) {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(command.Unset, name)
 	}), command.Env...)
-	cmd.SysProcAttr = apart()
+	cmd.SysProcAttr = newSession()
 	cmd.WaitDelay = lingerTime // for an input that is no file, which os/exec copies
 	child := &Child{cmd: cmd, done: make(chan struct{})}
 	defer func() {
@@ -93,7 +93,7 @@ func Start(command Command) (*Child, error) {
 		start = func() error { return command.CPUs.Do(cmd.Start) }
 	}
 	child.started = time.Now()
-	if err := enlist(cmd, start); err != nil {
+	if err := register(cmd, start); err != nil {
 		return nil, explainStart(err)
 	}
 	go func() {
@@ -123,7 +123,8 @@ func (c *Child) outlet(w io.Writer) (io.Writer, error) {
 func explainStart(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w. Check that it is executable, and not on a noexec mount. What schedscope builds goes where TMPDIR says", err)
+		return fmt.Errorf("%w. Check that it is executable, and not on a noexec mount. "+
+			"What schedscope builds goes where TMPDIR says", err)
 	case errors.Is(err, syscall.ENOEXEC):
 		return fmt.Errorf("%w. Build it for this machine, with GOOS and GOARCH unset", err)
 	}
@@ -144,9 +145,9 @@ func (c *Child) HasSurvivors() bool {
 	for _, r := range c.relays {
 		r.drainsWithin(lingerTime)
 	}
-	family.Lock()
-	defer family.Unlock()
-	return len(strays(false)) > 0
+	children.Lock()
+	defer children.Unlock()
+	return len(orphans(false)) > 0
 }
 
 // Stop interrupts the process if it still runs, kills whatever is left of it
@@ -164,7 +165,7 @@ func (c *Child) Stop() *os.ProcessState {
 		}
 		kill(c.cmd.Process)
 		<-c.done
-		discharge(c.cmd, c.keepsDaemons)
+		unregister(c.cmd, c.keepsDaemons)
 		for _, r := range c.relays {
 			r.finish()
 		}

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// largestPipe is the most that Linux lets a process leave unread in a pipe.
-const largestPipe = 1 << 20
+// maxPipeSize is the most that Linux lets a process leave unread in a pipe.
+const maxPipeSize = 1 << 20
 
 // relay copies a child's output to a writer. The copy that os/exec makes would not do: it waits
 // for any daemon that holds the pipe, or under WaitDelay drops what a slow writer has not yet taken.
@@ -52,9 +52,9 @@ func (r *relay) drainsWithin(wait time.Duration) bool {
 
 // finish passes on all that an ended child wrote, however slow the writer is, but gives up on a survivor's output.
 func (r *relay) finish() {
-	most := r.copied.Load() + largestPipe
+	limit := r.copied.Load() + maxPipeSize
 	for !r.drainsWithin(cleanupTime) {
-		if !r.writing.Load() || r.copied.Load() > most {
+		if !r.writing.Load() || r.copied.Load() > limit {
 			_ = r.pipe.Close()
 		}
 	}

@@ -4,4 +4,4 @@ package proc
 
 import "syscall"
 
-func apart() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+func newSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

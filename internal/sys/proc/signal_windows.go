@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func apart() *syscall.SysProcAttr {
+func newSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
 }
 

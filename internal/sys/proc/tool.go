@@ -26,7 +26,8 @@ func Ask(ctx context.Context, command Command, verb string) (string, error) {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case !state.Success():
-		return "", fmt.Errorf("%s %s failed:\n%s", command.Path, verb, cmp.Or(strings.TrimSpace(stderr.String()), state.String()))
+		return "", fmt.Errorf("%s %s failed:\n%s", command.Path, verb,
+			cmp.Or(strings.TrimSpace(stderr.String()), state.String()))
 	}
 	return stdout.String(), nil
 }

@@ -23,7 +23,8 @@ func New() (dir string, remove func(), err error) {
 	}
 	dir, err = os.MkdirTemp(parent, "schedscope")
 	if err != nil {
-		return "", nil, fmt.Errorf("can't make a temporary directory: %w. Set TMPDIR to a directory that you can write to", err)
+		return "", nil, fmt.Errorf("can't make a temporary directory: %w. "+
+			"Set TMPDIR to a directory that you can write to", err)
 	}
 	return dir, Hold(dir), nil
 }
@@ -44,7 +45,8 @@ func Explain(err error, dir string) error {
 	if err == nil || !noRoom.MatchString(err.Error()) {
 		return err
 	}
-	return fmt.Errorf("%w\nIf it is %s that is full, make room there, or set TMPDIR to another directory", err, filepath.Dir(dir))
+	return fmt.Errorf("%w\nIf it is %s that is full, make room there, or set TMPDIR to another directory",
+		err, filepath.Dir(dir))
 }
 
 // Hold leaves a file or directory for RemoveAll, unless remove has removed it by then.

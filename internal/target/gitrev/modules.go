@@ -42,7 +42,8 @@ func mirrorWorkspace(ctx context.Context, dir, root, copied string) error {
 		return err
 	}
 	if os.Getenv("GOWORK") == name {
-		return errors.New("--base builds a copy of the repository, which the workspace that GOWORK names does not hold. Unset it, so that go finds go.work by itself, or set it to off")
+		return errors.New("--base builds a copy of the repository, which the workspace that GOWORK names " +
+			"does not hold. Unset it, so that go finds go.work by itself, or set it to off")
 	}
 	// Inside the repository a path leads to the copy, if the revision has it.
 	mirror := func(path string) string {
@@ -50,7 +51,8 @@ func mirrorWorkspace(ctx context.Context, dir, root, copied string) error {
 			path = filepath.Join(filepath.Dir(name), path)
 		}
 		resolved, _ := filepath.EvalSymlinks(path)
-		if inside, err := filepath.Rel(root, resolved); err == nil && filepath.IsLocal(inside) && exists(filepath.Join(copied, inside)) {
+		if inside, err := filepath.Rel(root, resolved); err == nil && filepath.IsLocal(inside) &&
+			exists(filepath.Join(copied, inside)) {
 			return filepath.Join(copied, inside)
 		}
 		return path

@@ -27,7 +27,8 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 	}
 	root, err := git(ctx, dir, nil, "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("--base needs git, which is not on the PATH. Install it, or check out the old version yourself and name both")
+		return "", errors.New("--base needs git, which is not on the PATH. Install it, " +
+			"or check out the old version yourself and name both")
 	}
 	if err != nil {
 		return "", fmt.Errorf("--base needs the target to be in a git repository: %w", err)
@@ -49,7 +50,8 @@ func Copy(ctx context.Context, ref, path, scratch string) (string, error) {
 	}
 	match := filepath.Join(copied, prefix, file)
 	if _, err := os.Stat(match); err != nil {
-		return "", fmt.Errorf("%s does not exist in %s, so there is nothing to compare it with", filepath.Join(prefix, file), ref)
+		return "", fmt.Errorf("%s does not exist in %s, so there is nothing to compare it with",
+			filepath.Join(prefix, file), ref)
 	}
 	root = filepath.Clean(root)
 	return match, errors.Join(anchorPaths(root, copied), mirrorWorkspace(ctx, dir, root, copied))
@@ -95,7 +97,8 @@ var plainGit = []string{
 	"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
 }
 
-// hookVariables are set for a git hook. They would tie every command to one repository, and take its directory for the root.
+// hookVariables are set for a git hook. They would tie every command to one repository, and take
+// its directory for the root.
 var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}
 
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {

@@ -92,7 +92,8 @@ func TestCopyHoldsTheRevisionOfASubmodule(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for dir, want := range map[string]string{copied: "first", filepath.Join(copied, "third party"): "first", outer: "second", inner: "second"} {
+	for dir, want := range map[string]string{copied: "first", filepath.Join(copied,
+		"third party"): "first", outer: "second", inner: "second"} {
 		if got, err := os.ReadFile(filepath.Join(dir, "version")); err != nil || string(got) != want {
 			t.Errorf("%s holds %q, %v; want %q", dir, got, err, want)
 		}

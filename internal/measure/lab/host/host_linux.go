@@ -79,7 +79,9 @@ func CountCacheMisses() (func() (uint64, error), error) {
 
 // countEvent needs a counter for each thread that exists. Later threads inherit one.
 func countEvent(kind uint32, event uint64) (func() (uint64, error), error) {
-	attributes := unix.PerfEventAttr{Type: kind, Config: event, Bits: unix.PerfBitInherit | unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv}
+	attributes := unix.PerfEventAttr{
+		Type: kind, Config: event, Bits: unix.PerfBitInherit | unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv,
+	}
 	attributes.Size = uint32(unsafe.Sizeof(attributes))
 	var counters []int
 	for _, thread := range threads() {
@@ -89,7 +91,8 @@ func countEvent(kind uint32, event uint64) (func() (uint64, error), error) {
 		case errors.Is(err, unix.EMFILE):
 			return nil, err
 		case errors.Is(err, os.ErrPermission):
-			return nil, Unsupported("The kernel does not let this user read hardware counters. See kernel.perf_event_paranoid.")
+			return nil, Unsupported("The kernel does not let this user read hardware counters. " +
+				"See kernel.perf_event_paranoid.")
 		case err != nil:
 			return nil, Unsupported("The kernel offers no hardware counter for this.")
 		default:

@@ -24,7 +24,9 @@ func kernel() string {
 func Usage() Used {
 	var usage unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // fails only for a bad argument
-	return Used{CPU: time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), Switches: int64(usage.Nvcsw) + int64(usage.Nivcsw)}
+	return Used{
+		CPU: time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), Switches: int64(usage.Nvcsw) + int64(usage.Nivcsw),
+	}
 }
 
 // Interrupted reports whether a signal cut a call short.
@@ -90,7 +92,8 @@ func Select(count int) (Poller, error) {
 	var all, scratch unix.FdSet
 	for _, descriptor := range descriptors {
 		if descriptor >= setSize {
-			return nil, Unsupported(fmt.Sprintf("select(2) takes descriptors below %d, and too many are open already.", setSize))
+			return nil, Unsupported(fmt.Sprintf("select(2) takes descriptors below %d, "+
+				"and too many are open already.", setSize))
 		}
 		all.Set(descriptor)
 	}

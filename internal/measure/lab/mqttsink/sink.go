@@ -25,10 +25,10 @@ const (
 )
 
 const (
-	largestPacket = 1 << 16
+	maxPacketSize = 1 << 16
 	// A publisher's messages are held until it leaves, or has sent this much, so
 	// that a subscriber takes no CPU while the publisher is being timed.
-	mostHeld = 8 << 20
+	maxBuffered = 8 << 20
 )
 
 // Run listens on a free loopback port, writes its address as a line, and serves until its input ends.
@@ -71,15 +71,17 @@ func (s *sink) serve(client io.ReadWriter) {
 		delete(s.subscribers, client)
 		s.forward(held)
 	}()
-	reader := bufio.NewReaderSize(client, largestPacket)
-	buffer := make([]byte, largestPacket)
+	reader := bufio.NewReaderSize(client, maxPacketSize)
+	buffer := make([]byte, maxPacketSize)
 	for {
 		first, body, err := readPacket(reader, buffer)
 		if err != nil || first>>4 == disconnect {
 			return
 		}
 		if first>>4 == publish {
-			if held = append(binary.AppendUvarint(append(held, first), uint64(len(body))), body...); len(held) < mostHeld {
+			held = binary.AppendUvarint(append(held, first), uint64(len(body)))
+			held = append(held, body...)
+			if len(held) < maxBuffered {
 				continue
 			}
 		}
