@@ -26,7 +26,7 @@ func (t *timeline) when(series report.Series) (string, []span) {
 	switch {
 	case len(present) == 0:
 		return "", nil
-	case t.covered(strong) >= 1-margin:
+	case t.covered(present) >= 1-margin && t.covered(strong) >= 0.75: // the dips are noise
 		return "Throughout the run.", present
 	case t.covered(present) >= 1-margin:
 		return "Throughout the run, but most " + t.stretches(strong) + ".", strong
