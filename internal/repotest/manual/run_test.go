@@ -13,9 +13,9 @@ import (
 	"testing"
 )
 
-// leftToCI are the commands that a test can't afford, and the script that runs each.
+// leftToCI are the commands that a test can't afford, and for each the line of .ci/run that includes it.
 var leftToCI = map[string]string{
-	"go test ./... ./kit/...": ".ci/run",
+	"go test ./... ./kit/...": "go test -tags e2e -skip '^TestPages$' work",
 }
 
 var expectedStatus = regexp.MustCompile(`(?m)\s+# exits (\d)\b.*$`)
@@ -31,11 +31,14 @@ func TestPages(t *testing.T) {
 	box.reset(t)
 	box.mustRun(t, "go install ./cmd/schedscope")
 	for _, page := range manual(t) {
-		blocks := slices.DeleteFunc(page.blocks, func(b block) bool { return !b.isRun() })
+		blocks := slices.DeleteFunc(slices.Clone(page.blocks), func(b block) bool { return !b.isRun() })
 		if len(blocks) > 0 {
 			t.Run(strings.TrimPrefix(page.name, "docs/"), func(t *testing.T) {
 				box.reset(t)
-				box.mustRun(t, script(t, blocks))
+				output := box.mustRun(t, script(t, blocks))
+				for _, missing := range missingResults(page, output) {
+					t.Error(missing)
+				}
 			})
 		}
 	}
@@ -44,13 +47,13 @@ func TestPages(t *testing.T) {
 func script(t *testing.T, blocks []block) string {
 	var script strings.Builder
 	for _, block := range blocks {
-		script.WriteString(": " + block.place + "\n")
+		script.WriteString(blockMarker + block.place + "\n")
 		for line := range strings.Lines(block.text) {
 			command := strings.TrimSpace(comment.ReplaceAllString(line, ""))
-			if name, left := leftToCI[command]; !left {
+			if instead, left := leftToCI[command]; !left {
 				script.WriteString(expectedStatus.ReplaceAllString(line, ` && status=0 || status=$$?; test "$$status" = $1`))
-			} else if text, err := fs.ReadFile(repository, name); err != nil || !slices.Contains(strings.Split(string(text), "\n"), command) {
-				t.Errorf("%s: %s does not run %q (%v)", block.place, name, command, err)
+			} else if text, err := fs.ReadFile(repository, ".ci/run"); err != nil || !strings.Contains(string(text), "\n"+instead) {
+				t.Errorf("%s: .ci/run does not run %q (%v)", block.place, instead, err)
 			}
 		}
 	}
@@ -145,11 +148,12 @@ func (s sandbox) run(t *testing.T, script string) ([]byte, error) {
 	return shell.CombinedOutput()
 }
 
-func (s sandbox) mustRun(t *testing.T, script string) {
+func (s sandbox) mustRun(t *testing.T, script string) string {
 	t.Helper()
 	output, err := s.run(t, script)
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, output)
 	}
 	t.Logf("%s", output)
+	return string(output)
 }
