@@ -225,7 +225,9 @@ func (f *Finder) log(batch *exectrace.Batch, e *exectrace.Event) {
 	case routeCategory:
 		r.name.route = shorten(message)
 	case routelog.Path:
-		r.name.path = shorten(message)
+		if r.name.path == "" {
+			r.name.path = shorten(message)
+		}
 		r.pprof = r.pprof || strings.Contains(message, pprofPath)
 	case routelog.Pattern:
 		r.name.pattern = shorten(message)

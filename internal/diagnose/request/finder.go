@@ -109,7 +109,7 @@ func (f *Finder) observe(batch *exectrace.Batch, e *exectrace.Event) {
 		f.exit(e, g)
 	case exectrace.CPUSample:
 		// A sample's time is not exact enough to say that a request has begun.
-		if g.role != noRole && g.request != nil && f.placeOf(batch, e.Stack) != elsewhere {
+		if g.request != nil && f.placeOf(batch, e.Stack) != elsewhere {
 			g.request.noteHandler(&f.stacks[e.Stack])
 		}
 	default:

@@ -18,6 +18,7 @@ const (
 	httpFlush       = "net/http.(*response).FlushError"
 	httpStopWatch   = "net/http.(*connReader).abortPendingRead"
 	httpHijack      = "net/http.(*conn).hijackLocked"
+	httpTimeout     = "net/http.(*timeoutHandler).ServeHTTP.func1"
 	httpProxyCopy   = "net/http/httputil.(*ReverseProxy).copyResponse"
 
 	http2Connection = "net/http.(*http2serverConn).serve"

@@ -66,5 +66,5 @@ func TestStandardFunctionsHaveNotMoved(t *testing.T) {
 	expectDeclared(t, ".",
 		httpAccept, httpConnection, httpDeferred, httpHandshake, httpPeek, httpReadRequest, httpReadPreface,
 		httpWatchClose, httpHandler, httpHandlerFunc, httpFinish, httpWrite, httpSendFile, httpFlush, httpStopWatch,
-		httpHijack, httpProxyCopy, http2Connection, http2Handler, http2Flush, http2Finish, trySend)
+		httpHijack, httpTimeout, httpProxyCopy, http2Connection, http2Handler, http2Flush, http2Finish, trySend)
 }

@@ -27,6 +27,9 @@ func (c handlerCalls) intern(call handlerCall) *handlerCall {
 	return c[call]
 }
 
+// maxStackDepth is the most frames that a trace has for one stack.
+const maxStackDepth = 128
+
 var closure = regexp.MustCompile(`\.func\d+(\.\d+)*$`)
 
 // innermost returns the last function that a router called, since those before it are middleware, and how deep it is.
@@ -46,7 +49,11 @@ func (c handlerCalls) innermost(stack summary.Stack) (call *handlerCall, depth i
 			line := fmt.Sprint(frame.File, ":", frame.Line)
 			call = c.intern(handlerCall{function: withoutImportPath(frame.Function), line: line, callee: call})
 		}
-		return call, len(stack) - last
+		depth = len(stack) - last
+		if stack[len(stack)-1].Function == httpTimeout {
+			depth += maxStackDepth // it continues another goroutine's stack
+		}
+		return call, depth
 	}
 	return nil, 0
 }

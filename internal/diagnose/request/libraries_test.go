@@ -3,7 +3,6 @@
 package request
 
 import (
-	"context"
 	"io"
 	"maps"
 	"os"
@@ -38,16 +37,54 @@ func (w withoutRoutes) Consume(batch *exectrace.Batch) {
 	}
 }
 
+func buildTraced(t *testing.T, dir string) capture.Binary {
+	t.Helper()
+	named, err := target.Resolve(t.Context(), dir, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	binary, err := capture.Build(t.Context(), named.Program, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}
+
+// runTraced returns the path of the trace.
+func runTraced(t *testing.T, binary capture.Binary, args string) string {
+	t.Helper()
+	options := capture.RunOptions{Args: strings.Fields(args), Duration: time.Minute}
+	result, err := capture.Probed(t.Context(), binary.Path, t.TempDir(), options, io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Path
+}
+
+func TestTheOverlayLogsRoutes(t *testing.T) {
+	t.Setenv("GOWORK", "off")
+	binary := buildTraced(t, "./testdata/routers")
+	if binary.NoRoutes != "" {
+		t.Skip(binary.NoRoutes)
+	}
+	path := runTraced(t, binary, "/v2/orders/7?key=swordfish /other/x /users/ann /users/me /unlisted/7 /debug/pprof/heap")
+	requests, _ := findIn(t, path, true)
+	var got []string
+	for _, r := range requests {
+		got = append(got, r.Endpoint.Name)
+	}
+	slices.Sort(got)
+	want := []string{"GET /other/{word}", "GET /unlisted/{id}", "GET /users/me", "GET /users/{name}", "GET /v2/orders/{number}"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if trace, err := os.ReadFile(path); err != nil || strings.Contains(string(trace), "swordfish") {
+		t.Errorf("the trace has the query, or %v", err)
+	}
+}
+
 func TestGRPCAndOpenTelemetry(t *testing.T) {
-	ctx := context.Background()
-	named, err := target.Resolve(ctx, otelService, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	binary, err := capture.Build(ctx, named.Program, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	binary := buildTraced(t, otelService)
 	const method, route, handler = "grpc.health.v1.Health/Check", "GET /status/{service}", "main.startFrontEnd.func1"
 	spans := map[string][]string{method: {method, " probe"}, route: {"GET", " ask", "  " + method}}
 	spans[handler] = spans[route]
@@ -66,12 +103,7 @@ func TestGRPCAndOpenTelemetry(t *testing.T) {
 			if c.routes && binary.NoRoutes != "" {
 				t.Skip(binary.NoRoutes)
 			}
-			options := capture.RunOptions{Args: strings.Fields("-requests=50 " + c.args), Duration: time.Minute}
-			result, err := capture.Probed(ctx, binary.Path, t.TempDir(), options, io.Discard)
-			if err != nil {
-				t.Fatal(err)
-			}
-			requests, setApart := findIn(t, result.Path, c.routes)
+			requests, setApart := findIn(t, runTraced(t, binary, "-requests=50 "+c.args), c.routes)
 			counts := map[string]int{}
 			for _, r := range requests {
 				counts[r.Endpoint.Name]++
@@ -107,7 +139,7 @@ func findIn(t *testing.T, path string, routes bool) (requests []*Request, setApa
 	if !routes {
 		consumer = withoutRoutes{finder}
 	}
-	if _, err := exectrace.Read(context.Background(), file, exectrace.Options{}, consumer); err != nil {
+	if _, err := exectrace.Read(t.Context(), file, exectrace.Options{}, consumer); err != nil {
 		t.Fatal(err)
 	}
 	setApart = finder.Finish()

@@ -200,8 +200,8 @@ func TestMiddlewareIsNotTheHandler(t *testing.T) {
 		}
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/slow", wrap(slow))
-	mux.Handle("/other", wrap(wrap(other)))
+	mux.Handle("/slow", wrap(wrap(slow)))
+	mux.Handle("/other", http.TimeoutHandler(wrap(wrap(other)), time.Hour, ""))
 	server, stop := serve(t, wrap(mux.ServeHTTP), (*httptest.Server).Start)
 	record(t, func() {
 		fetch(t, server, http.MethodGet, "/slow", 2)

@@ -120,6 +120,10 @@ func (f *Finder) follow(g *goroutine, e *exectrace.Event, stack *stackInfo) {
 		f.followHandler(HTTP, g, e, stack)
 	case inCall:
 		f.followHandler(GRPC, g, e, stack)
+	case inTimeoutHandler:
+		if g.request != nil {
+			g.request.noteHandler(stack)
+		}
 	case awaitingCall:
 		if g.role == handler && e.Kind == exectrace.GoBlock {
 			f.end(g.request)

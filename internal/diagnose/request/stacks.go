@@ -27,6 +27,7 @@ const (
 
 	inHTTP2Connection
 	inHTTP2Handler
+	inTimeoutHandler // the goroutine on which http.TimeoutHandler runs its handler
 
 	dispatchingCall // hands a gRPC call to a worker
 	awaitingCall    // an idle worker
@@ -52,7 +53,7 @@ func classify(stack summary.Stack, calls handlerCalls) stackInfo {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(functions, name) })
 	}
 	switch info.place {
-	case inHandler, finishing, inHTTP2Handler:
+	case inHandler, finishing, inHTTP2Handler, inTimeoutHandler:
 		info.writes = has(httpWrite) || has(httpSendFile) && stack.Has("internal/poll.SendFile", "internal/poll.Splice")
 		info.flushes = has(httpFlush, http2Flush) && !has(http2Finish)
 		info.proxies = has(httpProxyCopy)
@@ -97,6 +98,8 @@ func placeOf(functions []string) place {
 	switch first := functions[0]; {
 	case first == http2Handler:
 		return inHTTP2Handler
+	case first == httpTimeout:
+		return inTimeoutHandler
 	case slices.Contains(functions, http2Connection):
 		return inHTTP2Connection
 	case first == httpConnection:
