@@ -11,6 +11,12 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  exclusions:
+    rules:
+      # An example cleans up as users' programs do, and keeps nothing that it writes.
+      - path: ^examples/
+        source: ^\s*defer .*\.(Close|Remove)\(
+        linters: [errcheck]
   settings:
     errcheck:
       exclude-functions:

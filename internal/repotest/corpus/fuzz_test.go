@@ -43,7 +43,7 @@ func unpack(f *testing.F, path string) []byte {
 	if err != nil {
 		f.Fatal(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	reader, err := gzip.NewReader(file)
 	if err != nil {
 		f.Fatal(err)

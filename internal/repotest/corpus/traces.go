@@ -49,7 +49,7 @@ func (c corpus) checkCurrent(test testCase) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	reader, err := gzip.NewReader(file)
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (c testCase) captureTrace() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "run.trace")
 	flags := []string{"--save", path}
 	if c.variant == faulty && c.label.Clip != "" {

@@ -13,7 +13,7 @@ const blockMarker = ": block "
 
 // resultPatterns capture the parts of an output that are the same on every machine. Figures and severities vary.
 var resultPatterns = []*regexp.Regexp{
-	regexp.MustCompile(`(?m)^\s*\d+\. (?:HIGH|MEDIUM|LOW) +(\S+) +(\S+\.go):\d+`),
+	regexp.MustCompile(`(?m)^\s*\d+\. (?:HIGH|MEDIUM|LOW) +(\S+) +(?:\S*/)?([^\s/]+\.go):\d+`),
 	regexp.MustCompile(`(?m)^\s*(Healthy|No problem found)`),
 	regexp.MustCompile(`(?m)\d +(better|worse)$`),
 }
