@@ -42,7 +42,7 @@ func (j Job) writeTimeline(ctx context.Context, r *Recording, d *report.Diagnosi
 	options := perfetto.Options{
 		Start: window.From,
 		Blame: source.New(r.Run, root, j.Analysis.SourceDir != "").Blame,
-		Limit: maxBytes + maxBytes/4, // the size was only estimated
+		Limit: maxBytes,
 	}
 
 	var result perfetto.Result

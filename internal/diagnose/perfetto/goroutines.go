@@ -1,11 +1,13 @@
 package perfetto
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
 const (
@@ -18,8 +20,9 @@ const (
 
 // goroutine is a track. Its state is Undetermined while the slot is not in use.
 type goroutine struct {
-	id    uint64
+	track track
 	entry string // the function that it runs, once a stack has shown it
+	named bool   // entry is more than a wrapper
 	state exectrace.State
 	// external is set in a wait that a timer or the network ends, whichever goroutine is on the thread then.
 	external bool
@@ -29,19 +32,38 @@ type goroutine struct {
 	regions []span // open, the outermost first
 	// wake is the arrow to its next run, if it has a label, and waker is the goroutine that it comes from.
 	wake  span
-	waker uint64
+	waker track
 }
 
-func (g *goroutine) track() track { return track{goroutinesProcess, g.id} }
+// nameAfter takes the outermost function that does more than call the one that the user gave.
+func (g *goroutine) nameAfter(stack summary.Stack) {
+	for _, frame := range slices.Backward(stack) {
+		g.entry = frame.Function
+		isWrapper := frame.Is("sync.(*WaitGroup).Go.", "golang.org/x/sync/errgroup.") ||
+			strings.Contains(frame.Function, ".gowrap")
+		if g.named = !isWrapper; g.named {
+			return
+		}
+	}
+}
+
+// trackOf sets the runtime's and the tracer's goroutines apart, if the first event of one has a stack.
+func trackOf(id uint64, stack summary.Stack) track {
+	if last := len(stack) - 1; last >= 0 && (stack[last].Is("runtime.", "unique.") || stack[last].Tooling()) {
+		return track{runtimeProcess, id}
+	}
+	return track{goroutinesProcess, id}
+}
 
 func (w *Writer) changeState(e *exectrace.Event) {
 	g := &w.goroutines[e.G]
+	stack := w.tables.Stacks[e.Stack]
 	isNew := g.state == exectrace.Undetermined
 	if isNew {
-		*g = goroutine{id: e.GoID, idle: e.Kind == exectrace.GoStatus}
+		*g = goroutine{track: trackOf(e.GoID, stack), idle: e.Kind == exectrace.GoStatus}
 	}
-	if stack := w.tables.Stacks[e.Stack]; g.entry == "" && len(stack) > 0 {
-		g.entry = stack[len(stack)-1].Function
+	if !g.named {
+		g.nameAfter(stack)
 	}
 	since := w.now
 	if e.Kind == exectrace.GoStatus {
@@ -57,7 +79,7 @@ func (w *Writer) changeState(e *exectrace.Event) {
 		w.endGoroutine(g)
 		return
 	}
-	w.endSpan(g.track(), &g.current)
+	w.endSpan(g.track, &g.current)
 	w.followWake(g, e)
 	g.state = e.To
 	g.current = span{since, w.stateLabel(e)}
@@ -87,14 +109,14 @@ func (w *Writer) stateLabel(e *exectrace.Event) fields {
 func (w *Writer) followWake(g *goroutine, e *exectrace.Event) {
 	switch {
 	case e.Kind == exectrace.GoCreate && e.By != exectrace.NoSlot:
-		g.wake, g.waker = span{w.now, createArrow}, w.goroutines[e.By].id
+		g.wake, g.waker = span{w.now, createArrow}, w.goroutines[e.By].track
 	case e.Kind == exectrace.GoUnblock && e.By != exectrace.NoSlot && !g.external:
-		g.wake, g.waker = span{w.now, wakeArrow}, w.goroutines[e.By].id
+		g.wake, g.waker = span{w.now, wakeArrow}, w.goroutines[e.By].track
 	case e.Kind == exectrace.GoStart && g.wake.label != "":
 		w.lastID++
-		w.json.paired('s', track{goroutinesProcess, g.waker}, g.wake.since, w.lastID, g.wake.label)
+		w.json.flow('s', g.waker, g.wake.since, w.lastID, g.wake.label)
 		// An end binds to the slice around it, so it goes just inside.
-		w.json.paired('f', g.track(), w.now+time.Nanosecond, w.lastID, g.wake.label)
+		w.json.flow('f', g.track, w.now+time.Nanosecond, w.lastID, g.wake.label)
 		g.wake = span{}
 	}
 }
@@ -114,9 +136,9 @@ func (w *Writer) annotate(g *goroutine, b *exectrace.Batch, e *exectrace.Event) 
 		w.endRegion(g, "GC assist")
 	case exectrace.Log:
 		details := field("category", b.Strings[e.Name]) + field("message", b.Message(e))
-		w.json.write('i', g.track(), w.now, `,"s":"t","name":"log"`+args(details))
+		w.json.write('i', g.track, w.now, `,"s":"t","name":"log"`+args(details))
 	case exectrace.CPUSample:
-		w.json.write('i', g.track(), w.now, `,"s":"t"`+w.label("CPU sample", e.Stack))
+		w.json.write('i', g.track, w.now, `,"s":"t"`+w.label("CPU sample", e.Stack))
 	default:
 		return
 	}
@@ -127,7 +149,7 @@ func (w *Writer) annotate(g *goroutine, b *exectrace.Batch, e *exectrace.Event) 
 // The second part starts a nanosecond late, so that no viewer takes it for the region's parent.
 func (w *Writer) splitState(g *goroutine) {
 	label := g.current.label
-	w.endSpan(g.track(), &g.current)
+	w.endSpan(g.track, &g.current)
 	g.current = span{w.now + time.Nanosecond, label}
 }
 
@@ -143,19 +165,15 @@ func (w *Writer) endRegion(g *goroutine, name string) {
 	if last := len(g.regions) - 1; last >= 0 {
 		region, g.regions = g.regions[last], g.regions[:last]
 	}
-	w.endSpan(g.track(), &region)
+	w.endSpan(g.track, &region)
 }
 
 // endGoroutine names the track last, when the goroutine's function is most likely to be known.
 func (w *Writer) endGoroutine(g *goroutine) {
-	w.endSpan(g.track(), &g.current)
+	w.endSpan(g.track, &g.current)
 	for _, region := range slices.Backward(g.regions) {
-		w.endSpan(g.track(), &region)
+		w.endSpan(g.track, &region)
 	}
-	name := "goroutine " + strconv.FormatUint(g.id, 10)
-	if g.entry != "" {
-		name = g.entry + " (" + name + ")"
-	}
-	w.json.nameTrack(g.track(), name)
+	w.json.nameTrack(g.track, cmp.Or(g.entry, "goroutine")) // viewers add the ID
 	*g = goroutine{}
 }

@@ -7,14 +7,15 @@ import (
 	"time"
 )
 
-// process groups tracks. Perfetto lists the groups in this order.
-type process uint8
+// process groups tracks.
+type process uint32
 
 const (
-	runtimeProcess process = iota + 1
+	// Perfetto takes the track whose ID is its process's for the main thread, and the main goroutine's is 1.
+	goroutinesProcess process = iota + 1
 	requestsProcess
 	tasksProcess
-	goroutinesProcess
+	runtimeProcess process = 1 << 30
 )
 
 // track is a row of the timeline.
@@ -78,8 +79,16 @@ func (e *encoder) slice(on track, from, to time.Duration, rest fields) {
 	e.end(rest)
 }
 
-// paired writes one end of an arrow, or of a span that may overlap others. The other end has the same id.
-func (e *encoder) paired(phase byte, on track, at time.Duration, id uint64, rest fields) {
+// async writes one end of a span that may overlap others. The other end has the same id, which is the process's own.
+func (e *encoder) async(phase byte, in process, at time.Duration, id uint64, rest fields) {
+	e.begin(phase, track{process: in}, at)
+	e.record = strconv.AppendUint(append(e.record, `,"id2":{"local":"`...), id, 10)
+	e.record = append(e.record, `"}`...)
+	e.end(rest)
+}
+
+// flow writes one end of an arrow. The other end has the same id.
+func (e *encoder) flow(phase byte, on track, at time.Duration, id uint64, rest fields) {
 	e.begin(phase, on, at)
 	e.record = strconv.AppendUint(append(e.record, `,"id":`...), id, 10)
 	e.end(rest)

@@ -10,9 +10,9 @@ const sizerSteps = 1 << 16
 
 // eventBytes is about what a Writer writes for each kind of event.
 var eventBytes = [256]int64{
-	exectrace.GoCreate: 370, exectrace.GoUnblock: 260, exectrace.GoStart: 80,
+	exectrace.GoCreate: 355, exectrace.GoUnblock: 260, exectrace.GoStart: 80,
 	exectrace.GoBlock: 125, exectrace.GoStop: 130, exectrace.GoSyscallBegin: 125, exectrace.GoSyscallEnd: 80,
-	exectrace.AssistBegin: 280, exectrace.RegionBegin: 240, exectrace.TaskBegin: 230,
+	exectrace.AssistBegin: 280, exectrace.RegionBegin: 240, exectrace.TaskBegin: 255,
 	exectrace.Log: 140, exectrace.CPUSample: 125, exectrace.StopTheWorldBegin: 140, exectrace.GCBegin: 125,
 }
 

@@ -24,7 +24,8 @@ type Options struct {
 	Start time.Duration
 	// Blame returns the index of the frame that stands for a stack, which is not empty.
 	Blame func(summary.Stack) int
-	// Limit is the size in bytes at which the timeline ends. Closing what is open then takes a little more.
+	// Limit is the size in bytes past which idle goroutines are left out. At a quarter more the timeline ends, since
+	// the stream was cut to fit by an estimate.
 	Limit int64
 }
 
@@ -61,8 +62,8 @@ type span struct {
 }
 
 var (
-	gcTrack    = track{runtimeProcess, 1 << 30}
-	pauseTrack = track{runtimeProcess, 1<<30 + 1}
+	gcTrack    = track{runtimeProcess, 1<<30 + 1}
+	pauseTrack = track{runtimeProcess, 1<<30 + 2}
 )
 
 // NewWriter starts a timeline.
@@ -88,7 +89,7 @@ func (w *Writer) Consume(b *exectrace.Batch) {
 	w.goroutines = append(w.goroutines, make([]goroutine, b.Slots-len(w.goroutines))...)
 	for i := range b.Events {
 		e := &b.Events[i]
-		if w.full = w.json.size >= w.options.Limit; w.full {
+		if w.full = w.json.size >= w.options.Limit+w.options.Limit/4; w.full {
 			return
 		}
 		w.now = e.Time
@@ -125,7 +126,7 @@ func (w *Writer) addGlobal(b *exectrace.Batch, e *exectrace.Event) bool {
 	case exectrace.TaskBegin:
 		details := number("task", e.Value) + number("parent", b.Parent(e)) + number("goroutine", e.GoID)
 		w.tasks[e.Value] = w.label(b.Strings[e.Name], exectrace.NoStack)
-		w.json.paired('b', track{process: tasksProcess}, w.now, e.Value, taskFields+w.tasks[e.Value]+args(details))
+		w.json.async('b', tasksProcess, w.now, e.Value, taskFields+w.tasks[e.Value]+args(details))
 	case exectrace.TaskEnd:
 		w.endTask(e.Value)
 	default:
@@ -138,7 +139,7 @@ const taskFields fields = `,"cat":"task"`
 
 func (w *Writer) endTask(id uint64) {
 	if label, ok := w.tasks[id]; ok {
-		w.json.paired('e', track{process: tasksProcess}, w.now, id, taskFields+label)
+		w.json.async('e', tasksProcess, w.now, id, taskFields+label)
 		delete(w.tasks, id)
 	}
 }
@@ -157,8 +158,8 @@ func (w *Writer) AddRequest(name string, start, end time.Duration, goID uint64) 
 	}
 	w.lastID++
 	label := `,"cat":"request"` + w.label(name, exectrace.NoStack)
-	w.json.paired('b', track{process: requestsProcess}, start, w.lastID, label+args(number("goroutine", goID)))
-	w.json.paired('e', track{process: requestsProcess}, end, w.lastID, label)
+	w.json.async('b', requestsProcess, start, w.lastID, label+args(number("goroutine", goID)))
+	w.json.async('e', requestsProcess, end, w.lastID, label)
 }
 
 // Close ends all that is open, and completes the JSON.

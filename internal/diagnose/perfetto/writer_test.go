@@ -23,8 +23,11 @@ type record struct {
 	Ph, Name string
 	Pid      process
 	Tid, ID  uint64
-	Ts, Dur  float64
-	Args     map[string]any
+	ID2      struct {
+		Local uint64 `json:",string"`
+	}
+	Ts, Dur float64
+	Args    map[string]any
 }
 
 func (r record) from() time.Duration { return time.Duration(math.Round(r.Ts * 1e3)) }
@@ -52,7 +55,11 @@ func checkShape(t *testing.T, records []record) {
 	t.Helper()
 	slicesOf, hasName, open := map[track][]record{}, map[track]bool{}, map[[2]uint64]int{}
 	for _, r := range records {
-		switch on, pair := (track{r.Pid, r.Tid}), [2]uint64{uint64(r.Pid), r.ID}; r.Ph {
+		pair := [2]uint64{0, r.ID}
+		if r.ID == 0 {
+			pair = [2]uint64{uint64(r.Pid), r.ID2.Local}
+		}
+		switch on := (track{r.Pid, r.Tid}); r.Ph {
 		case "X":
 			slicesOf[on] = append(slicesOf[on], r)
 		case "M":
@@ -92,7 +99,7 @@ func TestAScriptedRun(t *testing.T) {
 	tr := tracetest.New(2)
 	main := tr.Main().Run(ms)
 	task := main.BeginTask("job", 0, "")
-	worker := main.Go("main.work /src/work.go:5", "main.main /src/main.go:10")
+	worker := main.Go("sync.(*WaitGroup).Go.func1 /go/waitgroup.go:5", "main.main /src/main.go:10")
 	main.Run(ms).Block(exectrace.Receive, "runtime.chanrecv1; main.main /src/main.go:11")
 	worker.Start().Run(ms).BeginRegion(task, odd, "").Run(ms).Log(task, "row", "7")
 	worker.Block(exectrace.Sleep, "time.Sleep; main.work /src/work.go:6")
@@ -132,7 +139,7 @@ func TestAScriptedRun(t *testing.T) {
 			t.Errorf("the timeline lacks %+v", want)
 		}
 	}
-	if !slices.ContainsFunc(records, func(r record) bool { return r.Args["name"] == "main.work (goroutine 2)" }) {
+	if !slices.ContainsFunc(records, func(r record) bool { return r.Args["name"] == "main.work" && r.Tid == worker.ID }) {
 		t.Error("the worker's track is not named after it")
 	}
 }
@@ -175,7 +182,7 @@ func TestTheLimitHoldsWhateverWasEstimated(t *testing.T) {
 		main.Run(ms).Yield("main.main main.go:2").Start()
 	}
 	_, result := write(t, Options{Limit: 10_000}, func(w *Writer) { tr.Feed(w) })
-	if !result.Full || result.End == 0 || result.End > 100*ms || result.Bytes > 11_000 || result.IdleLeftOut != 1000 {
+	if !result.Full || result.End == 0 || result.End > 100*ms || result.Bytes > 13_500 || result.IdleLeftOut != 1000 {
 		t.Errorf("got %+v", result)
 	}
 }
