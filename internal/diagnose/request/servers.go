@@ -125,7 +125,7 @@ func (f *Finder) follow(g *goroutine, e *exectrace.Event, stack *stackInfo) {
 			g.request.noteHandler(stack)
 		}
 	case awaitingCall:
-		if g.role == handler && e.Kind == exectrace.GoBlock {
+		if g.role == handler && e.Kind == exectrace.GoBlock && e.Reason == exectrace.Receive {
 			f.end(g.request)
 			g.role, g.request = noRole, nil
 		}
@@ -164,9 +164,10 @@ func (f *Finder) followConnection(g *goroutine, e *exectrace.Event, stack *stack
 		}
 		return
 	}
-	// A handler after a finished one is a pipelined request, which needed no read.
 	r := g.request
-	if r.begun && (stack.place == awaitingRequest || stack.place == finished || stack.place == inHandler && r.returned) {
+	between := stack.place != inHandler && stack.place != finishing
+	pipelined := stack.place == inHandler && r.returned // the next request was in the buffer, and needed no read
+	if r.begun && (between || pipelined) {
 		f.end(r)
 		f.awaitRequest(g, e, unknown)
 		r = g.request
