@@ -78,6 +78,9 @@ func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.D
 		outcome = rules.ApplyToLog(*r.Log, limit)
 		d.Totals = report.Totals{Seconds: r.Log.Duration().Seconds(), GOMAXPROCS: r.Log.Procs(), Samples: r.Log.Read}
 	}
+	if err := addSnapshots(d, &outcome, r, options); err != nil {
+		return nil, err
+	}
 	if limit != nil {
 		d.Totals.CPULimit = limit.Cores
 	}

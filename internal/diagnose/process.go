@@ -134,6 +134,7 @@ func recordRun(
 		return nil, err
 	}
 	recording.addResult(result)
+	recording.addDumps(result.Dumps)
 	recording.noteChildWork()
 	return recording, nil
 }

@@ -62,7 +62,9 @@ func (r reader) read(ctx context.Context, from io.Reader, size int64) (*Recordin
 	case r.window != exectrace.Window{}:
 		return nil, errWindowNeedsTrace
 	case content.Format.IsText():
-		return r.readLog(ctx, content)
+		return r.readText(ctx, content)
+	case content.Format == detect.Profile:
+		return readProfile(content)
 	}
 	return nil, refusal(content.Format)
 }
@@ -96,12 +98,9 @@ func (r reader) readTrace(ctx context.Context, content io.Reader, size int64) (*
 	return recording, nil
 }
 
-func (r reader) readLog(ctx context.Context, content *detect.Input) (*Recording, error) {
-	r.progress.Step("Looking for scheduler records")
+func (r reader) readLog(ctx context.Context, content io.Reader) (*Recording, error) {
+	r.progress.Step("Looking for goroutines and scheduler records")
 	result, err := schedtrace.Read(ctx, content)
-	if errors.Is(err, schedtrace.ErrNoRecords) {
-		return nil, refusal(content.Format)
-	}
 	if err != nil {
 		return nil, err
 	}

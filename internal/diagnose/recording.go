@@ -8,7 +8,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/dump"
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/profiles"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/sys/scratch"
@@ -53,6 +55,9 @@ type Recording struct {
 	// At most one of these is set, and none if nothing was recorded.
 	Run *summary.Run
 	Log *summary.Log
+	// These come with either, or by themselves.
+	Dumps    []*dump.Dump
+	Profiles []*profiles.Profile
 
 	Limit      *summary.Limit // nil unless it ran here, in a container with a CPU limit
 	CPUTime    time.Duration  // zero unless it ran here

@@ -43,6 +43,7 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 		recording.Notes = append(fetched.Notes, recording.Notes...)
 		recording.NotRepeatable = "a running server's settings can't be changed from here. Name its package, with --ready and --load"
 		recording.noteCut()
+		recording.addDumps(fetched.Dumps)
 		recording.CutShort = recording.CutShort || fetched.CutShort
 		whole := !recording.CutShort && !recording.narrowed()
 		if covered := recording.Run.Duration; whole && covered.Seconds() < minFetchedShare*s.Duration.Seconds() {

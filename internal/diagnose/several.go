@@ -13,10 +13,16 @@ import (
 // several diagnoses recordings one by one, and keeps the worst of each finding.
 func (j Job) several(ctx context.Context, inputs []Input) (*report.Diagnosis, error) {
 	all := newDiagnosis(units.Plural(len(inputs), "recording"))
+	var snapshots []*Recording
 	for _, input := range inputs {
 		recording, err := input.Record(ctx, j.recordOptions())
 		if err != nil {
 			return nil, err
+		}
+		if recording.onlySnapshots() {
+			recording.Close()
+			snapshots = append(snapshots, recording)
+			continue
 		}
 		one, err := Analyze(ctx, recording, j.Analysis)
 		recording.Close()
@@ -24,6 +30,22 @@ func (j Job) several(ctx context.Context, inputs []Input) (*report.Diagnosis, er
 			return nil, err
 		}
 		merge(all, one, recording.Notes)
+	}
+	processes := combine(snapshots)
+	for _, recording := range processes {
+		one, err := Analyze(ctx, recording, j.Analysis)
+		if err != nil {
+			return nil, err
+		}
+		if len(processes) == 1 && len(snapshots) == len(inputs) {
+			one.Notes = append(one.Notes, unmatched(j.Analysis.Ignore, one.Ignored)...)
+			return one, j.verify(ctx, inputs[0], recording, one)
+		}
+		merge(all, one, recording.Notes)
+		all.Totals.Dumped += one.Totals.Dumped
+	}
+	if len(processes) > 1 {
+		all.Notes = append(all.Notes, "The dumps are of different processes, so each was diagnosed by itself.")
 	}
 	slices.Sort(all.Unchecked)
 	all.Unchecked = slices.Compact(all.Unchecked)

@@ -15,6 +15,8 @@ const (
 	P99Seconds Metric = "p99-seconds"
 	Threads    Metric = "threads"
 	Goroutines Metric = "goroutines"
+	// WaitSeconds are summed over goroutines, as a profile gives them.
+	WaitSeconds Metric = "wait-seconds"
 )
 
 // Cost is what a finding takes from the traced run.
@@ -30,6 +32,8 @@ func (c Cost) String() string {
 		return units.Percent(c.Value) + " of the CPU"
 	case WallShare:
 		return units.Percent(c.Value) + " of the run"
+	case WaitSeconds:
+		return units.Seconds(c.Value) + " of waiting, summed"
 	case P99Seconds:
 		return units.Seconds(c.Value) + " at p99"
 	}

@@ -31,6 +31,8 @@ type Diagnosis struct {
 	// Caveat is a clause that says why the run may not show the program's real work, as in "the program panicked".
 	// A diagnosis with one is never healthy.
 	Caveat string `json:"caveat,omitempty"`
+	// Dump has the groups and the wait graph of goroutine dumps.
+	Dump *Dump `json:"dump,omitempty"`
 	// Timeline has one series for each thing that was followed over the run.
 	Timeline []Series `json:"timeline,omitempty"`
 	// Groups are the busiest of the program's goroutines, by where they were started.
@@ -69,6 +71,8 @@ type Totals struct {
 	Threads   int      `json:"threads,omitempty"`
 	// Samples is the number of records read from a scheduler log. It is left out for a trace.
 	Samples int `json:"samples,omitempty"`
+	// Dumped is the number of goroutines that were read, in all dumps together.
+	Dumped int `json:"dumped,omitempty"`
 	// CPULimit is the container's, in cores.
 	CPULimit float64 `json:"cpu_limit,omitempty"`
 }

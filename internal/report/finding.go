@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,6 +36,8 @@ type Finding struct {
 	Evidence []string  `json:"evidence"`
 	// Chain says who waits for whom: each link waits for the next, unless the finding is Unlinked.
 	Chain []Link `json:"chain,omitempty"`
+	// Linked is set if the finding comes from a dump's wait graph, which links the goroutines of a deadlock too.
+	Linked bool `json:"linked,omitempty"`
 	// When follows what the finding is about over the run. Its name says what it counts.
 	When *Series `json:"when,omitempty"`
 	Fix  string  `json:"fix"`
@@ -49,6 +53,14 @@ type Finding struct {
 	Verified *SettingResult `json:"verified,omitempty"`
 }
 
+// closureSuffix matches the compiler's numbering, which changes when a closure is added above.
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm|\[\.\.\.\])+$`)
+
+// FindingID names a kind of finding in a function, which may be "".
+func FindingID(kind, function string) string {
+	return kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(function, "process"), "")
+}
+
 // Matches reports whether name is the finding's ID or its kind, now or in an earlier release.
 func (f Finding) Matches(name string) bool {
 	return name == f.ID || name == f.Kind || slices.ContainsFunc(f.FormerIDs, func(id string) bool {
@@ -58,7 +70,7 @@ func (f Finding) Matches(name string) bool {
 
 // Unlinked reports whether Chain only lists where goroutines are stuck. In a
 // deadlock nobody is woken, so a trace can't show whom each one waits for.
-func (f Finding) Unlinked() bool { return f.Kind == "deadlock" }
+func (f Finding) Unlinked() bool { return f.Kind == "deadlock" && !f.Linked }
 
 // Location is a line of source.
 type Location struct {

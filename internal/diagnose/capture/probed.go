@@ -19,6 +19,7 @@ const (
 	leaseFile     = "lease"   // recording lasts for as long as this exists
 	startedFile   = "started" // recording has begun
 	stoppedFile   = "stopped" // the trace is complete
+	dumpedFile    = "dumped"  // so is the goroutine dump after it
 	failureFile   = "failure" // why recording could not start
 
 	stoppedEarlyFile = "stopped-early" // the program itself called trace.Stop
@@ -44,6 +45,7 @@ func Probed(ctx context.Context, binary, scratch string, options RunOptions, out
 	command := proc.Command{Path: binary, Env: []string{probeVariable + "=" + scratch}, Stdout: watcher, Stderr: watcher}
 	result, err := supervise(ctx, command, options.watching(dir.path(traceFile)), output, dir)
 	result.Path = dir.path(traceFile)
+	result.Dumps = dumpPaths(scratch)
 	result.flushed = dir.has(stoppedFile)
 	result.writeError = whyFull(result.Path)
 	result.stoppedByProgram = dir.has(stoppedEarlyFile) && result.writeError == nil
@@ -63,7 +65,7 @@ func (d probeDir) end(child *proc.Child) {
 	if os.Remove(d.path(leaseFile)) != nil {
 		return
 	}
-	d.await(child, stoppedFile)
+	d.await(child, dumpedFile)
 	select {
 	case <-child.Done():
 	case <-time.After(deadlockTime):

@@ -27,7 +27,8 @@ const (
 
 // Result is where a run was recorded, and how it ended.
 type Result struct {
-	Path    string // the file is empty if the program died before any was written
+	Path    string   // the file is empty if the program died before any was written
+	Dumps   []string // the goroutine dumps from before and after the trace, which may not exist
 	Stopped Stop
 	Elapsed time.Duration
 	State   *os.ProcessState

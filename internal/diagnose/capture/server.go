@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/http"
 	"net/url"
@@ -64,7 +65,8 @@ func (s *Server) String() string { return s.base.Scheme + "://" + s.base.Host }
 // Fetched is a trace from a server.
 type Fetched struct {
 	Path     string
-	CutShort bool // for a reason that Notes give
+	Dumps    []string // the goroutine dumps from before and after the trace, which may not exist
+	CutShort bool     // for a reason that Notes give
 	Notes    []string
 }
 
@@ -75,14 +77,16 @@ func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch stri
 		return Fetched{}, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	fetched.Dumps = dumpPaths(scratch)
+	dumpErr := s.saveDump(ctx, fetched.Dumps[0])
 	timed, cancel := context.WithTimeout(ctx, duration+s.grace)
 	defer cancel()
 
 	// Samples reach the trace only while a profile is being taken. It answers when it
 	// is over, and reads anything but a whole number of seconds as 30.
 	profiled := make(chan error, 1)
-	go func() { profiled <- s.get(timed, "profile", math.Ceil(duration.Seconds()), io.Discard) }()
-	err = s.get(timed, "trace", duration.Seconds(), file)
+	go func() { profiled <- s.get(timed, "profile", forSeconds(math.Ceil(duration.Seconds())), io.Discard) }()
+	err = s.get(timed, "trace", forSeconds(duration.Seconds()), file)
 	late := timed.Err() != nil
 	cancel()
 	if refusal, ok := errors.AsType[*refusalError](<-profiled); ok {
@@ -100,6 +104,12 @@ func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch stri
 	case err != nil:
 		return Fetched{}, fmt.Errorf("%s: %w", s, err)
 	}
+	if ctx.Err() == nil && dumpErr == nil {
+		dumpErr = s.saveDump(ctx, fetched.Dumps[1])
+	}
+	if ctx.Err() == nil && err == nil && dumpErr != nil {
+		fetched.Notes = append(fetched.Notes, "The server gave no goroutine dump, so the root of a hang may be missed.")
+	}
 	fetched.Path = file.Name()
 	fetched.CutShort = ctx.Err() != nil || err != nil
 	return fetched, nil
@@ -107,10 +117,15 @@ func (s *Server) Fetch(ctx context.Context, duration time.Duration, scratch stri
 
 var errBrokeOff = errors.New("the answer broke off")
 
-func (s *Server) get(ctx context.Context, name string, seconds float64, to io.Writer) error {
+func forSeconds(seconds float64) url.Values {
+	return url.Values{"seconds": {strconv.FormatFloat(seconds, 'f', -1, 64)}}
+}
+
+func (s *Server) get(ctx context.Context, name string, parameters url.Values, to io.Writer) error {
 	address := s.base.JoinPath(name)
 	query := address.Query()
-	query.Set("seconds", strconv.FormatFloat(seconds, 'f', -1, 64))
+	query.Del("seconds") // the user's URL may be that of a trace
+	maps.Copy(query, parameters)
 	address.RawQuery = query.Encode()
 	request := (&http.Request{Method: http.MethodGet, URL: address, Header: s.header, Host: s.header.Get("Host")}).Clone(ctx)
 	// A redirect is never followed: it would lead to a login page, and could take the headers with it.

@@ -58,6 +58,8 @@ func TestFetchAsksForAProfileBesideTheTrace(t *testing.T) {
 			case r.URL.EscapedPath() == base+"/profile":
 				profiling <- r.FormValue("seconds")
 				<-r.Context().Done()
+			case r.URL.EscapedPath() == base+"/goroutine":
+				pprof.Handler("goroutine").ServeHTTP(w, r)
 			case r.URL.EscapedPath() == base+"/trace":
 				fmt.Fprint(w, traceStart, r.FormValue("seconds"), " ", <-profiling)
 			}

@@ -65,6 +65,9 @@ func (p *page) details(d *report.Diagnosis) {
 		p.requests(d)
 	}
 	p.spans(d)
+	if d.Dump != nil {
+		p.dump(d.Dump)
+	}
 	if d.CPU != nil && table.CPUMatters(d) {
 		p.tables(cpuTables(d))
 	}

@@ -43,6 +43,8 @@ func Recorded(d *report.Diagnosis) string {
 			text += fmt.Sprintf(", with GOMAXPROCS=%d", t.GOMAXPROCS)
 		}
 		return text + "."
+	case t.Seconds <= 0 && t.Dumped > 0:
+		return Dumped(d)
 	case t.Seconds <= 0:
 		return ""
 	}
@@ -104,6 +106,7 @@ func Facts(d *report.Diagnosis) (facts []Fact) {
 	}
 	add(t.CPULimit > 0, units.About(t.CPULimit), "cores allowed")
 	count(t.Goroutines, "goroutine")
+	add(t.Dumped > 0, units.Count(t.Dumped), "dumped")
 	if t.Switches != nil {
 		add(true, units.Count(*t.Switches), "switches")
 	}

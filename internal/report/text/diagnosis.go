@@ -92,6 +92,9 @@ func (p *page) details(d *report.Diagnosis) {
 		p.requests(d)
 	}
 	p.spans(d)
+	if d.Dump != nil {
+		p.dump(d.Dump)
+	}
 	switch {
 	case d.Totals.Samples > 0:
 		p.line()

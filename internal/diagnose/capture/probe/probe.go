@@ -9,6 +9,7 @@ package probe
 import (
 	schedscope_os "os"
 	schedscope_runtime "runtime"
+	schedscope_pprof "runtime/pprof"
 	schedscope_trace "runtime/trace"
 	schedscope_sync "sync"
 	schedscope_time "time"
@@ -51,6 +52,7 @@ func schedscopeInstall() *schedscopeProbe {
 			for !p.leased() {
 				schedscope_time.Sleep(10 * schedscope_time.Millisecond)
 			}
+			p.dump("dump-before")
 			p.start()
 		}
 		for p.leased() {
@@ -58,6 +60,8 @@ func schedscopeInstall() *schedscopeProbe {
 		}
 		// With this goroutine and the tracer gone, the runtime can see a deadlock again.
 		p.stop()
+		p.dump("dump-after")
+		p.say("dumped", "")
 	}()
 	return p
 }
@@ -101,6 +105,20 @@ func (p *schedscopeProbe) stop() {
 	_ = p.file.Close()
 	p.file = nil
 	p.say("stopped", "")
+}
+
+// dump writes all goroutines' stacks. That stops the world, so of very many it writes the profile.
+func (p *schedscopeProbe) dump(name string) {
+	file, err := schedscope_os.Create(p.dir + "/" + name)
+	if err != nil {
+		return
+	}
+	debug := 2
+	if schedscope_runtime.NumGoroutine() > 10000 {
+		debug = 1
+	}
+	_ = schedscope_pprof.Lookup("goroutine").WriteTo(file, debug)
+	_ = file.Close()
 }
 
 func (p *schedscopeProbe) say(name, text string) {

@@ -1,0 +1,42 @@
+package held
+
+import (
+	"os"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/diagnose/callstack"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
+)
+
+// ForStacks reads the code that the stacks are in, and the rest of the tree under root if they are of it.
+func ForStacks(stacks []callstack.Stack, tree *source.Tree, root string) *Program {
+	var files []string
+	var ownSource bool
+	seen := map[string]bool{}
+	for _, stack := range stacks {
+		for _, frame := range stack {
+			if !seen[frame.File] && tree.Has(frame) && !KnownByName(frame) {
+				files = append(files, tree.Path(frame))
+				ownSource = ownSource || tree.Owner(frame) == source.User && strings.HasPrefix(tree.Path(frame), root)
+			}
+			seen[frame.File] = true
+		}
+	}
+	if !ownSource {
+		root = ""
+	}
+	return Load(files, root)
+}
+
+// KnownByName reports whether the names of the calls into a frame's package tell more than its source would.
+func KnownByName(frame callstack.Frame) bool { return frame.Is("golang.org/x/sync/") }
+
+// Text returns a place's line of source.
+func (p *Program) Text(at Place) string {
+	text, _ := os.ReadFile(at.Func.File)
+	lines := strings.Split(string(text), "\n")
+	if at.Line < 1 || at.Line > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[at.Line-1])
+}

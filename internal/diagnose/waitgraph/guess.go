@@ -1,0 +1,83 @@
+package waitgraph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/diagnose/callstack"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+// ownerOf returns the type of a method, or the file of a function. A lock is mostly used within one of those.
+func ownerOf(frame callstack.Frame) string {
+	if end := strings.Index(frame.Function, ")."); end >= 0 {
+		return frame.Function[:end]
+	}
+	return frame.File
+}
+
+// guessHolder picks the goroutine that looks most like a lock's holder, where no source shows one.
+func (g *graph) guessHolder(gr *group, rivals []*group) []edge {
+	var best []edge
+	var bestScore int
+	for _, other := range g.groups {
+		if other.system || other.wait.kind == onCond {
+			continue
+		}
+		for i := max(other.wait.frame, 0); i < len(other.stack); i++ {
+			// The source has shown that this frame does not hold it.
+			if other.places[i].Func != nil && gr.wait.object() != nil {
+				continue
+			}
+			score := likeness(other, i, rivals)
+			if score > bestScore || score == bestScore && score > 0 && other.count < best[0].to.count {
+				best, bestScore = []edge{{to: other, basis: report.FromNames, frame: i}}, score
+			}
+		}
+	}
+	return best
+}
+
+// likeness scores the signs that a frame holds the lock which the rivals wait for.
+func likeness(other *group, i int, rivals []*group) int {
+	const sameFile, sameType, sameReceiver, pastTheLock, busy = 1, 2, 3, 6, 2
+	frame, waitsToo := other.stack[i], slices.Contains(rivals, other)
+	if waitsToo && i == other.wait.frame {
+		return 0
+	}
+	var score int
+	for _, rival := range rivals {
+		if rival.wait.frame < 0 {
+			continue
+		}
+		locker, word := rival.stack[rival.wait.frame], other.word(i)
+		switch {
+		case frame.Function == locker.Function && frame.Line > locker.Line:
+			score = max(score, pastTheLock)
+		case ownerOf(frame) != ownerOf(locker), frame.Function == locker.Function:
+		case word != 0 && (word == rival.wait.address || word == rival.word(rival.wait.frame)):
+			score = max(score, sameReceiver)
+		case ownerOf(frame) != frame.File:
+			score = max(score, sameType)
+		case other.count == 1 && !other.isMain():
+			score = max(score, sameFile)
+		}
+	}
+	kind := other.wait.kind
+	mayBeIdle := kind == onReceive || kind == onSelect || kind == onChannel || kind == onWaitGroup || kind == asleep || kind == onNetwork
+	switch {
+	case score == 0:
+		return 0
+	case waitsToo && score < pastTheLock:
+		// One that waits for its own lock is the odd one out. Readers may be several.
+		if score < sameType || len(rivals) == 1 || other.count > 1 && kind != onReadLock {
+			return 0
+		}
+		return 1
+	case mayBeIdle && score < pastTheLock && (i == len(other.stack)-1 || other.count > 1):
+		return 0
+	case !mayBeIdle:
+		score += busy
+	}
+	return score + 1
+}
