@@ -23,13 +23,13 @@ func TestALargeTimelineKeepsTheStretchWhereTheFirstFindingIsWorst(t *testing.T) 
 		t.Fatal(err)
 	}
 	content := must(os.ReadFile(job.Perfetto))
-	var timeline struct{ TraceEvents []struct{ Ts, Dur float64 } }
+	var timeline struct{ TraceEvents []struct{ TS, Dur float64 } }
 	if err := json.Unmarshal(content, &timeline); err != nil || len(content) > 1.3*maxBytes {
 		t.Fatalf("%d bytes, %v", len(content), err)
 	}
-	first, last := timeline.TraceEvents[0].Ts, 0.0
+	first, last := timeline.TraceEvents[0].TS, 0.0
 	for _, e := range timeline.TraceEvents {
-		first, last = min(first, e.Ts), max(last, e.Ts+e.Dur)
+		first, last = min(first, e.TS), max(last, e.TS+e.Dur)
 	}
 	if first < 1e6 || first > 3e6 || last < 3e6 {
 		t.Errorf("it runs from %v to %v microseconds", first, last)

@@ -26,11 +26,11 @@ type record struct {
 	ID2      struct {
 		Local uint64 `json:",string"`
 	}
-	Ts, Dur float64
+	TS, Dur float64
 	Args    map[string]any
 }
 
-func (r record) from() time.Duration { return time.Duration(math.Round(r.Ts * 1e3)) }
+func (r record) from() time.Duration { return time.Duration(math.Round(r.TS * 1e3)) }
 func (r record) to() time.Duration   { return r.from() + time.Duration(math.Round(r.Dur*1e3)) }
 
 func outermost(stack summary.Stack) int { return len(stack) - 1 }
@@ -76,7 +76,7 @@ func checkShape(t *testing.T, records []record) {
 		}
 	}
 	for on, all := range slicesOf {
-		slices.SortFunc(all, func(a, b record) int { return cmp.Or(cmp.Compare(a.Ts, b.Ts), cmp.Compare(b.Dur, a.Dur)) })
+		slices.SortFunc(all, func(a, b record) int { return cmp.Or(cmp.Compare(a.TS, b.TS), cmp.Compare(b.Dur, a.Dur)) })
 		var around []record
 		for _, r := range all {
 			around = slices.DeleteFunc(around, func(outer record) bool { return outer.to() <= r.from() })
