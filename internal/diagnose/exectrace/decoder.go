@@ -113,7 +113,7 @@ func (d *decoder) thread(id uint64) *thread {
 func (d *decoder) merge() {
 	samples := d.samples
 	for d.err == nil {
-		if len(d.out.events) >= batchEvents {
+		if d.out.batchIsFull() {
 			d.fail(d.out.flush())
 			continue
 		}

@@ -91,7 +91,7 @@ func (c *converter) add(event *trace.Event) error {
 	}
 	// A batch does not end within what may be a coroutine switch.
 	midSwitch := e.Kind == GoUnblock || e.Kind == GoBlock || e.Kind == GoExit
-	if count := len(c.out.events); count >= batchEvents && !midSwitch || count >= 2*batchEvents {
+	if c.out.batchIsFull() && !midSwitch || len(c.out.events) >= 2*batchEvents {
 		return c.out.flush()
 	}
 	return nil

@@ -9,6 +9,8 @@ import (
 const (
 	// batchEvents keeps the decoder's own buffer in its core's cache.
 	batchEvents = 2048
+	// batchText ends a batch early, so that long log messages in flight take no more memory than events do.
+	batchText = 64 << 10
 	// batchSlack is room for the further events that one record of the trace can stand for.
 	batchSlack = 4
 	// batchesInFlight is several milliseconds of work, so that neither side waits whenever the other is descheduled.
@@ -30,6 +32,7 @@ type output struct {
 
 	events  []Event
 	details []Detail
+	text    int // bytes in details
 	slots   int
 	// decoded counts the bytes that have been decoded, and whole those in complete generations.
 	decoded, whole int64
@@ -54,8 +57,11 @@ func newOutput(ctx context.Context, limits tableLimits, until time.Duration) *ou
 // addDetail returns the value for Event.Detail.
 func (o *output) addDetail(detail Detail) uint16 {
 	o.details = append(o.details, detail)
+	o.text += len(detail.Message)
 	return uint16(len(o.details) - 1)
 }
+
+func (o *output) batchIsFull() bool { return len(o.events) >= batchEvents || o.text >= batchText }
 
 // errEnough stops a decoder that has passed output.until.
 var errEnough = errors.New("no more events are wanted")
@@ -76,6 +82,7 @@ func (o *output) flush() error {
 		batch.Events = append(batch.Events[:0], o.events...)
 		o.events = o.events[:0]
 		batch.Details, o.details = o.details, batch.Details[:0]
+		o.text = 0
 		batch.Slots = o.slots
 		batch.Tables = o.tables
 		batch.bytes = o.decoded
