@@ -7,7 +7,9 @@ import (
 
 	"github.com/schedscope/schedscope/vet/busyloop"
 	"github.com/schedscope/schedscope/vet/internal/check"
+	"github.com/schedscope/schedscope/vet/lockedwait"
 	"github.com/schedscope/schedscope/vet/lostsend"
+	"github.com/schedscope/schedscope/vet/nestedrlock"
 	"github.com/schedscope/schedscope/vet/sleeppoll"
 	"github.com/schedscope/schedscope/vet/timerloop"
 	"github.com/schedscope/schedscope/vet/tinygo"
@@ -22,6 +24,8 @@ func Analyzers() []*analysis.Analyzer {
 		timerloop.Analyzer,
 		tinygo.Analyzer,
 		lostsend.Analyzer,
+		nestedrlock.Analyzer,
+		lockedwait.Analyzer,
 	}
 	return append(passes, check.Directives(passes))
 }

@@ -12,12 +12,12 @@ import (
 func vetCommand() *cobra.Command {
 	passes := ""
 	for _, pass := range vetdriver.Passes() {
-		passes += fmt.Sprintf("\n  %-9s  %s", pass.Name, pass.Summary)
+		passes += fmt.Sprintf("\n  %-11s  %s", pass.Name, pass.Summary)
 	}
 	command := &cobra.Command{
 		Use:   "vet [flags] [PACKAGES]",
-		Short: "Find the scheduling faults that show in source",
-		Long: `Find the scheduling faults that show in source, without running anything.
+		Short: "Find the scheduling problems that show in source",
+		Long: `Find the scheduling problems that show in source, without running anything.
 
 PACKAGES are as for go vet, and ./... if there are none. The exit status is 1 if
 there are findings. To silence one, put this comment on its line or just above:
