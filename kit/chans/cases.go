@@ -5,7 +5,7 @@ package chans
 //
 //	case job := <-chans.ReceiveIf(len(pending) < limit, jobs):
 //
-// The call is inlined, and each case that is off saves select about 35 ns.
+// The call is inlined, and a case that is off makes the select cheaper.
 //
 // The condition is read when the select starts. To switch a case while the
 // select waits, wake it through another case. With every case off and no
