@@ -44,6 +44,10 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 			},
 			Fixes: ch.addBuffer(),
 		}
+		if finding.Fixes == nil {
+			finding.Advice = "let the send give up in a select of its own, " +
+				"since with a buffer the sender goes on before its value is received"
+		}
 		if !ch.function.Contains(s.at) { // other callers of that function may be in the right
 			finding.At = s.start.Node()
 			finding.Problem = fmt.Sprintf("this goroutine's send on %s blocks for ever if the only receiver leaves by another case of its select", name)
