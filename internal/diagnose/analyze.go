@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
+	"github.com/schedscope/schedscope/internal/diagnose/overview"
 	"github.com/schedscope/schedscope/internal/diagnose/rules"
 	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -67,15 +69,17 @@ func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.D
 			return nil, err
 		}
 		tree := source.New(r.Run, root, options.SourceDir != "")
-		outcome = rules.Apply(rules.Input{
-			Run: r.Run, Facts: r.Facts, Source: tree, Deadlocked: r.Deadlocked, Limit: limit, CPUTime: r.CPUTime,
-			Endpoint: options.Endpoint,
+		m := model.New(model.Input{
+			Run: r.Run, Graphs: r.Graphs, Latency: r.Latency, Facts: r.Facts, Source: tree, Endpoint: options.Endpoint,
+			Deadlocked: r.Deadlocked, Limit: limit, CPUTime: r.CPUTime,
 		})
+		outcome = rules.Apply(m)
+		overview.Fill(d, m, outcome.Polling)
 		outcome.Notes = append(outcome.Notes, tree.Notes()...)
 		d.Root = target.RepositoryRoot(root)
-		d.Totals = totals(r.Run)
 	case r.Log != nil:
 		outcome = rules.ApplyToLog(*r.Log, limit)
+		d.Timeline = outcome.Timeline
 		d.Totals = report.Totals{Seconds: r.Log.Duration().Seconds(), GOMAXPROCS: r.Log.Procs(), Samples: r.Log.Read}
 	}
 	if err := addSnapshots(d, &outcome, r, options); err != nil {
@@ -98,10 +102,6 @@ func newDiagnosis(name string) *report.Diagnosis {
 
 // addOutcome copies what the rules found into d, and sets its health.
 func addOutcome(d *report.Diagnosis, outcome rules.Outcome, ignore []string) {
-	d.CPU = outcome.CPU
-	d.Timeline = outcome.Timeline
-	d.Groups, d.GroupsDropped = outcome.Groups, outcome.GroupsDropped
-	d.Profile, d.WholeProfile = outcome.Profile, outcome.WholeProfile
 	d.Notes = append(d.Notes, outcome.Notes...)
 	d.Unchecked = append(d.Unchecked, outcome.Unchecked...)
 	if d.Caveat == "" {
@@ -128,19 +128,6 @@ func health(d *report.Diagnosis, conclusive bool) report.Health {
 		return report.Healthy
 	}
 	return report.Inconclusive
-}
-
-func totals(run *summary.Run) report.Totals {
-	t := report.Totals{Seconds: run.Duration.Seconds(), GOMAXPROCS: run.Procs, Switches: &run.Switches, Threads: run.Threads}
-	if run.Duration > 0 {
-		t.BusyProcs = new(min(float64(run.Busy)/float64(run.Duration), float64(run.Procs)))
-	}
-	for _, group := range run.Groups {
-		if !group.System {
-			t.Goroutines += group.Count
-		}
-	}
-	return t
 }
 
 // unmatched returns a note for each --ignore that matches none of the findings.

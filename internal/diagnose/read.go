@@ -83,7 +83,7 @@ func (r reader) readTrace(ctx context.Context, content io.Reader, size int64) (*
 	if err != nil {
 		return nil, err
 	}
-	recording := &Recording{Run: result.Run}
+	recording := &Recording{Run: result.Run, Graphs: result.Graphs, Latency: result.Latency}
 	recording.window, recording.endsEarly = r.window, result.Stream.EndsEarly
 	recording.Notes = streamNotes(r.window, result.Stream)
 	recording.HasEvents = true

@@ -10,8 +10,10 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose/dump"
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/latency"
 	"github.com/schedscope/schedscope/internal/diagnose/profiles"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/sys/scratch"
 	"github.com/schedscope/schedscope/internal/target/detect"
@@ -58,6 +60,9 @@ type Recording struct {
 	// These come with either, or by themselves.
 	Dumps    []*dump.Dump
 	Profiles []*profiles.Profile
+	// Graphs and Latency go with Run.
+	Graphs  []*wakegraph.Graph
+	Latency latency.Result
 
 	Limit      *summary.Limit // nil unless it ran here, in a container with a CPU limit
 	CPUTime    time.Duration  // zero unless it ran here

@@ -81,6 +81,9 @@ func addSnapshots(d *report.Diagnosis, outcome *rules.Outcome, r *Recording, opt
 	}
 	profiled := profiles.Analyze(r.Profiles, tree, program)
 	d.Time = profiled.Time
+	if d.WholeProfile = profiled.Profile; d.WholeProfile != nil {
+		d.Profile = d.WholeProfile.Pruned(mostCalls)
+	}
 	*outcome = snapshotOutcome(found, profiled)
 	outcome.Notes = append(outcome.Notes, tree.Notes()...)
 	return nil
@@ -103,10 +106,7 @@ func ofLastProcess(all []*dump.Dump) []*dump.Dump {
 const mostCalls = 4000
 
 func snapshotOutcome(found waitgraph.Outcome, profiled profiles.Outcome) rules.Outcome {
-	outcome := rules.Outcome{Notes: slices.Concat(found.Notes, profiled.Notes), WholeProfile: profiled.Profile}
-	if profiled.Profile != nil {
-		outcome.Profile = profiled.Profile.Pruned(mostCalls)
-	}
+	outcome := rules.Outcome{Notes: slices.Concat(found.Notes, profiled.Notes)}
 	for _, f := range found.Findings {
 		outcome.Findings = append(outcome.Findings, f.Finding)
 	}

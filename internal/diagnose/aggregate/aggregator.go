@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
+	"github.com/schedscope/schedscope/internal/diagnose/latency"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 )
 
-// Aggregator is the consumer of the stream that builds a summary.Run.
+// Aggregator is the consumer of the stream that builds a summary.Run and a wake graph.
 type Aggregator struct {
 	run summary.Run
 	now time.Duration
@@ -20,27 +22,35 @@ type Aggregator struct {
 	procs      []*proc      // by ID, from NoProc up
 	gomaxprocs gomaxprocs
 	threads    map[exectrace.Thread]struct{}
-	groups     map[groupKey]*summary.Group
+	groups     map[groupKey]*group
 	sites      map[siteKey]*site
 	samples    sampleTable
 	gc         gcState
 	timeline   timeline
+	pause      pause
 
-	running    int // goroutines on a P, less the GC's idle workers
-	inSyscalls int // of the program's goroutines
-	fullSlices int // time slices used up so far
+	log        *wakegraph.Log
+	windowSize int
+	nextUsage  time.Duration
+	latency    *latency.Sampler
 
-	spareCoreTime time.Duration // so far, with a core for every goroutine that could run
+	running    int           // goroutines on a P, less the GC's idle workers
+	inSyscalls int           // of the program's goroutines
+	awake      int           // Ps
+	lastWoken  time.Duration // when that last rose
 }
 
 // New returns an empty Aggregator. A trace does not say how many cores the program had, so cores does, or is zero.
-func New(cores int) *Aggregator {
+func New(cores int, limits wakegraph.Limits) *Aggregator {
 	return &Aggregator{
-		run:      summary.Run{Cores: cores},
-		threads:  map[exectrace.Thread]struct{}{},
-		groups:   map[groupKey]*summary.Group{},
-		sites:    map[siteKey]*site{},
-		timeline: timeline{step: finestSlot, next: finestSlot},
+		run:        summary.Run{Cores: cores},
+		threads:    map[exectrace.Thread]struct{}{},
+		groups:     map[groupKey]*group{},
+		sites:      map[siteKey]*site{},
+		windowSize: limits.Segments,
+		log:        wakegraph.NewLog(limits),
+		latency:    latency.NewSampler(),
+		timeline:   timeline{step: finestSlot, next: finestSlot},
 	}
 }
 
@@ -55,7 +65,8 @@ func (a *Aggregator) Consume(batch *exectrace.Batch) {
 		if e.Time >= a.timeline.next {
 			a.passSlots(e.Time)
 		}
-		a.elapse(e.Time)
+		a.advance(e.Time)
+		a.latency.Finder.Observe(batch, e)
 		if e.Kind <= exectrace.GoStatus {
 			a.moveGoroutine(e)
 			continue
@@ -64,7 +75,11 @@ func (a *Aggregator) Consume(batch *exectrace.Batch) {
 		case exectrace.ProcStart, exectrace.ProcStop, exectrace.ProcStatus:
 			a.moveProc(e)
 		case exectrace.CPUSample:
-			a.samples.add(a.groupOf(e.G), a.stacks[e.Stack], a.now)
+			a.addSample(e)
+		case exectrace.StopTheWorldBegin:
+			a.beginPause(e, batch.Strings[e.Name])
+		case exectrace.StopTheWorldEnd:
+			a.endPause()
 		case exectrace.GOMAXPROCS:
 			a.gomaxprocs.set(int(min(e.Value, math.MaxInt16)), a.now)
 		default:
@@ -73,11 +88,24 @@ func (a *Aggregator) Consume(batch *exectrace.Batch) {
 	}
 }
 
+// advance moves the clock to an event's time.
+func (a *Aggregator) advance(now time.Duration) {
+	if now < a.nextUsage && len(a.log.Current.Segments) < a.windowSize {
+		a.elapse(now)
+		return
+	}
+	if now-a.now >= usageStep {
+		a.markUsage()
+	}
+	a.elapse(now)
+	a.markUsage()
+	if a.log.Full() {
+		a.rotate()
+	}
+}
+
 func (a *Aggregator) elapse(now time.Duration) {
 	a.run.Busy += time.Duration(a.running) * (now - a.now)
-	if a.running+int(a.timeline.gauges[runnableLevel].count) <= a.capacity() {
-		a.spareCoreTime += now - a.now
-	}
 	a.now = now
 }
 
@@ -87,21 +115,31 @@ func (a *Aggregator) procCount() int { return cmp.Or(a.gomaxprocs.current, max(l
 // capacity is how many goroutines can really run at once.
 func (a *Aggregator) capacity() int { return a.run.OnCores(a.procCount()) }
 
-// Finish counts every open interval up to the last event, and returns the summary. Call it once.
-func (a *Aggregator) Finish() *summary.Run {
+// Finish counts every open interval up to the last event. Call it once.
+func (a *Aggregator) Finish() Result {
 	a.run.Duration = a.now
 	a.run.Threads = len(a.threads)
 	a.run.Procs = cmp.Or(a.gomaxprocs.longestHeld(a.now), a.procCount())
+	a.endPause()
 	live := slices.DeleteFunc(a.goroutines, func(g *goroutine) bool { return g == nil || g.state == exectrace.NotExist })
 	slices.SortFunc(live, func(g, other *goroutine) int { return cmp.Compare(g.id, other.id) })
 	for _, g := range live {
-		a.closeOpenWait(g)
-		a.addStateTime(g)
+		a.countStuck(g)
+		if g.state == exectrace.Waiting && g.id != wakegraph.Main {
+			a.dequeue(g) // its wait leads nowhere, so the graph has no use for it
+			g.since = a.now
+		} else {
+			a.endState(g)
+		}
 		a.addToGroup(g)
+		if a.log.Full() {
+			a.rotate()
+		}
 	}
+	a.rotate()
 	a.run.Slots = a.slots()
 	a.run.Samples, a.run.GC.Triggers = a.samples.list, a.gc.triggers.list
-	return &a.run
+	return Result{Run: &a.run, Graphs: a.log.Graphs(a.run.Sites), Latency: a.latency.Finish(a.log.Recent(a.run.Sites))}
 }
 
 // sampleTable counts stacks by group, in the order of first sight.
@@ -115,7 +153,7 @@ type sampleKey struct {
 	stack *stack
 }
 
-func (t *sampleTable) add(group *summary.Group, at *stack, when time.Duration) {
+func (t *sampleTable) add(group *summary.Group, at *stack, when time.Duration) (index int) {
 	i, ok := t.index[sampleKey{group, at}]
 	if !ok {
 		if t.index == nil {
@@ -127,4 +165,5 @@ func (t *sampleTable) add(group *summary.Group, at *stack, when time.Duration) {
 	}
 	t.list[i].Count++
 	t.list[i].When.Add(when, 1)
+	return i
 }

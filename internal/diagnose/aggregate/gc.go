@@ -16,11 +16,10 @@ const (
 	idleWorker // on a P that had nothing else to do, and so costing the program nothing
 )
 
-// gcState holds the open ranges. A start of zero means that the range began before the trace.
+// gcState is what is remembered from one of the GC's events to the next.
 type gcState struct {
-	markSince, pauseSince time.Duration
-	heap                  uint64
-	triggers              sampleTable
+	heap     uint64
+	triggers sampleTable
 }
 
 func (a *Aggregator) labelWorker(g *goroutine, label string) {
@@ -43,34 +42,26 @@ func (a *Aggregator) recordGC(e *exectrace.Event, name string) {
 		a.growHeap(e.Value)
 	case exectrace.GCBegin:
 		a.run.GC.Cycles++
-		a.gc.markSince = a.now
 		a.gc.triggers.add(a.groupOf(e.G), a.stacks[e.Stack], a.now)
 		a.timeline.gauges[markingLevel].set(true, a.now)
 	case exectrace.GCEnd:
-		a.run.GC.Marking += a.endRange(&a.gc.markSince)
 		a.timeline.gauges[markingLevel].set(false, a.now)
 	case exectrace.AssistBegin:
-		if g := a.goroutines[e.G]; g != nil {
-			g.assistSince, g.assistFrom = a.now, g.running+a.now-g.since
-			a.gc.triggers.add(g.group, a.stacks[e.Stack], a.now)
-		}
+		a.gc.triggers.add(a.groupOf(e.G), a.stacks[e.Stack], a.now)
+		a.setAssisting(a.goroutines[e.G], true)
 	case exectrace.AssistEnd:
-		if g := a.goroutines[e.G]; g != nil && g.group != nil && g.assistSince != 0 {
-			g.group.Assists.Add(a.endRange(&g.assistSince))
-			a.run.GC.Working += g.running + a.now - g.since - g.assistFrom
-		}
+		a.setAssisting(a.goroutines[e.G], false)
 	case exectrace.SweepBegin:
 		a.proc(e.P).sweepSince = a.now
 	case exectrace.SweepEnd:
 		a.run.GC.Working += a.endRange(&a.proc(e.P).sweepSince)
-	case exectrace.StopTheWorldBegin:
-		if strings.HasPrefix(name, "GC") {
-			a.gc.pauseSince = a.now
-			a.timeline.gauges[pausedLevel].set(true, a.now)
-		}
-	case exectrace.StopTheWorldEnd:
-		a.run.GC.Paused += a.endRange(&a.gc.pauseSince)
-		a.timeline.gauges[pausedLevel].set(false, a.now)
+	}
+}
+
+func (a *Aggregator) setAssisting(g *goroutine, assisting bool) {
+	if g != nil && g.state == exectrace.Running {
+		a.endRunning(g)
+		g.assisting = assisting
 	}
 }
 

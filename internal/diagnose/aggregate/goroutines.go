@@ -5,47 +5,44 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 )
 
 const (
 	// The runtime preempts after 10 ms. A goroutine that inherits part of a slice gets less.
 	fullSlice = 5 * time.Millisecond
-	// The trace does not say whether a syscall used the CPU. Those that do
-	// rarely take longer than this, so only this much of each counts as busy.
-	busySyscall = 50 * time.Microsecond
 	// beforeTrace is the birth time of goroutines that are older than the trace.
 	beforeTrace time.Duration = -1
 )
 
 type goroutine struct {
-	id    uint64
-	group *summary.Group
-	born  time.Duration
+	group *group
+	site  *site         // where it stopped; kept until it runs again
+	since time.Duration // when its current segment began
+	id    wakegraph.GoID
+	slot  exectrace.Slot
+	p     exectrace.Proc
 	state exectrace.State
-	since time.Duration // when it entered the state
+	level level
 
+	worker            workerMode
+	assisting, active bool
+	woken             bool             // it is runnable because it was started or woken
+	transfer          summary.Transfer // of its last syscall, unless it has blocked since
+	handoffs          int32            // runs in a row for which a P was handed to its thread
+	thread            exectrace.Thread
+
+	born                         time.Duration
 	running, runnable, inSyscall time.Duration
+	run                          time.Duration // busy time since it last blocked or yielded
+	slice                        time.Duration // busy time since it last got a P
+	request                      *stack        // what it last sent in this run
+	lastWait                     *site         // unless it has done something since
 
-	run     time.Duration // busy time since it last blocked or yielded
-	slice   time.Duration // busy time since it last got a P
-	request *stack        // what it last sent in this run
-
-	site              *site // where it stopped; kept until it runs again
-	stoppedAt         time.Duration
-	woken             bool          // it is runnable because it was started or woken
-	slicesSeen        int           // Aggregator.fullSlices when it became runnable
-	spareCoreTimeSeen time.Duration // Aggregator.spareCoreTime then
-
-	schedDelay    *summary.SchedDelay // where its next run is counted; nil for interruptions
-	interruptions summary.SchedDelay
-	level         level
-
-	thread   exectrace.Thread
-	handoffs int // runs in a row for which a P was handed to its thread
-
-	worker      workerMode
-	assistSince time.Duration // zero outside an assist
-	assistFrom  time.Duration // its running time when the assist began
+	turn turn
+	// timerSite is where a timer last woke it, at timerFired.
+	timerSite  *site
+	timerFired time.Duration
 }
 
 // addGoroutine puts a goroutine that is new to the stream in its slot.
@@ -55,9 +52,12 @@ func (a *Aggregator) addGoroutine(e *exectrace.Event) *goroutine {
 		g = new(goroutine)
 		a.goroutines[e.G] = g
 	}
-	*g = goroutine{id: e.GoID, born: beforeTrace, since: a.now, thread: exectrace.NoThread}
-	if g.id == mainGoroutine {
-		g.group = a.mainGroup()
+	*g = goroutine{
+		id: wakegraph.GoID(e.GoID), slot: e.G, born: beforeTrace, since: a.now,
+		p: exectrace.NoProc, thread: exectrace.NoThread,
+	}
+	if e.GoID == mainGoroutine {
+		a.join(g, a.mainGroup())
 	}
 	return g
 }
@@ -71,30 +71,21 @@ func (a *Aggregator) moveGoroutine(e *exectrace.Event) {
 		a.applyStatus(g, e)
 		return
 	}
-
-	a.addStateTime(g)
 	from := g.state
 	switch from {
 	case exectrace.Undetermined:
-		from, g.born = exectrace.NotExist, a.now
-		a.assignGroup(g, e)
+		a.create(g, e)
 	case exectrace.Running:
 		a.stop(g, e)
 	case exectrace.Waiting:
 		a.wake(g, e)
 	case exectrace.Syscall:
-		a.leave(g)
-		g.site = nil
+		a.endSyscall(g, e)
 	case exectrace.Runnable:
-		if e.To == exectrace.Running {
-			a.start(g, e)
-		}
+		a.start(g, e)
 	}
-	a.setState(g, e.To)
-	if e.To == exectrace.Runnable {
-		g.woken = from == exectrace.NotExist || from == exectrace.Waiting
-		g.slicesSeen, g.spareCoreTimeSeen = a.fullSlices, a.spareCoreTime
-	}
+	a.setState(g, e)
+	g.woken = from == exectrace.Undetermined || from == exectrace.Waiting
 	if e.To == exectrace.NotExist {
 		a.end(g)
 	}
@@ -102,131 +93,176 @@ func (a *Aggregator) moveGoroutine(e *exectrace.Event) {
 
 // applyStatus handles the status that each generation gives of each goroutine.
 func (a *Aggregator) applyStatus(g *goroutine, e *exectrace.Event) {
-	state, at := e.To, a.stacks[e.Stack]
+	at := a.stacks[e.Stack]
 	a.identify(g, at)
 	switch g.state {
-	case state:
+	case e.To:
 	case exectrace.Undetermined:
 		// A status can come late in the first generation, but holds from its start.
-		a.setState(g, state)
-		if state != exectrace.Running {
+		a.setState(g, e)
+		if e.To != exectrace.Running {
 			g.since = 0
 			a.timeline.backdate(g, a.now)
 		}
 	default: // only if events were lost; the status is what the next ones build on
-		a.addStateTime(g)
-		if g.state != exectrace.Runnable {
-			a.leave(g)
+		a.endState(g)
+		g.site = nil
+		a.setState(g, e)
+	}
+	if g.site == nil && len(at.frames) > 0 && (e.To == exectrace.Waiting || e.To == exectrace.Syscall) {
+		reason := summary.Syscall
+		if e.To == exectrace.Waiting {
+			reason = reasons[e.Reason]
 		}
-		g.site, g.since = nil, a.now
-		a.setState(g, state)
+		a.enter(g, at, reason)
+		a.backdateWaiter(g)
 	}
-	if g.site != nil || len(at.frames) == 0 {
-		return
-	}
-	switch state {
-	case exectrace.Waiting:
-		a.enter(g, at, reasons[e.Reason])
-	case exectrace.Syscall:
-		a.enter(g, at, summary.Syscall)
-	default:
-		return
-	}
-	if g.since == 0 {
-		a.backdateWaiter(g.site)
-	}
+	a.setActive(g, g.state != exectrace.Waiting || g.site != nil && g.site.staysActive)
 }
 
-func (a *Aggregator) setState(g *goroutine, to exectrace.State) {
-	if g.state == exectrace.Running && g.worker != idleWorker {
-		a.running--
+func (a *Aggregator) setState(g *goroutine, e *exectrace.Event) {
+	if g.state == exectrace.Running {
+		a.proc(g.p).current = nil
+		if g.worker != idleWorker {
+			a.running--
+		}
 	}
-	if to == exectrace.Running {
+	if e.To == exectrace.Running {
 		a.running++
-		g.schedDelay = nil
+		g.p = e.P
+		a.proc(e.P).current = g
 	}
-	a.timeline.move(g, to, a.now)
-	g.state, g.worker = to, noWorker
+	a.timeline.move(g, e.To, a.now)
+	g.state, g.worker = e.To, noWorker
 }
 
-// addStateTime adds up the time that g has been in its state.
-func (a *Aggregator) addStateTime(g *goroutine) {
-	spent := a.now - g.since
-	switch g.state {
-	case exectrace.Running:
-		g.running += spent
-		g.run += spent
-		g.slice += spent
-		if g.worker == busyWorker {
-			a.run.GC.Working += spent
-		}
-	case exectrace.Syscall:
-		g.inSyscall += spent
-		busy := min(spent, busySyscall)
-		g.run += busy
-		g.slice += busy
-		a.run.Busy += busy
-	case exectrace.Runnable:
-		g.runnable += spent
-		g.nextSchedDelay().Delay += spent
-		if g.woken && g.group != nil {
-			g.group.Delay.Add(spent)
-			if a.fullSlices > g.slicesSeen {
-				g.group.BehindCPUBound++
-			}
-		}
+func (a *Aggregator) create(g *goroutine, e *exectrace.Event) {
+	g.born = a.now
+	a.assignGroup(g, e)
+	var by wakegraph.GoID
+	if creator := a.goroutines[e.By]; creator != nil {
+		by, creator.lastWait = creator.id, nil
+		a.delegate(creator, g, g.group.start)
 	}
-	if g.state != exectrace.Runnable { // start still needs to know when it became ready
-		g.since = a.now
+	g.since = 0
+	a.endSegment(g, wakegraph.Unborn, g.group.start, by)
+	if e.To == exectrace.Runnable {
+		g.site = g.group.start
+		a.setActive(g, true)
 	}
 }
 
-func (g *goroutine) nextSchedDelay() *summary.SchedDelay {
-	if g.schedDelay == nil {
-		return &g.interruptions
-	}
-	return g.schedDelay
-}
-
+// start ends g's wait for a P.
 func (a *Aggregator) start(g *goroutine, e *exectrace.Event) {
 	a.run.Switches++
-	g.nextSchedDelay().Count++
-	if g.woken && g.site != nil {
-		g.site.WakeLatencyWithIdleP += a.spareCoreTime - g.spareCoreTimeSeen
-	}
 	a.occupyProc(g, e)
-	g.since, g.slice, g.site = a.now, 0, nil
+	g.p = e.P
+	a.endRunnable(g).SchedDelay.Count++
+	g.slice, g.site = 0, nil
+}
+
+// endRunnable adds up the time that g has been runnable, and returns the site that it is counted at.
+func (a *Aggregator) endRunnable(g *goroutine) *site {
+	at := g.site
+	if at == nil {
+		at = a.interruptedSite(g)
+	}
+	delay := a.now - g.since
+	g.runnable += delay
+	at.SchedDelay.Delay += delay
+	if g.woken {
+		at.Group.Delay.Add(delay)
+	}
+	a.endSegment(g, wakegraph.Runnable, at, 0)
+	return at
+}
+
+// endRunning adds up the time that g has been running.
+func (a *Aggregator) endRunning(g *goroutine) {
+	spent := a.now - g.since
+	g.running += spent
+	g.run += spent
+	g.slice += spent
+	state := wakegraph.Running
+	if g.assisting || g.worker == busyWorker {
+		a.run.GC.Working += spent
+		state = wakegraph.Assisting
+	}
+	if g.worker == idleWorker { // it keeps nobody from the P, and nobody waits for it
+		g.since = a.now
+	}
+	a.endSegment(g, state, a.groupFor(g).start, 0)
 }
 
 func (a *Aggregator) stop(g *goroutine, e *exectrace.Event) {
-	if e.To == exectrace.NotExist {
-		a.vacateProc(g, e, 0)
-		return
-	}
 	at := a.stacks[e.Stack]
 	a.identify(g, at)
-	switch {
+	a.endRunning(g)
+	switch reason := reasons[e.Reason]; {
+	case e.To == exectrace.NotExist:
 	case e.To == exectrace.Syscall:
-		a.enter(g, at, summary.Syscall)
-		if at.writesSocket {
-			g.request = at
-		}
+		a.beginSyscall(g, at)
 		return
 	case e.To == exectrace.Waiting:
-		a.block(g, at, reasons[e.Reason])
-	case reasons[e.Reason] == summary.Yielded:
-		a.endRun(g, a.site(g, at, summary.Yielded), g.run)
+		a.block(g, at, reason)
+	case reason == summary.Yielded:
+		g.site = a.site(g, at, summary.Yielded)
+		a.countStop(g.site, g.run)
 		g.run = 0
 	case g.slice >= fullSlice:
-		a.endRun(g, a.site(g, at, summary.Preempted), g.slice)
-		a.fullSlices++
-		a.vacateProc(g, e, g.slice)
-		return
+		g.site = a.site(g, at, summary.Preempted)
+		a.countStop(g.site, g.slice)
 	}
-	a.vacateProc(g, e, 0)
+	a.vacateProc(g, e)
+}
+
+func (a *Aggregator) beginSyscall(g *goroutine, at *stack) {
+	a.enter(g, at, summary.Syscall)
+	if at.transfer != summary.NoTransfer && at.transfer == g.transfer {
+		g.site.Repeats++
+	}
+	g.transfer = at.transfer
+	if at.writesSocket {
+		g.request, g.lastWait = at, nil
+	}
+}
+
+func (a *Aggregator) endSyscall(g *goroutine, e *exectrace.Event) {
+	spent := a.now - g.since
+	busy := min(spent, summary.BusySyscall)
+	g.inSyscall += spent
+	g.run += busy
+	g.slice += busy
+	a.run.Busy += busy
+	a.leave(g)
+	if e.To != exectrace.Running || e.P != g.p {
+		g.p = exectrace.NoProc
+	}
+	a.endSegment(g, wakegraph.InSyscall, a.siteFor(g), 0)
+	if e.To != exectrace.Runnable {
+		g.site = nil
+	}
+}
+
+// endState ends whatever state g is in, with no event to say how.
+func (a *Aggregator) endState(g *goroutine) {
+	switch g.state {
+	case exectrace.Running:
+		a.endRunning(g)
+	case exectrace.Runnable:
+		a.endRunnable(g)
+	case exectrace.Syscall:
+		g.inSyscall += a.now - g.since
+		a.dequeue(g)
+		a.endSegment(g, wakegraph.InSyscall, a.siteFor(g), 0)
+	case exectrace.Waiting:
+		a.dequeue(g)
+		a.endSegment(g, wakegraph.Waiting, a.siteFor(g), 0)
+	}
 }
 
 func (a *Aggregator) end(g *goroutine) {
+	a.endTurn(g, a.now)
 	a.addToGroup(g)
 	g.group.Ended++
 	if g.born != beforeTrace {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
-	"github.com/schedscope/schedscope/internal/diagnose/summary"
 )
 
 // The trace has no event for LockOSThread, but a locked goroutine has a
@@ -21,11 +20,11 @@ type proc struct {
 
 	vacant     bool          // awake, with no goroutine
 	vacantFrom time.Duration // valid while vacant
-	lastRan    time.Duration // when a goroutine last left it
 
-	usedUp     time.Duration  // the slice of the goroutine that just left, if it was preempted
-	leftLocked *summary.Group // that of the goroutine that just left, if it is locked to its thread
+	lastRun time.Duration // how long the goroutine that just left had kept it
 
+	awake      bool
+	current    *goroutine // nil unless one is running on it
 	sweepSince time.Duration
 }
 
@@ -40,15 +39,40 @@ func (a *Aggregator) proc(id exectrace.Proc) *proc {
 func (a *Aggregator) moveProc(e *exectrace.Event) {
 	switch p := a.proc(e.P); e.Kind {
 	case exectrace.ProcStart:
+		a.run.ProcStarts++
 		// A thread that returns from a syscall brings its goroutine with it.
 		p.fresh = true
 		p.vacant, p.vacantFrom = e.G == exectrace.NoSlot, a.now
 		a.seeThread(p, e.Thread)
+		a.setAwake(p, true)
 	case exectrace.ProcStop:
 		a.endVacancy(p)
 		p.stoppedAt, p.stoppedBy = a.now, e.Thread
-		p.usedUp = 0
+		p.lastRun = 0
+		a.setAwake(p, false)
+	case exectrace.ProcStatus:
+		a.setAwake(p, e.To == exectrace.Running)
 	}
+}
+
+func (a *Aggregator) setAwake(p *proc, awake bool) {
+	switch {
+	case p.awake == awake:
+	case awake:
+		a.awake++
+		a.lastWoken = a.now
+	default:
+		a.awake--
+	}
+	p.awake = awake
+}
+
+// saturatedFor returns how long every P has been awake.
+func (a *Aggregator) saturatedFor() time.Duration {
+	if a.awake < a.procCount() {
+		return 0
+	}
+	return a.now - a.lastWoken
 }
 
 func (a *Aggregator) seeThread(p *proc, thread exectrace.Thread) {
@@ -65,30 +89,20 @@ func (a *Aggregator) occupyProc(g *goroutine, e *exectrace.Event) {
 	} else {
 		g.handoffs = 0
 	}
-	gap := a.now - max(g.since, p.lastRan)
-	switch {
-	case g.locked():
+	if g.handoffs >= lockedStreak && g.group != nil {
 		g.group.ThreadHandoffs++
-		g.group.HandoffTime += gap
-	case p.leftLocked != nil && g.since <= p.lastRan:
-		p.leftLocked.HandoffTime += gap
 	}
 	a.endVacancy(p)
 	g.thread = thread
 	p.fresh = false
-	p.usedUp = 0
-	p.leftLocked = nil
+	p.lastRun = 0
 }
 
-func (a *Aggregator) vacateProc(g *goroutine, e *exectrace.Event, usedUp time.Duration) {
+func (a *Aggregator) vacateProc(g *goroutine, e *exectrace.Event) {
 	p := a.proc(e.P)
 	p.vacant, p.vacantFrom = true, a.now
-	p.lastRan = a.now
 	p.fresh = false
-	p.usedUp = usedUp
-	if g.locked() {
-		p.leftLocked = g.group
-	}
+	p.lastRun = g.slice
 }
 
 func (a *Aggregator) endVacancy(p *proc) {
@@ -97,5 +111,3 @@ func (a *Aggregator) endVacancy(p *proc) {
 	}
 	p.vacant = false
 }
-
-func (g *goroutine) locked() bool { return g.handoffs >= lockedStreak && g.group != nil }

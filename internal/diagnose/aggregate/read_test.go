@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,8 +78,8 @@ func TestSummaryOfKnownScenes(t *testing.T) {
 			if lock.Queue.Peak != 4 || lock.Wait.Count != 4*rounds || lock.Woken() != 4*rounds || lock.Group.Ended != 4*rounds {
 				t.Errorf("lock: %+v", lock)
 			}
-			// Four wait and both Ps idle for as long as the holder sleeps.
-			if slept := hold.Wait.Sum; (lock.Queue.Occupied-slept).Abs() > slept/10 || (lock.Queue.Lost-2*slept).Abs() > slept/5 || hold.External() != rounds {
+			// Four wait for as long as the holder sleeps.
+			if slept := hold.Wait.Sum; (lock.Queue.Occupied-slept).Abs() > slept/10 || math.Abs(lock.Queue.Length()-4) > 0.2 || hold.External() != rounds {
 				t.Errorf("queue %+v, behind a sleep of %v", lock.Queue, slept)
 			}
 
@@ -90,15 +91,5 @@ func TestSummaryOfKnownScenes(t *testing.T) {
 				t.Errorf("leak: %+v in %v", leak.Stuck, run.Duration)
 			}
 		})
-	}
-}
-
-func TestAnIdlePWithNoCoreIsNoLoss(t *testing.T) {
-	run, err := Read(t.Context(), bytes.NewReader(recorded(t, "long")), 1, exectrace.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if queue := siteIn(t, run.Run, "main.contend", summary.Lock).Queue; (queue.Lost - queue.Occupied).Abs() > queue.Occupied/10 {
-		t.Errorf("two Ps on one core: %+v", queue)
 	}
 }

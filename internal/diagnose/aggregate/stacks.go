@@ -12,6 +12,8 @@ import (
 type stack struct {
 	frames       summary.Stack
 	writesSocket bool
+	awaitsServer bool
+	transfer     summary.Transfer
 
 	// These cache the last look-ups.
 	lastSite    *site
@@ -22,13 +24,16 @@ func newStack(frames summary.Stack) *stack {
 	writesSocket := slices.ContainsFunc(frames, func(f summary.Frame) bool {
 		return f.Is("net.") && strings.Contains(strings.ToLower(f.Function), "write")
 	})
-	return &stack{frames: frames, writesSocket: writesSocket}
+	return &stack{frames: frames, writesSocket: writesSocket, awaitsServer: frames.AwaitsServer(), transfer: frames.Transfer()}
 }
 
 // reasons translates the stream's. Those that are left out are summary.Internal.
 var reasons = [256]summary.Reason{
 	exectrace.Preempted: summary.Preempted,
 	exectrace.Yielded:   summary.Yielded,
+	exectrace.Coroutine: summary.Coroutine,
+	exectrace.Suspended: summary.GCWait,
+	exectrace.GCWait:    summary.GCWait,
 	exectrace.Send:      summary.Send,
 	exectrace.Receive:   summary.Receive,
 	exectrace.Select:    summary.Select,

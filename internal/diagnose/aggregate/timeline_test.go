@@ -8,6 +8,7 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace/tracetest"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 )
 
 func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
@@ -18,21 +19,18 @@ func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
 			slots.Length += slot.Length
 			slots.Busy += slot.Busy
 			slots.Runnable += slot.Runnable
-			slots.Marking += slot.Marking
 		}
 		var runnable time.Duration
 		var delays summary.SchedDelay
 		count := func(r summary.SchedDelay) { delays.Count, delays.Delay = delays.Count+r.Count, delays.Delay+r.Delay }
 		for _, group := range run.Groups {
 			runnable += group.Runnable
-			count(group.Launches)
-			count(group.Interruptions)
 		}
 		for _, site := range run.Sites {
 			count(site.SchedDelay)
 		}
-		if slots.Length != run.Duration || slots.Busy != run.Busy || slots.Runnable != runnable || slots.Marking != run.GC.Marking {
-			t.Errorf("%s: slots sum to %+v, want %v long, %v busy, %v runnable, %v marking", name, slots, run.Duration, run.Busy, runnable, run.GC.Marking)
+		if slots.Length != run.Duration || slots.Busy != run.Busy || slots.Runnable != runnable {
+			t.Errorf("%s: slots sum to %+v, want %v long, %v busy, %v runnable", name, slots, run.Duration, run.Busy, runnable)
 		}
 		if delays.Count != run.Switches || delays.Delay != runnable {
 			t.Errorf("%s: runs sum to %+v, want %d and %v", name, delays, run.Switches, runnable)
@@ -41,9 +39,9 @@ func TestTheTimelineAndTheStacksAddUpToTheTotals(t *testing.T) {
 }
 
 func summarize(tr *tracetest.Trace) *summary.Run {
-	a := New(0)
+	a := New(0, wakegraph.DefaultLimits)
 	tr.Feed(a)
-	return a.Finish()
+	return a.Finish().Run
 }
 
 func TestALateStatusCountsFromTheStart(t *testing.T) {
@@ -64,8 +62,8 @@ func TestALateStatusCountsFromTheStart(t *testing.T) {
 			t.Fatalf("got %+v, want %+v", slot, want)
 		}
 	}
-	want := summary.Queue{Peak: 1, Total: woken, Occupied: woken, Lost: woken}
-	if site := run.Sites[0]; site.Queue != want || site.Wait.Sum != woken {
+	want := summary.Queue{Peak: 1, Total: woken, Occupied: woken, Squared: float64(woken)}
+	if site := siteIn(t, run, "main.older", summary.Receive); site.Queue != want || site.Wait.Sum != woken {
 		t.Errorf("waited %v in %+v, want %+v", site.Wait.Sum, site.Queue, want)
 	}
 }
@@ -76,21 +74,6 @@ func TestSlotsAreBounded(t *testing.T) {
 		tr.Advance(length)
 		if n := len(summarize(tr).Slots); n < maxSlots/2 || n > maxSlots {
 			t.Errorf("%v has %d slots", length, n)
-		}
-	}
-}
-
-func TestADelayHasAnIdlePOnlyWhileACoreIsFree(t *testing.T) {
-	for procs, want := range map[int]time.Duration{1: 0, 2: time.Second} {
-		tr := tracetest.New(procs)
-		main := tr.Main()
-		holder := main.Go("main.hold", "main.main")
-		main.Block(exectrace.Lock, "sync.(*Mutex).Lock; main.main")
-		holder.Start().Run(time.Second).Wake(main, "main.hold").Run(time.Second).Exit()
-		main.Start()
-		site := summarize(tr).Sites[0]
-		if site.SchedDelay.Delay != time.Second || site.WakeLatencyWithIdleP != want {
-			t.Errorf("on %d Ps: want %v with an idle P, got %+v", procs, want, site)
 		}
 	}
 }

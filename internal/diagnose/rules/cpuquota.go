@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -22,15 +23,15 @@ var cpuQuota = &rule{
 		Fix: "Set GOMAXPROCS to the limit, or raise the limit. Go 1.25 and later follow the limit by themselves, down to 2, " +
 			"but only if the module's `go` line is 1.25 or later and GOMAXPROCS is not set.",
 	},
-	find: func(s *study) []*finding {
-		return listed(judgeQuota(*s.Limit, s.Run.Procs, s.busyProcs(), s.Run.Duration))
+	check: func(a *analysis) []*finding {
+		return []*finding{judgeQuota(*a.Limit, a.Run.Procs, a.OfRun(a.Run.Busy), a.Run.Duration)}
 	},
-	findInLog: func(s *logStudy) []*finding {
+	checkLog: func(s *logAnalysis) []*finding {
 		idle, known := s.idleShare()
 		if !known {
 			return nil
 		}
-		return listed(judgeQuota(*s.limit, s.procs, (1-idle)*float64(s.procs), s.Duration()))
+		return []*finding{judgeQuota(*s.limit, s.procs, (1-idle)*float64(s.procs), s.Duration())}
 	},
 	needsLimit: true,
 }
@@ -45,9 +46,9 @@ func judgeQuota(limit summary.Limit, procs int, busy float64, duration time.Dura
 	frozen := 1 - limit.Cores/max(busy, limit.Cores)
 	if measured {
 		// The kernel sums the time over CPUs, and no period is frozen for all of its length.
-		frozen = min(ratio(limit.ThrottledTime, duration)/max(busy, 1), ratio(limit.Throttled, limit.Periods))
+		frozen = min(tally.Ratio(limit.ThrottledTime, duration)/max(busy, 1), tally.Ratio(limit.Throttled, limit.Periods))
 	}
-	f := ofProcess(wallShare(frozen))
+	f := counted(nil, wallShare(frozen))
 	if f == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
@@ -14,135 +15,181 @@ import (
 var deadlock = &rule{
 	Kind: report.Kind{
 		Name:    "deadlock",
-		Problem: "None of the program's goroutines can ever run again.",
+		Problem: "Goroutines wait for each other and can never run again: all of them, or a part while the rest runs.",
 		Detection: "Tracing hides Go's own \"all goroutines are asleep\", so the program hangs until `--duration` is up. " +
-			"The runtime then gets a moment without the tracer to confirm it. A saved trace counts if every goroutine has waited a second or more for something that only another could do. " +
-			"If a listener or a ticker keeps the process alive, locks that nobody has released for seconds in an idle program give a medium finding. " +
-			"The cost is the share of the run spent stuck.",
-		NotReported: "A program that waits for the network, a timer or a signal.",
+			"The runtime then gets a moment without the tracer to confirm it. A saved trace counts if every goroutine has waited a second or more " +
+			"for something that only another could do. A part is stuck if goroutines have queued that long for a lock, a slot or each other, " +
+			"far longer than any wait there that ended, and nobody who could end the wait is still at work.",
+		NotReported: "A program that waits for the network, a timer or a signal, and a lock whose holder is only slow.",
 		Fix:         "Take locks in one order, never block on a channel while holding one, and close a channel when its last sender is done.",
 		Before:      "mu.Lock()\nevents <- e // the receiver needs mu\nmu.Unlock()",
 		After:       "mu.Lock()\ne := next()\nmu.Unlock()\nevents <- e",
 	},
-	find:     findDeadlock,
-	explains: []*rule{goroutineLeak, lockContention, serialStage},
+	check: findDeadlock,
 }
 
-const (
-	// Goroutines that can only wake each other do so at once, or never.
-	leastStandstill = time.Second
-	// No healthy idle program holds a lock for this long.
-	abandonedLock = 3 * time.Second
-)
+// minStandstill is long, since goroutines that can only wake each other do so at once, or never.
+const minStandstill = time.Second
 
-// suspicion ranks waits by how seldom healthy goroutines stay in them, the most suspect last.
-var suspicion = []summary.Reason{summary.WaitGroup, summary.Select, summary.Receive, summary.Forever, summary.Cond, summary.Send, summary.Lock}
+// suspectReasons ranks waits by how seldom healthy goroutines stay in them, the most suspect last.
+var suspectReasons = []summary.Reason{summary.WaitGroup, summary.Select, summary.Receive, summary.Forever, summary.Cond, summary.Send, summary.Lock}
 
-func findDeadlock(s *study) []*finding {
-	stuck := s.sites.where(func(site *summary.Site) bool { return site.Stuck.For.Count > 0 })
-	total := s.Deadlocked || s.allStuck(stuck)
-	if total {
-		stuck = stuck.because(suspicion...)
-	} else {
-		stuck = s.stuckOnLocks(stuck)
+func findDeadlock(a *analysis) []*finding {
+	waiting := a.Sites.Where(func(site *summary.Site) bool { return site.Stuck.For.Count > 0 })
+	stuck := waiting.Because(suspectReasons...)
+	total := a.Deadlocked || a.allStuck(stuck)
+	if !total {
+		stuck = a.stuckPart(waiting)
 	}
 	if len(stuck) == 0 {
 		return nil
 	}
+	a.deadlocked = stuck.Set()
 	// Whoever waits while holding a lock is what the others wait for.
-	slices.SortStableFunc(stuck, func(a, b *summary.Site) int { return cmp.Compare(s.guilt(b), s.guilt(a)) })
-	root, waits := stuck[0], stuck.stuck()
-	at := s.lineOf(root)
-	f := s.newFinding(at, wallShare(1), stuck.groups())
-	f.Cost, f.certain = wallShare(s.ofRun(waits.Min)), s.Deadlocked
-	f.When = s.whenStuck(stuck)
+	slices.SortStableFunc(stuck, func(x, y *summary.Site) int { return cmp.Compare(a.rootCauseRank(y), a.rootCauseRank(x)) })
+	root, waits := stuck[0], stuck.Stuck()
+	f := counted(a.Model, wallShare(1))
+	f.at(a.LineOf(root))
+	f.Cost, f.certain = wallShare(a.OfRun(waits.Min)), a.Deadlocked
+	f.When = a.WhenStuck(stuck)
 	f.Summary = fmt.Sprintf("Every goroutine is blocked, and none can wake another. Nothing ran for the last %s.", units.Duration(waits.Min))
 	switch {
-	case s.Deadlocked:
+	case a.Deadlocked:
 		f.observe("The runtime confirmed it once tracing stopped.")
 	case total:
 		f.observe("None of them waits for the network, a timer or a signal.")
 	default:
-		f.Severity, f.Cost = report.Medium, wallShare(s.ofRun(root.Stuck.For.Max))
-		f.Summary = fmt.Sprintf("A lock has not been released for %s while the program idles, so those who need it are probably deadlocked.", units.Duration(root.Stuck.For.Max))
+		f.Cost = wallShare(a.OfRun(root.Stuck.For.Max))
+		f.Summary = fmt.Sprintf("A part of the program is stuck while the rest runs: %s, for up to %s, with nobody at work who could wake them.",
+			units.Plural(waits.Count, "goroutine"), units.Duration(waits.Max))
 		f.observe("Other goroutines can still wake, so the runtime would never report it.")
-	}
-	for _, place := range s.byLine(stuck) {
-		if len(f.Chain) < longestChain {
-			f.Chain = append(f.Chain, s.stuckLink(place))
+		if !slices.ContainsFunc(stuck, a.holdsLock) && a.Role(root) != model.Pool {
+			f.atMost(report.Medium) // no holder is seen among them, so the cycle is only inferred
 		}
-		f.relate("also blocked", s.lineOf(place[0]))
 	}
-	f.Fix = s.deadlockFix(root)
+	for _, place := range a.ByLine(stuck) {
+		if len(f.Chain) < maxLinks {
+			f.Chain = append(f.Chain, a.stuckLink(place))
+		}
+		f.relate("also blocked", a.LineOf(place[0]))
+	}
+	f.Fix = a.deadlockFix(root)
 	return []*finding{f}
 }
 
 // allStuck reports whether every live goroutine, main among them, has long waited for something that only another could do.
-func (s *study) allStuck(stuck sites) bool {
+func (a *analysis) allStuck(stuck model.Sites) bool {
 	alive := 0
-	for _, group := range s.Run.Groups {
+	for _, group := range a.Run.Groups {
 		if !group.System {
 			alive += group.Count - group.Ended
 		}
 	}
-	hopeless := stuck.where(func(site *summary.Site) bool {
+	unwakeable := stuck.Where(func(site *summary.Site) bool {
 		onChannel := site.Reason == summary.Receive || site.Reason == summary.Select
-		return slices.Contains(suspicion, site.Reason) && (!onChannel || s.Source.OnlyPeersWake(caller(site.Stack)))
+		return slices.Contains(suspectReasons, site.Reason) && (!onChannel || a.Source.OnlyPeersWake(model.Caller(site.Stack)))
 	})
-	waits := hopeless.stuck()
-	return waits.Count == alive && waits.Min >= leastStandstill && slices.ContainsFunc(hopeless.groups(), func(g *summary.Group) bool { return g.Main })
+	waits := unwakeable.Stuck()
+	return waits.Count == alive && waits.Min >= minStandstill && slices.ContainsFunc(unwakeable.Groups(), func(g *summary.Group) bool { return g.Main })
 }
 
-// stuckOnLocks returns the waits for an abandoned lock, and of those who block while they hold one.
-func (s *study) stuckOnLocks(stuck sites) sites {
-	stuck = stuck.because(suspicion...).where(func(site *summary.Site) bool {
-		return site.Stuck.For.Max >= max(abandonedLock, overdueFactor*site.Wait.Max) && ratio(site.Queue.Busy, site.Queue.Occupied) < lightProcs
+// stuckPart returns the queues that have stopped moving, and the waits of those who hold what they queue for.
+func (a *analysis) stuckPart(waiting model.Sites) model.Sites {
+	overdue := waiting.Where(func(site *summary.Site) bool {
+		return site.Stuck.For.Max >= max(minStandstill, overdueFactor*site.Wait.Max)
 	})
-	if len(stuck.because(summary.Lock)) == 0 {
+	holders := overdue.Because(suspectReasons...).Where(a.holdsLock)
+	queues := overdue.Where(func(site *summary.Site) bool {
+		switch a.Role(site) {
+		case model.Lock:
+			return len(holders) > 0 || !a.slowHolder(site, waiting)
+		case model.Pool:
+			return a.Run.Duration-site.LastEnded >= minStandstill && !a.slowHolder(site, waiting)
+		case model.Send, model.Answer:
+			return slices.ContainsFunc(overdue, func(other *summary.Site) bool { return a.waitForEachOther(site, other) })
+		}
+		return false
+	})
+	if len(queues) == 0 {
 		return nil
 	}
-	return stuck.where(func(site *summary.Site) bool { return site.Reason == summary.Lock || s.holdsLock(site) })
+	return overdue.Where(func(site *summary.Site) bool { return slices.Contains(queues, site) || slices.Contains(holders, site) })
+}
+
+// slowHolder reports whether some goroutine may hold what a site queues for, and still be at work or waiting for
+// the outside world.
+func (a *analysis) slowHolder(queue *summary.Site, waiting model.Sites) bool {
+	holds := func(group *summary.Group, stack summary.Stack) bool {
+		if queue.Reason == summary.Lock {
+			return slices.ContainsFunc(stack, a.Source.HoldsLock) || !a.Source.Has(model.Caller(queue.Stack)) && group == queue.Group
+		}
+		wake := model.MainWake(queue)
+		return group == queue.Group || group.Parent == queue.Group || wake != nil && wake.Group == group
+	}
+	outside := slices.ContainsFunc(waiting, func(site *summary.Site) bool {
+		role := a.Role(site)
+		waitsOutside := role == model.Remote || role == model.Dial || site.Reason == summary.Sleep || site.Reason == summary.Syscall
+		return waitsOutside && holds(site.Group, site.Stack)
+	})
+	computing := a.CPU.All.Where(func(one model.Spend) bool { return one.Group != nil && holds(one.Group, one.Stack) })
+	return outside || computing.Share()*a.UsedCores() >= a.OfRun(queue.Stuck.For.Max)/2
+}
+
+// waitForEachOther reports whether the goroutines at two sites used to wake each other, and now both have something
+// to hand over or to get back.
+func (a *analysis) waitForEachOther(site, other *summary.Site) bool {
+	wakes := func(from, to *summary.Group) bool {
+		return slices.ContainsFunc(a.WakesBy(from), func(wake model.Wake) bool { return wake.Site.Group == to })
+	}
+	return site.Group != other.Group && a.Role(other).Queues() && wakes(site.Group, other.Group) && wakes(other.Group, site.Group) &&
+		a.stuckForGood(site.Group) && a.stuckForGood(other.Group)
+}
+
+// stuckForGood reports whether every goroutine of a group that is still alive has queued for long.
+func (a *analysis) stuckForGood(group *summary.Group) bool {
+	queued := a.SitesOf(group).Where(func(site *summary.Site) bool { return a.Role(site).Queues() }).Stuck()
+	return queued.Count == group.Count-group.Ended && queued.Max >= minStandstill
 }
 
 // holdsLock leaves out Cond.Wait, which releases its lock.
-func (s *study) holdsLock(site *summary.Site) bool {
-	return site.Reason != summary.Cond && slices.ContainsFunc(site.Stack, s.Source.HoldsLock)
+func (a *analysis) holdsLock(site *summary.Site) bool {
+	return site.Reason != summary.Cond && slices.ContainsFunc(site.Stack, a.Source.HoldsLock)
 }
 
-func (s *study) guilt(site *summary.Site) int {
-	guilt := slices.Index(suspicion, site.Reason)
-	if s.holdsLock(site) {
-		guilt += len(suspicion)
+func (a *analysis) rootCauseRank(site *summary.Site) int {
+	rank := slices.Index(suspectReasons, site.Reason)
+	if a.holdsLock(site) {
+		rank += len(suspectReasons)
 	}
-	if s.hasUserFrame(site) && !caller(site.Stack).Is("testing.") {
-		guilt += 2 * len(suspicion)
+	if a.HasUserFrame(site) && !model.Caller(site.Stack).Is("testing.") {
+		rank += 2 * len(suspectReasons)
 	}
-	return guilt
+	return rank
 }
 
-func (s *study) stuckLink(place sites) report.Link {
+func (a *analysis) stuckLink(place model.Sites) report.Link {
 	does := "waits " + place[0].Reason.String()
-	if count := place.stuck().Count; count > 1 {
+	if count := place.Stuck().Count; count > 1 {
 		does = fmt.Sprintf("%s wait %s", units.Count(count), place[0].Reason)
 	}
-	if s.holdsLock(place[0]) {
+	if a.holdsLock(place[0]) {
 		does += ", holding a lock"
 	}
-	return report.Link{Location: s.locate(s.lineOf(place[0])), Does: does}
+	return report.Link{Location: a.Locate(a.LineOf(place[0])), Does: does}
 }
 
-func (s *study) deadlockFix(root *summary.Site) string {
-	at := position(s.lineOf(root))
-	switch holds := s.holdsLock(root); {
+func (a *analysis) deadlockFix(root *summary.Site) string {
+	at := model.Position(a.LineOf(root))
+	switch holds := a.holdsLock(root); {
 	case holds && root.Reason == summary.Lock:
 		return fmt.Sprintf("%s takes a lock while it holds one. Take locks in the same order everywhere, and never the same one twice, not even to read.", at)
 	case holds:
 		return fmt.Sprintf("Release the lock before blocking at %s: the goroutine that would end the wait needs it.", at)
 	case root.Reason == summary.Lock:
 		return fmt.Sprintf("Find the path that keeps the lock that %s wants: a return without Unlock, or a holder that is blocked itself.", at)
-	case caller(root.Stack) != s.lineOf(root) && root.Reason != summary.WaitGroup && s.hasUserFrame(root):
+	case model.Caller(root.Stack) != a.LineOf(root) && root.Reason != summary.WaitGroup && a.HasUserFrame(root):
 		return fmt.Sprintf("%s at %s waits for something that only the blocked goroutines could give. "+
-			"If it has a limit or a pool, don't ask for a slot while holding one.", s.callee(root.Stack), at)
+			"If it has a limit or a pool, don't ask for a slot while holding one.", a.Callee(root.Stack), at)
 	case root.Reason == summary.Send:
 		return fmt.Sprintf("Nobody is left to receive from %s. Receive in another goroutine while sending, or make the send give up when the receiver does.", at)
 	case root.Reason == summary.WaitGroup:

@@ -2,58 +2,64 @@ package rules
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/latency"
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// mostRelated keeps a finding to one screen.
-const mostRelated = 5
+const (
+	// maxRelated and maxLinks keep a finding to one screen.
+	maxRelated = 5
+	maxLinks   = 6
+)
 
 // finding is a report.Finding in the making.
 type finding struct {
 	report.Finding
-	study   *study
-	rule    *rule
-	groups  []*summary.Group // the goroutines that it is about
-	certain bool             // it holds however short the run was
+	model *model.Model
+
+	basis  basis
+	saving float64
+	// lostLatency is summed over all requests. series is the one that delay is of, if that is the basis.
+	lostLatency time.Duration
+	series      *latency.Series
+	delay       delay
+	// main is the part of a path that it has the most of. It is nil for a cause that names no parts.
+	main *model.Part
+	// certain is set if it holds however short the run was.
+	certain bool
 }
 
-// newFinding returns nil if the cost is not worth a mention.
-func (s *study) newFinding(at summary.Frame, cost report.Cost, groups []*summary.Group) *finding {
-	f := ofProcess(s.unstretched(cost))
-	if f == nil {
+func emptyFinding() *finding {
+	return &finding{Finding: report.Finding{Related: []report.Related{}, Evidence: []string{}}}
+}
+
+func (a *analysis) newFinding() *finding {
+	f := emptyFinding()
+	f.model = a.Model
+	return f
+}
+
+// counted returns a finding whose severity follows from its cost alone, or nil if that is not worth a mention.
+// Without a model it can name no line.
+func counted(m *model.Model, cost report.Cost) *finding {
+	f := emptyFinding()
+	f.model, f.Cost = m, cost
+	limits := cutoff(cost.Metric)
+	f.saving = cost.Value / limits.High
+	if f.Severity = severity(cost.Value, limits); f.Severity == "" {
 		return nil
-	}
-	f.study, f.groups, f.Location, f.Cost = s, groups, s.locate(at), cost
-	if cost.Metric == report.CPUShare && !s.cpu.sampled {
-		f.atMost(report.Medium)
 	}
 	return f
 }
 
-// ofProcess is newFinding for a fault that is at no line.
-func ofProcess(cost report.Cost) *finding {
-	level := severity(cost)
-	if level == "" {
-		return nil
-	}
-	return &finding{Finding: report.Finding{Severity: level, Cost: cost, Related: []report.Related{}, Evidence: []string{}}}
-}
-
-// listed drops the findings that were not worth a mention.
-func listed(findings ...*finding) []*finding {
-	return slices.DeleteFunc(findings, func(f *finding) bool { return f == nil })
-}
-
-// each makes at most one finding of each candidate.
-func each[Candidate any](candidates []Candidate, judge func(Candidate) *finding) (findings []*finding) {
-	for _, candidate := range candidates {
-		findings = append(findings, judge(candidate))
-	}
-	return listed(findings...)
-}
+func (f *finding) at(frame summary.Frame) { f.Location = f.model.Locate(frame) }
 
 func (f *finding) atMost(level report.Severity) {
 	if f.Severity.Rank() > level.Rank() {
@@ -67,23 +73,98 @@ func (f *finding) observe(format string, args ...any) {
 
 // relate adds a line, unless it is unknown or already named.
 func (f *finding) relate(role string, at summary.Frame) {
-	location := f.study.locate(at)
+	location := f.model.Locate(at)
 	named := location == f.Location || slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Location == location })
-	if at.File != "" && !named && len(f.Related) < mostRelated {
+	if at.File != "" && !named && len(f.Related) < maxRelated {
 		f.Related = append(f.Related, report.Related{Role: role, Location: location})
 	}
 }
 
-// foldInto makes f evidence for its cause, if that is among the earlier findings.
-func (f *finding) foldInto(earlier []*finding) bool {
-	for _, cause := range earlier {
-		sameGoroutines := slices.ContainsFunc(f.groups, func(g *summary.Group) bool { return slices.Contains(cause.groups, g) })
-		if cause.Severity.Serious() && sameGoroutines && slices.Contains(cause.rule.explains, f.rule) {
-			if f.Severity.Serious() {
-				cause.observe("It also shows as %s, at a cost of %s.", f.rule.Name, f.Cost)
-			}
-			return true
+// formerly adds an ID under which earlier releases reported the same problem.
+func (f *finding) formerly(kind string, at summary.Frame) {
+	if id := idOf(kind, at); !slices.Contains(f.FormerIDs, id) {
+		f.FormerIDs = append(f.FormerIDs, id)
+	}
+}
+
+// delaySentence says whom the finding slows.
+func (f *finding) delaySentence() string {
+	share := units.Percent(f.delay.touched / float64(f.series.Count))
+	if site := f.series.Site; site != nil {
+		return fmt.Sprintf("That delays %s of the wake-ups at %s, by about %s.",
+			share, model.Position(f.model.LineOf(site)), units.Duration(f.delay.loss))
+	}
+	return fmt.Sprintf("That slows %s of the requests to %s, by about %s.", share, f.series.Name, units.Duration(f.delay.loss))
+}
+
+// observeWaits adds how long the waits at some sites were.
+func (f *finding) observeWaits(sites model.Sites) {
+	if waits := sites.Waits(); waits.Count > 0 {
+		f.observe("%s there took %s at the median, and the longest %s.",
+			units.Plural(waits.Count, "wait"), units.Duration(waits.Quantile(0.5)), units.Duration(waits.Max))
+	}
+	f.When = f.model.WhenWaiting(sites)
+}
+
+// followMain sets the chain to the waits that lead to the main part. It leaves out the joins at its start.
+func (f *finding) followMain() {
+	m := f.model
+	for link := range f.main.Via.All() {
+		f.Chain = append(f.Chain, f.link(link.Site))
+		if link.Site == f.main.Queue && m.Role(link.Site) != model.Answer || link.Outer != nil && m.Role(link.Outer.Site) == model.Join {
+			break
 		}
 	}
-	return false
+	slices.Reverse(f.Chain)
+	if len(f.Chain) > 0 {
+		f.Chain = append(f.Chain, report.Link{Location: m.Locate(m.Line(f.main)), Does: "is " + m.Doing(f.main)})
+	}
 }
+
+// followWakes sets the chain to who usually wakes whom, from a site until that closes a cycle or ends in work.
+func (f *finding) followWakes(site *summary.Site) {
+	var seen []*summary.Group
+	for len(f.Chain) < maxLinks {
+		f.Chain = append(f.Chain, f.link(site))
+		seen = append(seen, site.Group)
+		wake := model.MainWake(site)
+		if wake == nil {
+			return
+		}
+		if back := slices.Index(seen, wake.Group); back >= 0 {
+			f.Chain[len(f.Chain)-1].BackTo = back + 1
+			return
+		}
+		// The waker's own waits matter only if they are about as frequent as the ones that it ends.
+		waits := f.model.SitesOf(wake.Group).Where(func(next *summary.Site) bool {
+			return next.Reason.Blocks() && 4*next.Wait.Count >= wake.Count
+		})
+		if len(waits) == 0 {
+			f.Chain = append(f.Chain, report.Link{Location: f.model.Locate(f.model.FrameOf(wake.Stack)), Does: "works, then wakes it"})
+			return
+		}
+		site = waits.Longest()
+	}
+}
+
+func (f *finding) link(site *summary.Site) report.Link {
+	does := "waits " + site.Reason.String()
+	if site.Queue.Peak > 1 {
+		does = fmt.Sprintf("up to %s wait %s", units.Count(site.Queue.Peak), site.Reason)
+	}
+	if site.Wait.Count > 0 {
+		does += ", " + units.Duration(site.Wait.Quantile(0.5)) + " at the median"
+	}
+	return report.Link{Location: f.model.Locate(f.model.FrameOf(site.Stack)), Does: does}
+}
+
+// holder words who spent the main part's time, as the subject of a sentence.
+func (f *finding) holder() string {
+	if name := f.model.Holder(f.main); name != "" {
+		return "the holder, " + name + ","
+	}
+	return "the holder"
+}
+
+// about words a mean number of goroutines.
+func about(n float64) string { return units.Count(max(int(math.Round(n)), 1)) }

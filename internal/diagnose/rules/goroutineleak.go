@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
@@ -20,46 +21,45 @@ var goroutineLeak = &rule{
 		Before:      "result := make(chan Row)\ngo func() { result <- query() }()",
 		After:       "result := make(chan Row, 1)\ngo func() { result <- query() }()",
 	},
-	find:     findLeaks,
-	explains: []*rule{serialStage, lockContention},
+	check: findLeaks,
 }
 
 const (
 	// Growth has to show in this many of the run's tenths. A pool starts in one or two.
-	leastGrowthPeriods = 4
+	minGrowthPeriods = 4
 	// A goroutine is overdue once it has waited this many times as long as nearly all that were woken.
 	overdueFactor = 2
 )
 
-func findLeaks(s *study) []*finding {
-	leaking := s.sites.where(func(site *summary.Site) bool {
-		return site.Reason.Blocks() && site.Reason != summary.Sleep && s.leaked(site) > 0
+func findLeaks(a *analysis) []*finding {
+	leaking := a.Sites.Where(func(site *summary.Site) bool {
+		return site.Reason.Blocks() && site.Reason != summary.Sleep && !a.deadlocked[site] && a.leaked(site) > 0
 	})
-	places := slices.DeleteFunc(s.byLine(leaking), func(place sites) bool { return !keepsGrowing(place) })
+	places := slices.DeleteFunc(a.ByLine(leaking), func(place model.Sites) bool { return !keepsGrowing(place) })
 	// When a client in the same process leaks connections, the server's goroutines for them are the effect.
-	servesOnly := func(place sites) bool {
-		return place.longest().Stack.Has("net/http.(*conn).serve") && !s.hasUserFrame(place.longest())
+	servesOnly := func(place model.Sites) bool {
+		return place.Longest().Stack.Has("net/http.(*conn).serve") && !a.HasUserFrame(place.Longest())
 	}
 	if causes := slices.DeleteFunc(slices.Clone(places), servesOnly); len(causes) > 0 {
 		places = causes
 	}
-	return each(places, s.judgeLeak)
+	return each(places, a.judgeLeak)
 }
 
 // leaked counts the overdue goroutines at a site that were started during the recording.
-func (s *study) leaked(site *summary.Site) int {
+func (a *analysis) leaked(site *summary.Site) int {
 	born := 0
 	for _, n := range site.Stuck.Born {
 		born += n
 	}
-	overdue := site.Stuck.For.Above(max(overdueFactor*site.Wait.Quantile(0.99), s.Run.Duration/summary.Periods))
+	overdue := site.Stuck.For.Above(max(overdueFactor*site.Wait.Quantile(0.99), a.Run.Duration/summary.Periods))
 	if 2*overdue < site.Stuck.For.Count {
 		return 0
 	}
 	return min(born, site.Stuck.For.Count)
 }
 
-func keepsGrowing(place sites) bool {
+func keepsGrowing(place model.Sites) bool {
 	var born [summary.Periods]int
 	total := 0
 	for _, site := range place {
@@ -76,37 +76,40 @@ func keepsGrowing(place sites) bool {
 	}
 	// Idle workers wait to receive. Nobody waits by design to send, so there one burst is enough.
 	abandoned := !slices.ContainsFunc(place, func(site *summary.Site) bool { return site.Reason != summary.Send })
-	return periods >= leastGrowthPeriods || abandoned
+	return periods >= minGrowthPeriods || abandoned
 }
 
-func (s *study) judgeLeak(place sites) *finding {
+func (a *analysis) judgeLeak(place model.Sites) *finding {
 	count := 0
 	for _, site := range place {
-		count += s.leaked(site)
+		count += a.leaked(site)
 	}
-	site := place.longest()
-	at := s.lineOf(site)
-	f := s.newFinding(at, report.Cost{Metric: report.Goroutines, Value: float64(count)}, place.groups())
+	site := place.Longest()
+	at := a.LineOf(site)
+	f := counted(a.Model, report.Cost{Metric: report.Goroutines, Value: float64(count)})
 	if f == nil {
 		return nil
 	}
-	f.When = s.whenStuck(place)
-	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", units.Plural(count, "goroutine"), site.Reason, name(s.frameOf(site.Stack)))
+	f.at(at)
+	f.When = a.WhenStuck(place)
+	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", units.Plural(count, "goroutine"), site.Reason, model.Name(a.FrameOf(site.Stack)))
 	f.observe("That is %s more each second, and the oldest has waited %s. Each keeps its stack and all that it refers to.",
-		units.About(s.perSecond(count)), units.Duration(place.stuck().Max))
-	f.relate("started at", s.blame(site.Group, site.Group.Creation))
+		units.About(a.PerSecond(count)), units.Duration(place.Stuck().Max))
+	f.relate("started at", a.Blame(site.Group, site.Group.Creation))
 	for _, other := range place {
-		f.relate("blocks in", caller(other.Stack))
+		f.relate("blocks in", model.Caller(other.Stack))
 	}
 	switch {
-	case !s.hasUserFrame(site):
-		f.Fix = fmt.Sprintf("The call at %s starts them. Close or cancel what it returns or uses (a response's Body, a client, a context) on every path, or share one.", position(at))
+	case site.Reason == summary.Coroutine:
+		f.Fix = fmt.Sprintf("Call the stop function that iter.Pull returns at %s, on every path.", model.Position(a.Blame(site.Group, site.Group.Creation)))
+	case !a.HasUserFrame(site):
+		f.Fix = fmt.Sprintf("The call at %s starts them. Close or cancel what it returns or uses (a response's Body, a client, a context) on every path, or share one.", model.Position(at))
 	case site.Reason == summary.Send:
-		f.Fix = fmt.Sprintf("Nobody receives what %s sends. Give the channel room for it, or select on the send and on a context that the receiver cancels when it leaves.", position(at))
+		f.Fix = fmt.Sprintf("Nobody receives what %s sends. Give the channel room for it, or select on the send and on a context that the receiver cancels when it leaves.", model.Position(at))
 	case site.Reason == summary.Network:
-		f.Fix = fmt.Sprintf("Close the connection that %s reads once it is done with, or set a deadline on it.", position(at))
+		f.Fix = fmt.Sprintf("Close the connection that %s reads once it is done with, or set a deadline on it.", model.Position(at))
 	default:
-		f.Fix = fmt.Sprintf("End the wait at %s when its owner is done: close its channel or cancel its context, on every path.", position(at))
+		f.Fix = fmt.Sprintf("End the wait at %s when its owner is done: close its channel or cancel its context, on every path.", model.Position(at))
 	}
 	return f
 }

@@ -18,21 +18,21 @@ var idleProcs = &rule{
 		NotReported: "Execution traces, in which the other kinds say why Ps idle.",
 		Fix:         "Get a trace: " + getATrace,
 	},
-	findInLog: findIdleProcs,
+	checkLog: findIdleProcs,
 }
 
 const (
 	mostlyIdle = 0.5
 	// Bursts and lulls each have to be this share of the records to be a pattern.
-	leastBursts = 0.05
+	minBursts = 0.05
 )
 
-func findIdleProcs(s *logStudy) []*finding {
+func findIdleProcs(s *logAnalysis) []*finding {
 	idle, known := s.idleShare()
 	lulls := s.shareOfRecords(func(r summary.Record) bool { return 2*r.IdleProcs >= s.procs })
 	bursts := s.shareOfRecords(s.isCrowded)
-	bursty := lulls >= leastBursts && bursts >= leastBursts
-	f := ofProcess(wallShare(idle))
+	bursty := lulls >= minBursts && bursts >= minBursts
+	f := counted(nil, wallShare(idle))
 	if f == nil || !known || idle < mostlyIdle && !bursty {
 		return nil
 	}

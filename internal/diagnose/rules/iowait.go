@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -14,86 +17,136 @@ import (
 var ioWait = &rule{
 	Kind: report.Kind{
 		Name:    "io-wait",
-		Problem: "The run is mostly round trips to a server, one after another.",
-		Detection: "The program writes to a socket and then waits for the answer, directly or through a client library, with about one request in flight and Ps idle. " +
-			"The cost is the share of the run spent so.",
-		NotReported: "A server that waits for its clients, a client with many requests in flight, and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
-		Fix:         "Make fewer trips by batching or pipelining, or overlap them, as `par.MapContext` from kit does with `par.Workers`. More CPU won't help.",
-		Before:      "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
-		After:       "users = db.Users(ids)",
+		Problem: "Round trips are made one after another, or a slow call makes some requests slow.",
+		Detection: "The path is trips to a server, an `fsync` or a child process, with only one under way and cores idle. " +
+			"In a server: a call in a loop, or one that takes the slow requests far longer than the typical ones.",
+		NotReported: "An even wait for another service, many trips in flight, trips that a timer paces, " +
+			"and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
+		Fix: "Make fewer trips by batching or pipelining, or overlap them, as `MapContext` from `github.com/schedscope/schedscope/kit/par` does. " +
+			"More CPU won't help.",
+		Before: "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
+		After:  "users = db.Users(ids)",
 	},
-	find: findIOWait,
+	claim:  func(a *analysis) []*cause { return append(claimSerialTrips(a), claimSlowCalls(a)...) },
+	hidden: (*analysis).lacksPath,
 }
 
-const (
-	// A longer wait is a subscription or a long poll.
-	longestTrip = 250 * time.Millisecond
-	// With more requests in flight than this, they already overlap.
-	mostInFlight = 1.5
+// maxTrip is longer than a trip round the world. More is a subscription or a long poll.
+const maxTrip = 250 * time.Millisecond
+
+var (
+	// awaitsEvent matches the names that client libraries give to requests which the server holds until something happens.
+	awaitsEvent = regexp.MustCompile(`\.(B[LRZ]M?(Pop|Move)|XRead|(Long)?Poll|Watch|Subscribe|Consume|WaitFor|(Receive|Fetch|Next)(Message|Msg))\w*$`)
+	// tripCalls wait for a disk or a child process, as a round trip does for a server.
+	tripCalls = []string{"os.(*File).Sync", "syscall.Fsync", "syscall.Fdatasync", "os.(*Process).Wait"}
 )
 
-// awaitsEvent matches the names that client libraries give to requests which the server holds until something happens.
-var awaitsEvent = regexp.MustCompile(`\.(B[LRZ]M?(Pop|Move)|XRead|(Long)?Poll|Watch|Subscribe|Consume|WaitFor|(Receive|Fetch|Next)(Message|Msg))\w*$`)
-
-func findIOWait(s *study) []*finding {
-	trips := s.sites.where(func(site *summary.Site) bool {
-		return s.hasUserFrame(site) && site.Wait.Mean() < longestTrip && s.awaitsServer(site) && !awaitsEvent.MatchString(s.callee(site.Stack))
-	})
-	if len(trips) == 0 {
-		return nil
-	}
-	// A client also has brief exchanges with its own reader, which are no trips.
-	typical := trips.longest().Wait.Mean()
-	trips = trips.where(func(site *summary.Site) bool { return 10*site.Wait.Mean() >= typical })
-	count, queue := 0, trips.queue()
-	for _, site := range trips {
-		count += cmp.Or(site.Requests, site.Wait.Count)
-	}
-	if count < leastWaits || ratio(queue.Total, s.occupied(trips)) > mostInFlight {
-		return nil
-	}
-	share := s.ofRun(s.occupied(trips)) * (1 - ratio(queue.Busy, queue.Occupied))
-	site := trips.longest()
-	at := s.lineOf(site)
-	f := s.newFinding(at, wallShare(share), trips.groups())
-	if f == nil {
-		return nil
-	}
-	f.When = s.whenWaiting(trips)
-	f.Summary = fmt.Sprintf("%s makes %s one after another, %s each, and the program idles through them for %s.",
-		name(at), units.Plural(count, "round trip"), units.Duration(queue.Total/time.Duration(count)), f.Cost)
-	f.observe("%.1f requests are in flight on average, and %.1f of %d Ps are busy.", s.ofRun(queue.Total), s.busyProcs(), s.Run.Procs)
-	f.Chain = s.chain(site)
-	loop := s.enclosingLoop(site.Stack)
-	f.relate("called in a loop at", loop)
-	f.relate("blocks in", caller(site.Stack))
-	if loop.File == "" {
-		loop = at
-	}
-	f.Fix = fmt.Sprintf("Send the requests from %s as a batch or a pipeline, or keep several in flight if they don't depend on each other (kit's par.MapContext, with par.Workers). More CPU won't help.", position(loop))
-	return []*finding{f}
+func (a *analysis) isTrip(site *summary.Site) bool {
+	role := a.Role(site)
+	waits := role == model.Remote || role == model.Dial || site.Reason == summary.Syscall && site.Stack.Has(tripCalls...)
+	return waits && a.HasUserFrame(site) && site.Wait.Mean() < maxTrip && !awaitsEvent.MatchString(a.Callee(site.Stack))
 }
 
-// awaitsServer reports whether the waits at a site are for the answer to a request. In an
-// HTTP or gRPC client the caller waits on a channel, and another goroutine reads the socket.
-func (s *study) awaitsServer(site *summary.Site) bool {
-	if site.Reason == summary.Network {
-		return sentFirst(site)
-	}
-	wake := sites{site}.mainWake()
-	if !site.Reason.HandsOver() || wake == nil || wake.Group == site.Group || !sentFirst(site) && !s.Source.SendsFirst(caller(site.Stack)) {
-		return false
-	}
-	reads := s.sitesOf[wake.Group].because(summary.Network)
-	return 2*reads.waits().Count >= wake.Count && 2*reads.queue().Total >= site.Queue.Total
+func isOutside(part *model.Part) bool {
+	return part.Kind == report.OnNetwork || part.Kind == report.InSyscall
 }
 
-// enclosingLoop returns the innermost of the user's frames that is in a loop, or the zero frame.
-func (s *study) enclosingLoop(stack summary.Stack) summary.Frame {
-	for i := range stack {
-		if frame, ok := s.userFrame(stack[i:]); ok && s.Source.InLoop(frame) {
-			return frame
+func claimSerialTrips(a *analysis) []*cause {
+	trips := a.parts.where(func(part *model.Part) bool { return a.ofRun(part) && isOutside(part) && a.isTrip(part.Site) })
+	loopOf := func(site *summary.Site) summary.Frame {
+		at := a.tripLoop(site)
+		if loop := a.Source.Loop(at); loop != nil {
+			at.Line = loop.From
 		}
+		return cmp.Or(at, a.LineOf(site))
+	}
+	return each(tally.Partition(trips, func(part *model.Part) summary.Frame { return loopOf(part.Site) }), func(same parts) *cause {
+		site := same.sites().Longest()
+		waits := a.Sites.Where(func(other *summary.Site) bool { return a.isTrip(other) && loopOf(other) == loopOf(site) })
+		count := max(site.Requests, site.Wait.Count/2)
+		// With two in flight on average, none is alone for long.
+		alone := max(2-a.InFlight(waits), 0)
+		weight := alone * saturating(count-1, 2) * (1 - min(tally.Ratio(a.pacedTimes(site.Group), count), 1))
+		return &cause{
+			parts: same, weight: func(*model.Part) float64 { return weight }, overlaps: true, change: skip(waits), accuracy: precise,
+			explain: func(f *finding) { a.explainTrips(f, waits) },
+		}
+	})
+}
+
+// pacedTimes counts the waits for a timer of a group's goroutines, or of the one that starts them.
+func (a *analysis) pacedTimes(group *summary.Group) int {
+	sites := a.SitesOf(group)
+	if group.Count > group.PeakAlive {
+		sites = slices.Concat(sites, a.SitesOf(group.Parent))
+	}
+	return sites.Sum(func(site *summary.Site) int {
+		if use := a.TimerUse(site); use == model.NoTimer || use == model.Timeout || use == model.Retry {
+			return 0
+		}
+		return site.External()
+	})
+}
+
+// tripLoop returns the innermost of the user's frames that is in a loop around both a request and its answer,
+// or the zero frame.
+func (a *analysis) tripLoop(site *summary.Site) summary.Frame {
+	stack := site.Stack
+	if i, _, ok := stack.Fork(site.Request); ok && model.SentFirst(site) {
+		stack = stack[i:]
+	}
+	frames := a.UserFrames(stack)
+	if i := slices.IndexFunc(frames, a.Source.InLoop); i >= 0 {
+		return frames[i]
 	}
 	return summary.Frame{}
+}
+
+func (a *analysis) explainTrips(f *finding, waits model.Sites) {
+	site := f.main.Site
+	call := a.LineOf(site)
+	at := cmp.Or(a.tripLoop(site), call)
+	f.at(at)
+	what := "round trips"
+	if site.Reason == summary.Syscall {
+		what = "calls of " + cmp.Or(a.Callee(site.Stack), a.SyscallName(site.Stack))
+	}
+	f.Summary = fmt.Sprintf("%s makes its %s one after another, and is idle for %s in each.",
+		model.Name(at), what, units.Duration(site.Wait.Mean()))
+	f.observeWaits(waits)
+	f.relate("waits at", call)
+	f.relate("blocks in", model.Caller(site.Stack))
+	f.Fix = fmt.Sprintf("Make the calls at %s as one batch, or keep several under way if they don't depend on each other. More CPU won't help.",
+		model.Position(at))
+	f.formerly("io-wait", call)
+}
+
+func claimSlowCalls(a *analysis) []*cause {
+	calls := a.parts.where(func(part *model.Part) bool { return a.ofSubjectRequest(part) && isOutside(part) })
+	type line struct{ call, loop summary.Frame }
+	lineOf := func(part *model.Part) line { return line{a.LineOf(part.Site), a.tripLoop(part.Site)} }
+	return each(tally.Partition(calls, lineOf), func(same parts) *cause {
+		at := lineOf(same[0])
+		repeated := at.loop.File != "" && !a.Source.TakesJobs(at.loop) && slices.ContainsFunc(same.sites(), a.isTrip)
+		return &cause{parts: same, outside: true, repeated: repeated, accuracy: bound, explain: func(f *finding) {
+			if waits := same.sites(); repeated && waits.Waits().Count >= 2*f.series.Count {
+				a.explainTrips(f, waits)
+			} else {
+				a.explainSlowCall(f, waits)
+			}
+		}}
+	})
+}
+
+func (a *analysis) explainSlowCall(f *finding, waits model.Sites) {
+	at := a.LineOf(f.main.Site)
+	f.at(at)
+	f.Summary = fmt.Sprintf("The slow requests are %s in %s for far longer than the typical ones.", a.Doing(f.main), model.Name(at))
+	f.observeWaits(waits)
+	f.followMain()
+	if callers := a.UserFrames(f.main.Site.Stack); len(callers) > 1 {
+		f.relate("called from", callers[1])
+	}
+	f.Fix = fmt.Sprintf("The time is outside this process, so look at what %s calls. Here you can give the call a deadline, "+
+		"send a second one when the first is late, or move it off the request's path.", model.Position(at))
 }

@@ -3,67 +3,52 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 var lockContention = &rule{
 	Kind: report.Kind{
 		Name:    "lock-contention",
 		Problem: "A Mutex or RWMutex costs throughput or tail latency.",
-		Detection: "Goroutines wait for a lock while Ps idle, spin for it, or are held up by it for 10 ms or more. The cost is the worst of the three: " +
-			"the share of the run that the idle Ps could have saved, the share of the CPU, or the p99 of the waits that blocked. " +
-			"The finding says what the holder was doing.",
-		NotReported: "A lock that is taken often but seldom fought over, waits while every P has other work, and `sync.Once`. A value that is made under a lock on first use is low at most.",
-		Fix:         "Move the slow part out of the locked section. If the section is already short, split the data, or have each goroutine keep its own and merge them.",
-		Before:      "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
-		After:       "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
+		Detection: "The path goes through a wait for a lock while cores idle, or goroutines spin for it. " +
+			"The finding says what the holder was doing, and points at that line.",
+		NotReported: "A lock that is taken often but seldom fought over, waits while every core has other work, " +
+			"`sync.Once` or a value that is made on first use, and a rate limiter that sleeps under its lock.",
+		Fix: "Move the slow part out of the locked section. If the section is already short, split the data, " +
+			"or have each goroutine keep its own and merge them.",
+		Before: "mu.Lock()\ncache[key] = render(key)\nmu.Unlock()",
+		After:  "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
 	},
-	find:         findLockContention,
-	explains:     []*rule{serialStage, ioWait, pingPong},
-	needsSamples: true,
-	needsCores:   true,
+	claim:  claimLocks,
+	hidden: func(a *analysis) bool { return a.lacksSamples() || a.lacksPathOrCores() },
 }
 
-const (
-	// Fewer waits are an episode, such as start-up, and not how the program runs.
-	leastWaits = 20
-	// Long waits count against a lock only if Ps idled this much meanwhile; if not, the holder was just queueing for a P.
-	leastIdleShare = 0.25
-	// With less spinning than this the lock is free when it is wanted, and its plain cost is not contention.
-	leastSpinShare = 0.05
-	// A section shorter than this has nothing slow to move out.
-	shortSection = 2 * time.Microsecond
-	// Nor has one whose waiters are woken as soon as this.
-	shortWait = 10 * time.Microsecond
-	// A free P that takes longer than this to pick up a woken goroutine was held up by the system.
-	slowestPickUp = 200 * time.Microsecond
-)
-
-var unlockCalls = []string{"sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock", "sync.(*RWMutex).RUnlock", "internal/sync.(*Mutex).Unlock"}
-
-// mutex is the waits and the CPU samples that belong to one lock.
+// mutex is the waits, the parts of paths and the CPU that belong to one lock.
 type mutex struct {
-	waits sites
-	spent spending
+	waits model.Sites
+	parts parts
+	cpu   model.CPU
 }
 
-// findLockContention tells locks apart by who wakes whom, since the trace does not name them.
-func findLockContention(s *study) []*finding {
-	waits := s.sites.because(summary.Lock).where(func(site *summary.Site) bool { return !site.Stack.Has("sync.(*Once).") })
-	same := unions[string]{}
+// claimLocks tells locks apart by who wakes whom, since the trace does not name them.
+func claimLocks(a *analysis) []*cause {
+	waits := a.Sites.Where(func(site *summary.Site) bool { return a.Role(site) == model.Lock })
+	same := tally.Sets[string]{}
 	for _, site := range waits {
 		for _, wake := range site.Wakes {
-			same.join(caller(site.Stack).Function, caller(wake.Stack).Function)
+			same.Join(model.Caller(site.Stack).Function, model.Caller(wake.Stack).Function)
 		}
 	}
 	var mutexes []*mutex
 	byRoot := map[string]*mutex{}
 	mutexAt := func(stack summary.Stack) *mutex {
-		root := same.root(caller(stack).Function)
+		root := same.Root(model.Caller(stack).Function)
 		if byRoot[root] == nil {
 			byRoot[root] = &mutex{}
 			mutexes = append(mutexes, byRoot[root])
@@ -74,104 +59,109 @@ func findLockContention(s *study) []*finding {
 		m := mutexAt(site.Stack)
 		m.waits = append(m.waits, site)
 	}
-	for _, one := range s.cpu.spent.on(summary.Contending, summary.Locking) {
+	for _, part := range a.queuedAt(model.Lock) {
+		paces := part.Kind == report.OnTimer && a.TimerUse(part.Site) == model.Ticker
+		if !paces && !a.Source.FillsOnce(a.section(part)) {
+			m := mutexAt(part.Queue.Stack)
+			m.parts = append(m.parts, part)
+		}
+	}
+	for _, one := range a.CPU.All.On(summary.Contending, summary.Locking) {
 		m := mutexAt(one.Stack)
-		m.spent = append(m.spent, one)
+		m.cpu = append(m.cpu, one)
 	}
-	return each(mutexes, s.judgeMutex)
+	return each(mutexes, a.contendedLock)
 }
 
-func (s *study) judgeMutex(m *mutex) *finding {
-	waits := m.waits.waits()
-	var idle, waking, spinning, tail float64
-	if waits.Count >= leastWaits {
-		waking = s.lostToWaking(m.waits)
-		idle = s.winnable(m.waits) + waking
+func (a *analysis) contendedLock(m *mutex) *cause {
+	// A lock's fast path costs more when its cache line is fought over, and that shows in its slow path too.
+	contending, locking := m.cpu.On(summary.Contending), m.cpu.On(summary.Locking)
+	cpu := slices.Concat(contending, locking.Scaled(min(tally.Ratio(2*contending.Share(), locking.Share()), 1)), a.switching(m.waits))
+	return &cause{
+		parts: m.parts, overlaps: true, cpu: cpu, change: skip(m.waits), accuracy: precise,
+		explain: func(f *finding) { a.explainLock(f, m) },
 	}
-	if m.spent.on(summary.Contending).share() >= leastSpinShare && !s.cpu.idle {
-		spinning = m.spent.share() + s.switchingFor(waits.Count)
-	}
-	stall := time.Duration(cutoff(report.P99Seconds).Medium * float64(time.Second))
-	if waits.Above(stall) >= leastWaits/2 && idleShare(m.waits.queue()) >= leastIdleShare {
-		tail = waits.Quantile(0.99).Seconds()
-	}
-	cost := worst(wallShare(idle), cpuShare(spinning), report.Cost{Metric: report.P99Seconds, Value: tail})
-	if severity(s.unstretched(cost)) == "" {
-		return nil
-	}
+}
 
+// section returns the user's line, in the function that holds a lock or a slot, that leads to a part's time.
+// It returns the zero frame if the time is not spent inside one.
+func (a *analysis) section(part *model.Part) summary.Frame {
+	stack := a.Stack(part)
+	if part.Kind == report.Runnable || len(stack) == 0 {
+		return summary.Frame{}
+	}
+	if i := slices.IndexFunc(stack, a.Source.HoldsLock); i >= 0 {
+		return a.FrameOf(stack[i:])
+	}
+	// Otherwise the lock is a library's, or is taken in a helper. The time lies on the way to its release.
+	var release *summary.Wake
+	for _, wake := range part.Queue.Wakes {
+		if wake.Group == part.Group() && (release == nil || wake.Wait > release.Wait) {
+			release = wake
+		}
+	}
+	if release != nil {
+		if i, j, ok := stack.Fork(release.Stack); ok && stack[i].Line <= release.Stack[j].Line && !a.Source.ReleasedLock(stack[i]) {
+			return a.FrameOf(stack[i:])
+		}
+	}
+	return summary.Frame{}
+}
+
+func (a *analysis) explainLock(f *finding, m *mutex) {
 	// Waking a waiter can cost more than waiting, but the section starts where the lock is taken.
-	lines := s.lines(m.spent.where(func(one spend) bool { return !one.Stack.Has(unlockCalls...) }))
-	if len(lines.keys) == 0 && len(m.waits) == 0 {
-		lines = s.lines(m.spent)
+	spinners := a.Lines(m.cpu.Where(func(one model.Spend) bool { return !strings.Contains(lockCall(one.Stack), "Unlock") }))
+	if len(spinners.Keys) == 0 {
+		spinners = a.Lines(m.cpu)
 	}
-	waiter := lines.top()
-	if len(m.waits) > 0 && (cost.Metric != report.CPUShare || waiter.File == "") {
-		waiter = s.lineOf(m.waits.longest())
+	waiter, slow := spinners.Top(), f.main != nil && m.cpu.On(summary.Contending).Share() < f.saving/2
+	switch {
+	case slow:
+		waiter = a.LineOf(f.main.Queue)
+	case waiter.File == "" && len(m.waits) > 0:
+		waiter = a.LineOf(m.waits.Longest())
 	}
-	holding := s.whileHolding(m.waits)
-	holder, held := s.mainTask(holding)
-	brief := cost.Metric == report.WallShare && waking > idle/2 && waits.Quantile(0.5) < shortWait
-	slow := cost.Metric != report.CPUShare && !brief && holder.time > 0 && (holder.site != nil || held > shortSection*time.Duration(waits.Count))
-	at := waiter
-	if slow && holder.entry.Function != waiter.Function && s.Source.Owner(holder.entry) >= s.Source.Owner(waiter) {
-		at = holder.entry
-	}
-	groups := m.waits.groups()
-	for _, wake := range m.waits.wakes() {
-		if !slices.Contains(groups, wake.Group) {
-			groups = append(groups, wake.Group)
-		}
-	}
-	f := s.newFinding(at, cost, groups)
-	if f.When = s.whenWaiting(m.waits); cost.Metric == report.CPUShare {
-		f.When = s.whenSpent(m.spent)
-	}
-	f.Summary = fmt.Sprintf("Goroutines fight over a lock in %s, and spinning and queueing for it takes %s.", name(waiter), cost)
-	if cost.Metric != report.CPUShare {
-		f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while Ps idle, which costs %s.", name(waiter), cost)
-	}
-	f.relate("waits at", waiter)
+	f.at(waiter)
+	f.formerly("lock-contention", waiter)
+	f.Summary = fmt.Sprintf("Goroutines fight over a lock in %s, and spin and queue for it.", model.Name(waiter))
+	f.Fix = fmt.Sprintf("Take the lock at %s less often: have each goroutine keep its own data and merge it, "+
+		"or split the data over several locks.", model.Position(waiter))
+	f.When = a.WhenSpent(m.cpu)
 	if len(m.waits) > 0 {
-		site := m.waits.longest()
-		f.observe("%s blocked, for %s at the median and %s at p99; there was a waiter for %s of the run.", units.Plural(waits.Count, "call"),
-			units.Duration(waits.Quantile(0.5)), units.Duration(waits.Quantile(0.99)), units.Percent(s.ofRun(s.occupied(m.waits))))
-		if brief {
-			f.observe("Most of the loss comes after the wait, while a woken goroutine is ready and an idle P has yet to pick it up.")
+		f.observeWaits(m.waits)
+		f.Chain = []report.Link{f.link(m.waits.Longest())}
+		defer f.relate("locks at", model.Caller(m.waits.Longest().Stack))
+	}
+	if !slow {
+		return
+	}
+	section := a.section(f.main)
+	if section.File == "" {
+		return
+	}
+	if a.Source.Owner(section) >= a.Source.Owner(waiter) {
+		f.at(section)
+	}
+	f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while cores idle. Most often %s is %s.",
+		model.Name(waiter), f.holder(), a.Doing(f.main))
+	f.Chain = nil
+	f.followMain()
+	f.relate("waits at", waiter)
+	f.relate("holder", a.Line(f.main))
+	f.Fix = fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.",
+		model.Position(section))
+	if stack := f.main.Queue.Stack; model.Caller(stack) != waiter && a.Source.Owner(model.Caller(stack)) != source.User || stack.Has("internal/poll.") {
+		f.Fix = fmt.Sprintf("The lock is inside %s. Call it less often from %s, with a batch of work in each call, "+
+			"or give each goroutine its own instance if they need not share one.", a.Callee(stack), model.Position(waiter))
+	}
+}
+
+// lockCall returns the outermost method of a mutex that a stack is in.
+func lockCall(stack summary.Stack) (method string) {
+	for _, frame := range stack {
+		if frame.Is(summary.LockCalls...) {
+			method = frame.Function
 		}
-		f.relate("locks at", caller(site.Stack))
-		f.Chain = []report.Link{s.link(site)}
 	}
-	f.Fix = fmt.Sprintf("Hold the lock at %s less: shorten the section, have each goroutine keep its own data and merge it, or split the data over several locks.", position(waiter))
-	if holder.time > 0 {
-		f.Summary += fmt.Sprintf(" Most often the holder %s.", s.describe(holder))
-		f.Chain = append(f.Chain, s.taskChain("the holder", holder)...)
-		f.relate("holder", s.frameOf(holder.stack))
-	}
-	if slow {
-		f.Fix = s.slowHolderFix(holder, m.waits.longest())
-	}
-	if slow && s.Source.FillsOnce(holder.entry) {
-		f.atMost(report.Low)
-		f.Fix = fmt.Sprintf("The lock is held while %s makes a value on first use, and a shorter section won't help those who need it. Make that work faster, or start it earlier.", position(holder.entry))
-	}
-	return f
-}
-
-// lostToWaking is the share of the run that would be saved if woken waiters had started at once. Unlock queues
-// a waiter on its own P, and an idle P is slow to take it, so with a short section this far outlasts the wait.
-func (s *study) lostToWaking(waits sites) float64 {
-	var lost time.Duration
-	for _, site := range waits {
-		lost += min(site.WakeLatencyWithIdleP, time.Duration(site.Wait.Count)*slowestPickUp)
-	}
-	return ratio(lost, lost+max(s.Run.Busy, s.Run.Duration))
-}
-
-func (s *study) slowHolderFix(holder task, waiting *summary.Site) string {
-	if library := s.callee(waiting.Stack); caller(waiting.Stack) != s.lineOf(waiting) && library != "" {
-		return fmt.Sprintf("The lock is inside %s. Call it less often from %s, with a batch of work in each call, or give each goroutine its own instance if they need not share one.",
-			library, position(s.lineOf(waiting)))
-	}
-	return fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.", position(holder.entry))
+	return method
 }

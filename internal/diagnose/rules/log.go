@@ -5,22 +5,23 @@ import (
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 const (
 	// Fewer records are a few moments, and no pattern.
-	fewestRecords = 3
+	minRecords = 3
 	// A queue is long with this many goroutines for each P.
-	longQueue  = 4
-	mostPoints = 240
+	longQueue = 4
+	maxPoints = 240
 
 	getATrace = "run `schedscope diagnose` on the program's package, or on its URL if it serves net/http/pprof."
 )
 
-// logStudy is a scheduler log, for the few rules that can use one.
-type logStudy struct {
+// logAnalysis is a scheduler log, for the few rules that can use one.
+type logAnalysis struct {
 	summary.Log
 	limit *summary.Limit
 	procs int
@@ -28,28 +29,32 @@ type logStudy struct {
 
 // ApplyToLog draws what conclusions a log allows. They are never enough to call a program healthy.
 func ApplyToLog(log summary.Log, limit *summary.Limit) Outcome {
-	s := &logStudy{Log: log, limit: limit, procs: log.Procs()}
+	s := &logAnalysis{Log: log, limit: limit, procs: log.Procs()}
 	out := Outcome{Timeline: s.timeline(), Notes: s.observations()}
 	var findings []*finding
 	for _, r := range all {
+		if r.needsLimit && limit == nil {
+			continue
+		}
 		var found []*finding
-		if r.findInLog != nil && (limit != nil || !r.needsLimit) && len(log.Records) >= fewestRecords && s.procs > 0 {
-			found = r.findInLog(s)
+		if r.checkLog != nil && len(log.Records) >= minRecords && s.procs > 0 {
+			found = slices.DeleteFunc(r.checkLog(s), func(f *finding) bool { return f == nil })
 		}
 		for _, f := range found {
-			f.rule, findings = r, append(findings, f)
+			f.Kind = r.Name
 		}
-		if len(found) == 0 && r.find != nil && (limit != nil || !r.needsLimit) {
+		findings = append(findings, found...)
+		if len(found) == 0 && (r.check != nil || r.claim != nil) {
 			out.Unchecked = append(out.Unchecked, r.Name)
 		}
 	}
 	slices.Sort(out.Unchecked)
-	out.Findings = rank(findings)
+	out.Findings = rank(findings, false)
 	return out
 }
 
 // values lists what is known of one quantity.
-func (s *logStudy) values(of func(summary.Record) int) (known []int) {
+func (s *logAnalysis) values(of func(summary.Record) int) (known []int) {
 	for _, record := range s.Records {
 		if value := of(record); value != summary.Unknown {
 			known = append(known, value)
@@ -59,23 +64,23 @@ func (s *logStudy) values(of func(summary.Record) int) (known []int) {
 }
 
 // idleShare is the mean share of Ps that idled. It is not ok if no record says.
-func (s *logStudy) idleShare() (share float64, ok bool) {
+func (s *logAnalysis) idleShare() (share float64, ok bool) {
 	idle := s.values(func(r summary.Record) int { return r.IdleProcs })
-	return min(ratio(mean(idle), float64(s.procs)), 1), len(idle) > 0
+	return min(tally.Ratio(mean(idle), float64(s.procs)), 1), len(idle) > 0
 }
 
 // shareOfRecords is the share of them for which something holds.
-func (s *logStudy) shareOfRecords(holds func(summary.Record) bool) float64 {
+func (s *logAnalysis) shareOfRecords(holds func(summary.Record) bool) float64 {
 	count := 0
 	for _, record := range s.Records {
 		if holds(record) {
 			count++
 		}
 	}
-	return ratio(count, len(s.Records))
+	return tally.Ratio(count, len(s.Records))
 }
 
-func (s *logStudy) isCrowded(r summary.Record) bool { return queued(r) >= longQueue*max(s.procs, 1) }
+func (s *logAnalysis) isCrowded(r summary.Record) bool { return queued(r) >= longQueue*max(s.procs, 1) }
 
 func queued(r summary.Record) int { return max(r.Global, 0) + max(r.Local, 0) }
 
@@ -91,17 +96,17 @@ func mean(values []int) float64 {
 	for _, value := range values {
 		sum += value
 	}
-	return ratio(sum, len(values))
+	return tally.Ratio(sum, len(values))
 }
 
 // observations are what a log shows but can't put a cost on.
-func (s *logStudy) observations() (notes []string) {
+func (s *logAnalysis) observations() (notes []string) {
 	if crowded := s.shareOfRecords(s.isCrowded); crowded >= 0.5 {
 		notes = append(notes, fmt.Sprintf("Run queues are long in %s of the records, with up to %s waiting. "+
 			"That is normal for a batch job, and costs latency in a server.", units.Percent(crowded), units.Plural(slices.Max(s.values(queued)), "goroutine")))
 	}
 	counts := s.values(func(r summary.Record) int { return r.Goroutines })
-	if n := len(counts); n >= fewestRecords && slices.IsSorted(counts) && float64(counts[n-1]-counts[n/2]) >= cutoff(report.Goroutines).Medium {
+	if n := len(counts); n >= minRecords && slices.IsSorted(counts) && float64(counts[n-1]-counts[n/2]) >= cutoff(report.Goroutines).Medium {
 		notes = append(notes, fmt.Sprintf("Goroutines grew from %s to %s and never fell, as they do in a leak.", units.Count(counts[0]), units.Count(counts[n-1])))
 	}
 	if s.Processes > 1 {
@@ -111,7 +116,7 @@ func (s *logStudy) observations() (notes []string) {
 	return append(notes, "A scheduler log is a few glances at the queues. It names no line, and can't show that a program is healthy. For that, "+getATrace)
 }
 
-func (s *logStudy) timeline() (timeline []report.Series) {
+func (s *logAnalysis) timeline() (timeline []report.Series) {
 	highest := func(values []int) float64 { return float64(slices.Max(values)) }
 	for _, series := range []struct {
 		name    string
@@ -125,8 +130,8 @@ func (s *logStudy) timeline() (timeline []report.Series) {
 		{report.GoroutinesSeries, func(r summary.Record) int { return r.Goroutines }, highest},
 	} {
 		line := report.Series{Name: series.name, Seconds: []float64{}}
-		for part := range slices.Chunk(s.Records, (len(s.Records)+mostPoints-1)/mostPoints) {
-			if known := (&logStudy{Log: summary.Log{Records: part}}).values(series.of); len(known) > 0 {
+		for part := range slices.Chunk(s.Records, (len(s.Records)+maxPoints-1)/maxPoints) {
+			if known := (&logAnalysis{Log: summary.Log{Records: part}}).values(series.of); len(known) > 0 {
 				line.Values = append(line.Values, series.combine(known))
 				if start := s.Records[0].At; start != summary.Unknown {
 					line.Seconds = append(line.Seconds, (part[0].At - start).Seconds())

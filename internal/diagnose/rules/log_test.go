@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
-	"github.com/schedscope/schedscope/internal/report"
 )
 
 // logOf repeats records of a process with 8 Ps until there are a thousand.
@@ -14,7 +13,7 @@ func logOf(pattern ...summary.Record) summary.Log {
 	log := summary.Log{Processes: 1}
 	for i := range 1000 {
 		record := pattern[i%len(pattern)]
-		record.At, record.Procs, record.Goroutines = time.Duration(i)*100*ms, 8, summary.Unknown
+		record.At, record.Procs, record.Goroutines = time.Duration(i)*100*time.Millisecond, 8, summary.Unknown
 		log.Records = append(log.Records, record)
 	}
 	return log
@@ -53,24 +52,7 @@ func TestALongLogsTimelineKeepsItsPeaks(t *testing.T) {
 	log := logOf(summary.Record{})
 	log.Records[777].Global = 99
 	timeline := ApplyToLog(log, nil).Timeline
-	if queue := timeline[1]; len(timeline) != 4 || len(queue.Values) > mostPoints || len(queue.Seconds) != len(queue.Values) || slices.Max(queue.Values) != 99 {
+	if queue := timeline[1]; len(timeline) != 4 || len(queue.Values) > maxPoints || len(queue.Seconds) != len(queue.Values) || slices.Max(queue.Values) != 99 {
 		t.Errorf("%+v", timeline)
-	}
-}
-
-func TestMeasuredThrottling(t *testing.T) {
-	s := newScene(t, "")
-	s.Procs, s.Busy = 8, 8*time.Second
-	input := s.input()
-	input.Limit = &summary.Limit{Cores: 1.5, Periods: 10, Throttled: 10, ThrottledTime: 6500 * ms, Ignored: summary.OldGoLine}
-	found := Apply(input).Findings
-	if len(found) != 1 || found[0].Severity != report.High || found[0].Try["GOMAXPROCS"] != "2" {
-		t.Fatalf("%+v", found)
-	}
-	mentions(t, found[0].Summary+found[0].Fix, "81% of the run", "go line")
-
-	input.Limit = &summary.Limit{Cores: 1.5, Periods: 10}
-	if out := Apply(input); len(out.Findings) > 0 || !slices.Contains(out.Fine, "cpu-quota") {
-		t.Errorf("never throttled, yet %+v", out)
 	}
 }

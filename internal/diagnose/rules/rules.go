@@ -1,82 +1,73 @@
-// Package rules turns accounts into findings. Each kind of finding is one
-// file, with its thresholds, its advice and its page of the manual.
+// Package rules names the large parts of a model's budgets. Each kind of finding is one file, with its advice and
+// its page of the manual.
+//
+// A rule recognises a shape and claims the time that it causes. It sets no severity: each instant goes to the
+// first rule that claims it, and one function turns what a fix could save into a severity.
 package rules
 
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/diagnose/source"
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
-	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// all lists causes before their effects.
+// all lists causes before their effects, since the first to claim some time gets it.
 var all = []*rule{
 	deadlock,
 	cpuQuota,
-	spin,
-	lockedThread,
-	tinyGoroutines,
-	timerChurn,
 	goroutineLeak,
 	syscallThreads,
+	stopTheWorld,
+	spin,
+	lockedThread,
+	thunderingHerd,
+	tinyGoroutines,
+	timerChurn,
 	lockContention,
+	connChurn,
+	timerWait,
+	tinySyscalls,
+	poolLimit,
 	serialStage,
-	pingPong,
+	straggler,
 	ioWait,
+	pingPong,
 	runQueue,
 	gcPressure,
 	idleProcs,
 }
 
-// shortestRun is ten time slices. Less shows only how a program starts.
-const shortestRun = 100 * time.Millisecond
+// minRun is ten time slices. Less shows only how a program starts.
+const minRun = 100 * time.Millisecond
 
 type rule struct {
 	report.Kind
-	// Each is nil if the kind can't be told from that input.
-	find      func(*study) []*finding
-	findInLog func(*logStudy) []*finding
+	// claim finds the causes of lost time, and check the problems that are not time. A rule has one at most.
+	claim func(*analysis) []*cause
+	check func(*analysis) []*finding
+	// checkLog is nil if a scheduler log can't show the kind.
+	checkLog func(*logAnalysis) []*finding
 	// needsLimit is set if there is nothing to check without a container's CPU limit.
 	needsLimit bool
-	// explains lists the rules whose findings on the same goroutines are effects of this one's.
-	explains []*rule
-	// needsSamples is set if a busy program can hide the fault from a trace that has no CPU samples.
-	needsSamples bool
-	// needsCores is set if other processes can hide the fault, by making Ps look busy.
-	needsCores bool
+	// hidden reports whether the trace could hide the problem. It may be nil.
+	hidden func(*analysis) bool
 }
 
-// Input is a recording and what else is known of the run.
-type Input struct {
-	Run    *summary.Run
-	Facts  summary.Facts
-	Source *source.Tree
-	// Deadlocked is set if the runtime itself found that no goroutine could run again.
-	Deadlocked bool
-	Limit      *summary.Limit // nil if none is known
-	// CPUTime is what the system gave the process in all its life, so no less than the recording had. It is zero if unknown.
-	CPUTime time.Duration
-	// Endpoint selects the requests to judge, by name. It is nil if the user gave none.
-	Endpoint *regexp.Regexp
-}
-
-// Outcome is what the rules make of an Input.
+// Outcome is what the rules make of a recording.
 type Outcome struct {
-	Findings              []report.Finding // the worst first
-	Fine, Unchecked       []string
-	Notes                 []string
-	CPU                   *report.CPU
-	Timeline              []report.Series
-	Groups                []report.Group
-	GroupsDropped         int
-	Profile, WholeProfile *report.Profile
-	// Conclusive is set if the absence of a finding means that the program is healthy.
+	Findings        []report.Finding // the worst first
+	Fine, Unchecked []string
+	Notes           []string
+	// Polling is the CPU that went on waiting in a loop.
+	Polling model.CPU
+	// Timeline is set for a scheduler log.
+	Timeline []report.Series
+	// Conclusive is set if the absence of a finding means that no problem was there to find.
 	Conclusive bool
 }
 
@@ -90,30 +81,22 @@ func Kinds() (kinds []report.Kind) {
 }
 
 // Apply runs every rule.
-func Apply(input Input) Outcome {
-	s := newStudy(input)
-	out := Outcome{CPU: s.breakDownCPU(), Timeline: s.timeline(), WholeProfile: s.profileStacks(), Conclusive: s.Run.Duration >= shortestRun}
-	out.Groups, out.GroupsDropped = s.listGroups()
-	out.Profile = out.WholeProfile.Pruned(mostCalls)
-	blind := s.cpu.blind
-	var kept []*finding
+func Apply(m *model.Model) Outcome {
+	a := newAnalysis(m)
+	out := Outcome{Conclusive: m.Run.Duration >= minRun && (m.Endpoint == nil || len(m.Endpoints) > 0)}
 	for _, r := range all {
-		if r.find == nil || r.needsLimit && input.Limit == nil {
+		if r.claim == nil && r.check == nil || r.needsLimit && m.Limit == nil {
 			continue
 		}
-		found := r.find(s)
+		found := a.apply(r)
 		for _, f := range found {
-			f.rule = r
-			if !out.Conclusive && !f.certain {
+			if m.Run.Duration < minRun && !f.certain {
 				f.atMost(report.Low)
-			}
-			if !f.foldInto(kept) {
-				kept = append(kept, f)
 			}
 		}
 		switch {
 		case len(found) > 0:
-		case !out.Conclusive, blind && r.needsSamples, r.needsCores && s.servedOnCores() < barelyServed:
+		case !out.Conclusive, r.hidden != nil && r.hidden(a):
 			out.Unchecked = append(out.Unchecked, r.Name)
 		default:
 			out.Fine = append(out.Fine, r.Name)
@@ -121,40 +104,64 @@ func Apply(input Input) Outcome {
 	}
 	slices.Sort(out.Fine)
 	slices.Sort(out.Unchecked)
-	out.Findings, out.Notes = rank(kept), s.machineNotes()
-
-	switch {
-	case !out.Conclusive:
-		out.Notes = append(out.Notes, fmt.Sprintf("The recording covers only %s, which is too short to judge. Give the program a second or more of work.",
-			units.Duration(s.Run.Duration)))
-	case s.cpu.idle && len(out.Findings) == 0:
-		out.Notes = append(out.Notes, "The program was nearly idle, so this says little about it at work. If it is slow under load, record it under that load.")
-	case blind && len(s.Run.Samples) > 0:
-		out.Notes = append(out.Notes, "There are too few CPU samples to rely on, so shares of CPU are estimated from events. A longer run gives more.")
-	case blind:
-		out.Notes = append(out.Notes, "The trace has no CPU samples, so shares of CPU are estimated from events, and CPU spent on timers or spinning for a lock can't be seen. "+
-			"Run the CPU profiler while tracing, or name the package and let schedscope record it.")
-	}
+	out.Findings = rank(a.findings, m.Subject == report.RequestsSubject)
+	out.Notes = a.notes(out.Findings)
+	out.Polling = a.polling
 	return out
 }
 
+func (a *analysis) apply(r *rule) (found []*finding) {
+	if r.check != nil {
+		found = r.check(a)
+	} else {
+		for _, c := range r.claim(a) {
+			if c != nil {
+				found = append(found, a.price(c))
+			}
+		}
+	}
+	found = slices.DeleteFunc(found, func(f *finding) bool { return f == nil })
+	for _, f := range found {
+		f.Kind = r.Name
+	}
+	a.findings = append(a.findings, found...)
+	return found
+}
+
 // rank sorts findings, and keeps the worst of those that share an ID.
-func rank(findings []*finding) (ranked []report.Finding) {
+func rank(findings []*finding, byLatency bool) (ranked []report.Finding) {
 	slices.SortStableFunc(findings, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(excess(b.Cost, b.Severity), excess(a.Cost, a.Severity)))
+		order := cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.basis.precedence(), b.basis.precedence()))
+		if byLatency {
+			order = cmp.Or(order, cmp.Compare(b.lostLatency, a.lostLatency))
+		}
+		return cmp.Or(order, cmp.Compare(b.saving, a.saving))
 	})
 	for _, f := range findings {
-		f.Kind = f.rule.Name
-		f.ID = f.Kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(f.Location.Function, "process"), "")
-		if i := slices.IndexFunc(ranked, func(r report.Finding) bool { return r.ID == f.ID }); i >= 0 {
+		f.ID = idOf(f.Kind, summary.Frame{Function: f.Location.Function})
+		f.FormerIDs = slices.DeleteFunc(slices.Compact(f.FormerIDs), func(id string) bool { return id == f.ID })
+		i := slices.IndexFunc(ranked, func(r report.Finding) bool { return r.ID == f.ID })
+		switch {
+		case i < 0:
+			ranked = append(ranked, f.Finding)
+		case ranked[i].Location != f.Location:
 			ranked[i].Related = append(ranked[i].Related, report.Related{Role: "also at", Location: f.Location})
 			ranked[i].Evidence = append(ranked[i].Evidence, fmt.Sprintf("At line %d too: %s", f.Location.Line, f.Summary))
-			continue
 		}
-		ranked = append(ranked, f.Finding)
 	}
 	return ranked
 }
 
-// closureSuffix matches the compiler's numbering, which changes when a closure is added above.
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm|\[\.\.\.\])+$`)
+func idOf(kind string, at summary.Frame) string {
+	return kind + ":" + cmp.Or(model.Declared(at), "process")
+}
+
+// each makes at most one result of each candidate.
+func each[Candidate, Result any](candidates []Candidate, judge func(Candidate) *Result) (results []*Result) {
+	for _, candidate := range candidates {
+		if result := judge(candidate); result != nil {
+			results = append(results, result)
+		}
+	}
+	return results
+}

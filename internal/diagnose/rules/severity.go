@@ -2,61 +2,68 @@ package rules
 
 import (
 	"slices"
+	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
-// cutoffs is the one table of the costs at which a finding is reported, and becomes medium and high.
-var cutoffs = []report.Cutoff{
-	// Below a tenth, a second's samples can't tell a cost from noise. From a third, the repair is worth 1.5 times the CPU.
-	{Metric: report.CPUShare, Low: 0.06, Medium: 0.10, High: 0.35},
-	// Time that could be won back only if all the waiting work is independent, so it takes more.
-	{Metric: report.WallShare, Low: 0.15, Medium: 0.25, High: 0.70},
-	// One time slice, and a delay that a person notices.
-	{Metric: report.P99Seconds, Low: 0.005, Medium: 0.010, High: 0.100},
+// Severity follows from the share that a fix could save: of the run, of the CPU, or of a request's latency.
+const (
+	// Below this, a second's samples can't tell a cost from noise.
+	lowSaving = 0.07
+	// This is about the least that a few untraced runs can prove.
+	mediumSaving = 0.15
+	// From here the fix doubles the speed.
+	highSaving = 0.50
+
+	// noticeableDelay counts half as much as a long one does. It is two time slices, which is what a busy
+	// machine adds to any request now and then.
+	noticeableDelay = 20 * time.Millisecond
+	// Under negligibleCores, CPU that is only burnt counts for less, whatever its share. So it does under
+	// lightCores if it does work, since a program that mostly waits gets no faster for saving it.
+	negligibleCores = 0.05
+	lightCores      = 0.25
+)
+
+// countCutoffs are for the problems that are not time.
+var countCutoffs = []report.Cutoff{
 	// Pools of up to 32 are usually bounded on purpose.
 	{Metric: report.Threads, Low: 20, Medium: 40, High: 150},
 	// Growth has no bound, so the count only has to show that it is no accident.
 	{Metric: report.Goroutines, Low: 10, Medium: 20, High: 200},
 }
 
-// Cutoffs returns the costs at which severity changes.
-func Cutoffs() []report.Cutoff { return slices.Clone(cutoffs) }
+// Cutoffs returns the costs at which severity changes. Those for a delay hold if it is all of a request's time.
+func Cutoffs() []report.Cutoff {
+	delay := func(saving float64) float64 { return noticeableDelay.Seconds() * saving / (1 - saving) }
+	return append([]report.Cutoff{
+		{Metric: report.WallShare, Low: lowSaving, Medium: mediumSaving, High: highSaving},
+		{Metric: report.CPUShare, Low: lowSaving, Medium: mediumSaving, High: highSaving},
+		{Metric: report.P99Seconds, Low: delay(lowSaving), Medium: delay(mediumSaving), High: delay(highSaving)},
+	}, countCutoffs...)
+}
 
 func cutoff(metric report.Metric) report.Cutoff {
+	cutoffs := Cutoffs()
 	return cutoffs[slices.IndexFunc(cutoffs, func(c report.Cutoff) bool { return c.Metric == metric })]
 }
 
-// severity is "" for a cost that is not worth a mention.
-func severity(cost report.Cost) report.Severity {
-	for _, level := range []report.Severity{report.High, report.Medium, report.Low} {
-		if excess(cost, level) >= 1 {
-			return level
-		}
+// severity is "" for a value that is not worth a mention.
+func severity(value float64, c report.Cutoff) report.Severity {
+	switch {
+	case value >= c.High:
+		return report.High
+	case value >= c.Medium:
+		return report.Medium
+	case value >= c.Low:
+		return report.Low
 	}
 	return ""
 }
 
-// excess says how many times its level's cut-off a cost is.
-func excess(cost report.Cost, level report.Severity) float64 {
-	switch c := cutoff(cost.Metric); level {
-	case report.High:
-		return cost.Value / c.High
-	case report.Medium:
-		return cost.Value / c.Medium
-	default:
-		return cost.Value / c.Low
-	}
-}
-
-// worst picks the most severe of the ways in which one fault costs, and the first of equals.
-func worst(costs ...report.Cost) report.Cost {
-	return slices.MaxFunc(costs, func(a, b report.Cost) int { return severity(a).Rank() - severity(b).Rank() })
-}
-
-func cpuShare(share float64) report.Cost {
-	return report.Cost{Metric: report.CPUShare, Value: min(share, 1)}
-}
+// saturating rises smoothly from 0 towards 1, and is a half where x is half.
+func saturating[N ~int | ~int64 | ~float64](x, half N) float64 { return tally.Ratio(x, x+half) }
 
 func wallShare(share float64) report.Cost {
 	return report.Cost{Metric: report.WallShare, Value: min(share, 1)}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
@@ -25,9 +26,8 @@ var syscallThreads = &rule{
 		Before:      "go lookUp(name)",
 		After:       "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
 	},
-	find:      findSyscallThreads,
-	findInLog: findThreadsInLog,
-	explains:  []*rule{runQueue, serialStage},
+	check:    findSyscallThreads,
+	checkLog: findThreadsInLog,
 }
 
 const (
@@ -39,51 +39,54 @@ const (
 	threadsPerProc = 2
 )
 
-func findSyscallThreads(s *study) []*finding {
-	return each(s.byLine(s.sites.because(summary.Syscall)), s.judgeSyscalls)
+func findSyscallThreads(a *analysis) []*finding {
+	// A thread of C's that calls back into Go counts as in a syscall between its calls, but it is not the runtime's.
+	calls := a.Sites.Because(summary.Syscall).Where(func(site *summary.Site) bool { return model.Caller(site.Stack).Function != "" })
+	return each(a.ByLine(calls), a.judgeSyscalls)
 }
 
-func (s *study) judgeSyscalls(calls sites) *finding {
-	slow := calls.where(func(site *summary.Site) bool {
+func (a *analysis) judgeSyscalls(calls model.Sites) *finding {
+	slow := calls.Where(func(site *summary.Site) bool {
 		mean := site.Queue.Total / time.Duration(max(site.Wait.Count+site.Stuck.For.Count, 1))
-		return mean >= longCall || mean >= blockingCall && s.ofRun(site.Queue.Total) > float64(threadsPerProc*s.Run.Procs)
+		return mean >= longCall || mean >= blockingCall && a.OfRun(site.Queue.Total) > float64(threadsPerProc*a.Run.Procs)
 	})
-	threads := min(slow.queue().Peak, s.Run.PeakSyscalls)
-	if threads <= threadsPerProc*s.Run.Procs {
+	threads := min(slow.Queue().Peak, a.Run.PeakSyscalls)
+	if threads <= threadsPerProc*a.Run.Procs {
 		return nil
 	}
-	site := slow.longest()
-	at := s.lineOf(site)
-	f := s.newFinding(at, report.Cost{Metric: report.Threads, Value: float64(threads)}, slow.groups())
+	site := slow.Longest()
+	at := a.LineOf(site)
+	f := counted(a.Model, report.Cost{Metric: report.Threads, Value: float64(threads)})
 	if f == nil {
 		return nil
 	}
-	call := cmp.Or(s.callee(site.Stack), "a syscall")
+	f.at(at)
+	call := cmp.Or(a.Callee(site.Stack), "a syscall")
 	_, cFunction, isC := strings.Cut(call, "._Cfunc_")
 	if isC {
 		call = "C." + cFunction
 	}
-	waits := slow.waits()
-	waits.Merge(slow.stuck())
-	f.When = s.whenWaiting(slow)
+	waits := slow.Waits()
+	waits.Merge(slow.Stuck())
+	f.When = a.WhenWaiting(slow)
 	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", units.Plural(threads, "goroutine"), call)
 	f.observe("%s took %s at the median. The run used %s for %d Ps.",
-		units.Plural(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Plural(s.Run.Threads, "thread"), s.Run.Procs)
-	f.relate("blocks in", caller(site.Stack))
-	f.relate("started at", s.frameOf(site.Group.Creation))
-	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool (kit's par.For, with par.Workers).", position(at))
+		units.Plural(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Plural(a.Run.Threads, "thread"), a.Run.Procs)
+	f.relate("blocks in", model.Caller(site.Stack))
+	f.relate("started at", a.FrameOf(site.Group.Creation))
+	f.Fix = fmt.Sprintf("Let only a few goroutines into the call at %s at once, with a semaphore or a fixed pool (kit's par.For, with par.Workers).", model.Position(at))
 	if !isC {
 		f.Fix += " If it waits for a pipe, a socket or a child, wait on a non-blocking descriptor instead: the poller needs no thread."
 	}
 	return f
 }
 
-func findThreadsInLog(s *logStudy) []*finding {
+func findThreadsInLog(s *logAnalysis) []*finding {
 	held := s.values(func(r summary.Record) int { return difference(difference(r.Threads, r.IdleThreads), r.Procs) })
 	if len(held) == 0 || slices.Max(held) <= threadsPerProc*s.procs {
 		return nil
 	}
-	f := ofProcess(report.Cost{Metric: report.Threads, Value: float64(slices.Max(held))})
+	f := counted(nil, report.Cost{Metric: report.Threads, Value: float64(slices.Max(held))})
 	if f == nil {
 		return nil
 	}

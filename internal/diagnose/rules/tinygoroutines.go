@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -16,85 +17,82 @@ var tinyGoroutines = &rule{
 	Kind: report.Kind{
 		Name:    "tiny-goroutines",
 		Problem: "Goroutines do too little to pay for their start.",
-		Detection: "One line starts at least 10,000 goroutines a second, and they run for under 10 µs each. " +
-			"The cost is the share of the CPU spent starting, scheduling and ending them. " +
-			"`schedscope lab granularity` finds the size from which a goroutine pays on your machine, and `spawn` and `stack` what one costs.",
+		Detection: "One line starts goroutines that run for microseconds each. " +
+			"It costs the CPU spent on starting, scheduling and ending them, and on collecting their closures.",
 		NotReported: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
-		Fix:         "Give each goroutine a range of items, or do the work inline when there is little of it. `par.For`, `par.Map` and `par.Chunks` from kit do both by themselves.",
-		Before:      "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
-		After:       "par.For(len(xs), func(i int) { xs[i] *= 2 })",
+		Fix: "Give each goroutine a range of items, or do the work inline when there is little of it. " +
+			"`For`, `Map` and `Chunks` from `github.com/schedscope/schedscope/kit/par` do both by themselves.",
+		Before: "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
+		After:  "par.For(len(xs), func(i int) { xs[i] *= 2 })",
 	},
-	find:     findTinyGoroutines,
-	explains: []*rule{lockContention, serialStage, pingPong, runQueue, gcPressure},
+	claim: claimTinyGoroutines,
 }
 
-const (
-	// A start costs about a microsecond, so fewer than this take under 1% of a core.
-	leastStartRate = 10_000
-	// From here a goroutine each is within about a tenth of the speed of chunks.
-	tinyWork = 10 * time.Microsecond
-	// A goroutine that waits this long for the outside world is there to overlap its wait.
-	worthwhileWait = 100 * time.Microsecond
-)
-
-func findTinyGoroutines(s *study) []*finding {
-	var tiny []*summary.Group
-	for _, group := range s.Run.Groups {
-		starter := caller(group.Creation)
-		if group.Work.Count > 0 && group.Work.Quantile(0.5) < tinyWork && s.Source.Owner(starter) != source.Standard && !s.existsToWait(group) {
-			tiny = append(tiny, group)
+func claimTinyGoroutines(a *analysis) []*cause {
+	var ended []*summary.Group
+	for _, group := range a.Run.Groups {
+		if group.Work.Count > 1 && a.Source.Owner(model.Caller(group.Creation)) != source.Standard && !a.existsToWait(group) {
+			ended = append(ended, group)
 		}
 	}
-	// A function that splits its work in two has two go statements, and one fault.
-	return each(partition(tiny, func(group *summary.Group) string { return s.startingLoop(group).Function }), s.judgeTiny)
+	// A function that splits its work in two has two go statements, and one problem.
+	return each(tally.Partition(ended, func(group *summary.Group) string { return a.startingLoop(group).Function }), a.tinyGoroutines)
 }
 
-func (s *study) existsToWait(group *summary.Group) bool {
-	waiting := 0
-	for _, site := range s.sitesOf[group] {
-		if site.Wait.Quantile(0.5) >= worthwhileWait {
-			waiting += site.External()
+// existsToWait reports whether most of a group's goroutines wait for the outside world for longer than they run.
+func (a *analysis) existsToWait(group *summary.Group) bool {
+	return 2*a.SitesOf(group).Sum(func(site *summary.Site) int {
+		if site.Wait.Quantile(0.5) < 10*briefRun {
+			return 0
 		}
-	}
-	return 2*waiting >= group.Count
+		if a.Role(site) == model.Remote || site.Reason == summary.Syscall {
+			return site.Wait.Count
+		}
+		return site.External()
+	}) >= group.Count
 }
 
 // startingLoop passes over helpers that start one goroutine, to the user's loop that calls them.
-func (s *study) startingLoop(group *summary.Group) summary.Frame {
-	inLoop := func(f summary.Frame) bool { return s.Source.Owner(f) == source.User && s.Source.InLoop(f) }
+func (a *analysis) startingLoop(group *summary.Group) summary.Frame {
 	// Further out, a loop is more likely the program's main one than the one over the items.
-	first := max(s.Source.Blame(group.Creation), 0)
-	if i := slices.IndexFunc(group.Creation[first:min(first+2, len(group.Creation))], inLoop); i >= 0 {
-		return group.Creation[first+i]
+	frames := a.UserFrames(group.Creation)
+	if i := slices.IndexFunc(frames[:min(2, len(frames))], a.Source.InLoop); i >= 0 {
+		return frames[i]
 	}
-	return s.blame(group, group.Creation)
+	return a.Blame(group, group.Creation)
 }
 
-func (s *study) judgeTiny(groups []*summary.Group) *finding {
+func (a *analysis) tinyGoroutines(groups []*summary.Group) *cause {
 	var work summary.Histogram
-	started, switches := 0, 0
+	var switches, starts model.Sites
+	var starters []string
 	for _, group := range groups {
 		work.Merge(group.Work)
-		switches += group.Delay.Count
+		starts = append(starts, group.Start)
+		switches = append(switches, a.SitesOf(group).Where(func(site *summary.Site) bool { return site.Reason != summary.Lock })...)
+		starters = append(starters, model.Caller(group.Creation).Function, a.startingLoop(group).Function, group.Entry.Function)
 	}
-	for _, group := range s.Run.Groups {
+	started := 0
+	for _, group := range a.Run.Groups {
 		started += group.Work.Count
 	}
-	share := s.cpu.spent.on(summary.Spawning).share()*ratio(work.Count, started) + s.switchingFor(switches)
-	if s.perSecond(work.Count) < leastStartRate || !s.cpu.sampled && share < parallelSwitchShare {
-		return nil
-	}
 	most := slices.MaxFunc(groups, func(a, b *summary.Group) int { return cmp.Compare(a.Count, b.Count) })
-	at := s.startingLoop(most)
-	f := s.newFinding(at, cpuShare(share), slices.Concat(groups, []*summary.Group{most.Parent}))
-	if f == nil {
-		return nil
+	at := a.startingLoop(most)
+	byStarter := func(sample *summary.Sample) bool {
+		return slices.Contains(starters, model.Caller(sample.Stack).Function)
 	}
-	f.When = s.whenStarting(groups)
-	f.Summary = fmt.Sprintf("%s starts %s goroutines a second that run for %s each, and starting and scheduling them takes %s of the CPU.",
-		name(at), units.About(s.perSecond(work.Count)), units.Duration(work.Quantile(0.5)), units.Percent(share))
-	f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
-	f.relate("go statement", caller(most.Creation))
-	f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. For a loop over items, kit's par.For sizes the ranges by itself.", position(at))
-	return f
+	joining := a.CPU.All.In("sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done").Where(func(one model.Spend) bool { return byStarter(one.Sample) })
+	cpu := slices.Concat(
+		a.CPU.All.On(summary.Spawning).Scaled(tally.Ratio(work.Count, started)), a.switching(switches), joining, a.Garbage(byStarter),
+	)
+	return &cause{cpu: cpu.Scaled(brevity(work.Quantile(0.5))), accuracy: rough, explain: func(f *finding) {
+		f.at(at)
+		f.When = a.WhenStopping("goroutines started", starts)
+		f.Summary = fmt.Sprintf("%s starts and schedules %s goroutines a second that run for %s each.",
+			model.Name(at), units.About(a.PerSecond(work.Count)), units.Duration(work.Quantile(0.5)))
+		f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
+		f.relate("go statement", model.Caller(most.Creation))
+		f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. "+
+			"For from github.com/schedscope/schedscope/kit/par sizes the ranges by itself.", model.Position(at))
+	}}
 }

@@ -152,6 +152,17 @@ type scope struct {
 	loops []ast.Stmt
 }
 
+// iteration returns the innermost loop, or else the function's body. It is nil without source.
+func (s scope) iteration() ast.Node {
+	switch {
+	case len(s.loops) > 0:
+		return s.loops[0]
+	case s.body != nil:
+		return s.body
+	}
+	return nil
+}
+
 func (f *file) scopeOf(frame summary.Frame) (s scope) {
 	if f.syntax == nil {
 		return s

@@ -62,8 +62,8 @@ func (f *file) countLocks(frame summary.Frame) (count lockCount) {
 	// Only the blocks around the line count: an Unlock in another branch is not on the way to it.
 	ast.Inspect(body, func(node ast.Node) bool {
 		if stmt, ok := node.(*ast.ExprStmt); ok && f.line(stmt.End()) < frame.Line {
-			if call, ok := stmt.X.(*ast.CallExpr); ok && lockStep(calleeName(call)) != 0 {
-				count = lockCount{count.held + lockStep(calleeName(call)), count.calls + 1}
+			if call, ok := stmt.X.(*ast.CallExpr); ok && lockStep(lastName(call.Fun)) != 0 {
+				count = lockCount{count.held + lockStep(lastName(call.Fun)), count.calls + 1}
 			}
 		}
 		return node != nil && f.spans(node, frame.Line)

@@ -2,8 +2,9 @@ package source
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
-	"maps"
+	"go/types"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -18,13 +19,9 @@ func (t *Tree) InLoop(frame summary.Frame) bool {
 // it reaches the frame's line, in the same pass of any loop around that line.
 func (t *Tree) SendsFirst(frame summary.Frame) (sends bool) {
 	f := t.source(frame)
-	s := f.scopeOf(frame)
-	if s.body == nil {
+	within := f.scopeOf(frame).iteration()
+	if within == nil {
 		return false
-	}
-	var within ast.Node = s.body
-	if len(s.loops) > 0 {
-		within = s.loops[0]
 	}
 	inspectOwn(within, func(node ast.Node) {
 		_, isSend := node.(*ast.SendStmt)
@@ -81,25 +78,47 @@ func (t *Tree) OnlyPeersWake(frame summary.Frame) bool {
 	return !timed
 }
 
-// Calls finds the calls of a function or method by that name in the user's files that the recording mentions.
-func (t *Tree) Calls(name string) (calls []summary.Frame) {
-	for _, recorded := range slices.Sorted(maps.Keys(t.frames)) {
-		at := summary.Frame{File: recorded}
-		if t.Owner(at) != User || !t.Has(at) {
-			continue
-		}
-		f := t.source(at)
-		for _, decl := range f.syntax.Decls {
-			if function, ok := decl.(*ast.FuncDecl); ok {
-				for node := range ast.Preorder(function) {
-					if call, ok := node.(*ast.CallExpr); ok && calleeName(call) == name {
-						calls = append(calls, summary.Frame{Function: f.syntax.Name.Name + "." + function.Name.Name, File: recorded, Line: f.line(call.Pos())})
-					}
-				}
+// Mentions reports whether the frame's function uses a field, method or imported function by one of these names.
+func (t *Tree) Mentions(frame summary.Frame, names ...string) (mentions bool) {
+	if body := t.source(frame).scopeOf(frame).body; body != nil {
+		inspectOwn(body, func(node ast.Node) {
+			selector, ok := node.(*ast.SelectorExpr)
+			mentions = mentions || ok && slices.Contains(names, selector.Sel.Name)
+		})
+	}
+	return mentions
+}
+
+// WaitsUntil reports whether the length of the sleep or timer on the frame's line is worked out from the clock,
+// as a rate limiter's is.
+func (t *Tree) WaitsUntil(frame summary.Frame) (until bool) {
+	f := t.source(frame)
+	body := f.scopeOf(frame).body
+	if body == nil {
+		return false
+	}
+	fromClock := map[string]bool{"Until": true, "Since": true, "Sub": true}
+	uses := func(expr ast.Expr) bool {
+		for node := range ast.Preorder(expr) {
+			if name, ok := node.(*ast.Ident); ok && fromClock[name.Name] {
+				return true
 			}
 		}
+		return false
 	}
-	return calls
+	inspectOwn(body, func(node ast.Node) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			if slices.ContainsFunc(node.Rhs, uses) {
+				fromClock[lastName(node.Lhs[0])] = true
+			}
+		case *ast.CallExpr:
+			waits := slices.Contains([]string{"Sleep", "After", "NewTimer"}, lastName(node.Fun))
+			nearby := f.line(node.Pos()) == frame.Line || lastName(node.Fun) != "Sleep"
+			until = until || waits && nearby && slices.ContainsFunc(node.Args, uses)
+		}
+	})
+	return until
 }
 
 // inspectOwn visits the nodes under root that are not inside a closure.
@@ -113,12 +132,38 @@ func inspectOwn(root ast.Node, visit func(ast.Node)) {
 	})
 }
 
-func calleeName(call *ast.CallExpr) string {
-	switch callee := call.Fun.(type) {
-	case *ast.Ident:
-		return callee.Name
-	case *ast.SelectorExpr:
-		return callee.Sel.Name
+// largeBuffer is the size from which a read or a write is not small. It is bufio's default.
+const largeBuffer = 4096
+
+// PassesLargeBuffer reports whether a call on the frame's line is given a slice that the file makes with a large
+// constant length.
+func (t *Tree) PassesLargeBuffer(frame summary.Frame) (large bool) {
+	f := t.source(frame)
+	body := f.scopeOf(frame).body
+	if body == nil {
+		return false
 	}
-	return ""
+	var passed []string
+	inspectOwn(body, func(node ast.Node) {
+		if call, ok := node.(*ast.CallExpr); ok && f.spans(call, frame.Line) {
+			for _, arg := range call.Args {
+				if part, ok := arg.(*ast.SliceExpr); ok {
+					arg = part.X
+				}
+				passed = append(passed, lastName(arg))
+			}
+		}
+	})
+	for node := range ast.Preorder(f.syntax) {
+		assign, ok := node.(*ast.AssignStmt)
+		if !ok || !slices.Contains(passed, lastName(assign.Lhs[0])) {
+			continue
+		}
+		if call, ok := assign.Rhs[0].(*ast.CallExpr); ok && lastName(call.Fun) == "make" && len(call.Args) == 2 {
+			size, err := types.Eval(f.fset, nil, token.NoPos, types.ExprString(call.Args[1]))
+			large = large || err == nil && size.Value != nil && size.Value.Kind() == constant.Int &&
+				constant.Compare(size.Value, token.GEQ, constant.MakeInt64(largeBuffer))
+		}
+	}
+	return large
 }

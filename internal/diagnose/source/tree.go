@@ -35,6 +35,8 @@ type Tree struct {
 	owners map[string]Owner
 	notes  map[string]bool
 	locks  map[summary.Frame]lockCount
+
+	packageFiles []string // see userFiles
 }
 
 // ForStacks matches stacks to the code under root.

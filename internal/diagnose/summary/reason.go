@@ -3,11 +3,15 @@ package summary
 // Reason says why a goroutine stopped running.
 type Reason uint8
 
-// The reasons from Send to Forever are waits of the program's own making.
+// The reasons from Send on are waits of the program's own making.
 const (
-	Internal  Reason = iota // the runtime's business, a coroutine switch, or not recorded
+	Internal  Reason = iota // the runtime's business, or not recorded
+	Started                 // no stop: the site stands for the start of a group's goroutines
 	Preempted               // still runnable
 	Yielded                 // still runnable, after runtime.Gosched
+	GCWait
+	GCPause    // no stop: the goroutine stopped the world for the GC
+	WorldPause // no stop: it did so for another reason
 	Syscall
 	Send
 	Receive
@@ -17,7 +21,8 @@ const (
 	WaitGroup
 	Network
 	Sleep
-	Forever // a nil channel or an empty select
+	Coroutine // of iter.Pull
+	Forever   // a nil channel or an empty select
 )
 
 // Blocks reports whether the program's own code parked the goroutine.
@@ -29,18 +34,23 @@ func (r Reason) HandsOver() bool { return r >= Send && r <= Cond }
 // String words the reason to follow "waits".
 func (r Reason) String() string {
 	return [...]string{
-		Internal:  "in the runtime",
-		Preempted: "for a P",
-		Yielded:   "in Gosched",
-		Syscall:   "in a syscall",
-		Send:      "to send",
-		Receive:   "to receive",
-		Select:    "in a select",
-		Cond:      "on a Cond",
-		Lock:      "for a lock",
-		WaitGroup: "on a WaitGroup",
-		Network:   "for the network",
-		Sleep:     "in Sleep",
-		Forever:   "on a nil channel or empty select",
+		Internal:   "in the runtime",
+		Started:    "to start",
+		Preempted:  "for a core",
+		Yielded:    "in Gosched",
+		GCWait:     "for the GC",
+		GCPause:    "for the GC",
+		WorldPause: "for the world to restart",
+		Syscall:    "in a syscall",
+		Send:       "to send",
+		Receive:    "to receive",
+		Select:     "in a select",
+		Cond:       "on a Cond",
+		Lock:       "for a lock",
+		WaitGroup:  "on a WaitGroup",
+		Network:    "for the network",
+		Sleep:      "in Sleep",
+		Coroutine:  "in an iterator",
+		Forever:    "on a nil channel or empty select",
 	}[r]
 }

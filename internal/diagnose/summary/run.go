@@ -5,6 +5,10 @@ package summary
 
 import "time"
 
+// BusySyscall is how much of a syscall counts as work on a core. The trace does not say
+// whether one used the CPU, and those that do rarely take longer.
+const BusySyscall = 50 * time.Microsecond
+
 // Run is everything that is known about one recording.
 type Run struct {
 	Duration time.Duration
@@ -17,11 +21,13 @@ type Run struct {
 	Busy time.Duration
 	// SchedulerTime is the time that Ps were awake with no goroutine: switching, or looking for work.
 	SchedulerTime time.Duration
+	// ProcStarts counts the times that an idle P was woken.
+	ProcStarts int64
 	// PeakSyscalls is the most goroutines of the program that were in a syscall at once.
 	PeakSyscalls int
 
 	Groups  []*Group
-	Sites   []*Site
+	Sites   []*Site // by ID
 	Samples []Sample
 	GC      GC
 	Slots   []Slot
@@ -44,61 +50,68 @@ type Group struct {
 	Main     bool   // the main goroutine
 	System   bool   // the runtime's, the tracer's or the probe's
 
-	Count int // goroutines seen
-	Ended int
+	Count     int // goroutines seen
+	Ended     int
+	PeakAlive int
 
 	Running   time.Duration
 	Runnable  time.Duration
 	InSyscall time.Duration
+	Activity  GroupActivity
 
-	// Starts counts the go statements.
-	Starts TimeSeries
-	// Launches are the goroutines' first runs. Interruptions are the runs that follow no
-	// stop at a site, as when the runtime preempts early in a time slice.
-	Launches, Interruptions SchedDelay
-
+	// Start counts the go statements as its stops, and the first runs as its SchedDelay.
+	Start *Site
 	// Work is the running time of each goroutine that both started and ended in the recording.
 	Work Histogram
 	// Delay is each wait in a run queue after being started or woken.
 	Delay Histogram
-	// BehindCPUBound counts the delays during which another goroutine used up a time slice.
-	BehindCPUBound int
-	// Assists is each stall in which a goroutine was made to help the GC.
-	Assists Histogram
-
 	// ThreadHandoffs counts the times that a P changed threads to run one of
-	// these goroutines on the thread that it is locked to. HandoffTime is how
-	// long ready goroutines waited for those changes and the changes back.
+	// these goroutines on the thread that it is locked to.
 	ThreadHandoffs int
-	HandoffTime    time.Duration
+}
+
+// GroupActivity describes how many of a group's goroutines were active: not waiting for another goroutine to give
+// them something to do. A burst lasts from when one becomes active until none is.
+type GroupActivity struct {
+	Time  time.Duration // with at least one active
+	Total time.Duration // summed over goroutines
+	// Uneven is the time that would be saved if those still active shared their work with the cores that the
+	// burst had used.
+	Uneven time.Duration
+	// Tail is the time in which only the last quarter of a burst's goroutines were active, weighted by the share
+	// that had finished.
+	Tail time.Duration
 }
 
 // Site is one place where the goroutines of one group stop running, for one reason.
 type Site struct {
+	ID     int32
 	Group  *Group
-	Stack  Stack
+	Stack  Stack // empty for the preemptions that come early in a time slice
 	Reason Reason
 
 	Ran   Histogram // how long the goroutine had run before each stop
 	Wait  Histogram // each wait that ended
 	Queue Queue
 	Wakes []*Wake // who ended the waits; timers and the network are not here
+	// LastEnded is when a wait here last ended.
+	LastEnded time.Duration
+	// Period is the time from one timer's firing here to the same goroutine's next.
+	Period Histogram
 
 	// Stops counts what Ran does. Waiting has the span of each wait, whether or not it ended, but for brief syscalls.
 	Stops, Waiting TimeSeries
 	// SchedDelay are the runs that followed a stop here.
 	SchedDelay SchedDelay
-	// WakeLatencyWithIdleP is the part of their delay in which a core was free for every goroutine that could run.
-	WakeLatencyWithIdleP time.Duration
-
-	// TimerLateness has, for each timer that could fire only once a time slice was used
-	// up, the most that it can have been late.
-	TimerLateness Histogram
 
 	// Requests counts the stops that came after sending something, to a socket
 	// or to another goroutine, and Request is the last such send.
 	Requests int
 	Request  Stack
+	// Repeats counts the waits that followed one at the same site, with no goroutine woken or started and no
+	// socket written between. Waiting for a lock, and handing one on, don't count.
+	// For syscalls, it counts the reads that followed a read and the writes that followed a write, with no wait between.
+	Repeats int
 
 	Stuck Stuck
 }
@@ -109,9 +122,12 @@ type Queue struct {
 	Peak     int           // most waiters at once
 	Total    time.Duration // waiting, summed over waiters
 	Occupied time.Duration // time with at least one waiter
-	Busy     time.Duration // time that Ps spent on goroutines while it was occupied
-	Lost     time.Duration // idle time of Ps, with a core to run on, that the waiters could have filled
+	// Squared is Total with each waiter's time weighted by the queue's length.
+	Squared float64
 }
+
+// Length is the mean length of the queue, as its waiters saw it.
+func (q Queue) Length() float64 { return q.Squared / float64(max(q.Total, 1)) }
 
 // Wake is an edge from the code that woke a goroutine to the site where it waited.
 type Wake struct {
@@ -147,7 +163,6 @@ type Sample struct {
 // GC is what the GC did.
 type GC struct {
 	Cycles    int
-	Marking   time.Duration // wall time with a collection under way
 	Paused    time.Duration // wall time with the world stopped for it
 	Working   time.Duration // time of Ps in mark workers, assists and sweeping; idle Ps' help is left out
 	Allocated uint64        // bytes, from the growth of the heap

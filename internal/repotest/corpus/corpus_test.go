@@ -40,7 +40,6 @@ func TestCorpus(t *testing.T) {
 			if err := checkBudgets(d); err != nil {
 				t.Fatal(err)
 			}
-			skipUnlessReported(t, test, d)
 			if err := test.check(d); err != nil {
 				t.Errorf("%v\nSee it with: go run ./cmd/schedscope diagnose --source examples %s", err, c.trace(test))
 			}
@@ -48,16 +47,6 @@ func TestCorpus(t *testing.T) {
 				t.Error("the first finding has no source, so the rules that read source were not tested")
 			}
 		})
-	}
-}
-
-func skipUnlessReported(t *testing.T, test testCase, d *report.Diagnosis) {
-	if test.String() == "partial-deadlock.faulty" && !d.Reaches(report.Medium) {
-		t.Skip("diagnose reports a deadlock only when the whole program is stuck")
-	}
-	listed := slices.ContainsFunc(rules.Kinds(), func(kind report.Kind) bool { return kind.Name == test.label.Kind })
-	if test.variant != healthy && !listed {
-		t.Skipf("%s is not among the kinds that diagnose reports", test.label.Kind)
 	}
 }
 

@@ -1,0 +1,106 @@
+package model
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/schedscope/schedscope/internal/diagnose/source"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
+)
+
+// UserFrames returns the user's frames in a stack, the innermost first. A driver under database/sql is left out,
+// since it is the query that can be changed.
+func (m *Model) UserFrames(stack summary.Stack) (frames summary.Stack) {
+	inDriver := false
+	for _, frame := range source.PastLock(stack) {
+		if m.Source.Owner(frame) != source.User {
+			inDriver = inDriver || frame.Is("database/sql.")
+			continue
+		}
+		if inDriver {
+			frames, inDriver = nil, false
+		}
+		frames = append(frames, frame)
+	}
+	return frames
+}
+
+// HasUserFrame reports whether the user's code is on a site's stack.
+func (m *Model) HasUserFrame(site *summary.Site) bool {
+	return slices.ContainsFunc(site.Stack, func(f summary.Frame) bool { return m.Source.Owner(f) == source.User })
+}
+
+// FrameOf returns the frame of a stack that the user can most readily change.
+func (m *Model) FrameOf(stack summary.Stack) summary.Frame {
+	if frames := m.UserFrames(stack); len(frames) > 0 {
+		return frames[0]
+	}
+	if len(stack) == 0 {
+		return summary.Frame{}
+	}
+	return stack[m.Source.Blame(stack)]
+}
+
+// Blame is FrameOf, but for a stack with no frame of the user's it tries the
+// line that started its goroutine, or that goroutine's ancestors.
+func (m *Model) Blame(group *summary.Group, stack summary.Stack) summary.Frame {
+	if frames := m.UserFrames(stack); len(frames) > 0 {
+		return frames[0]
+	}
+	for ancestor := group; ancestor != nil; ancestor = ancestor.Parent {
+		if frames := m.UserFrames(ancestor.Creation); len(frames) > 0 {
+			return frames[0]
+		}
+	}
+	return m.FrameOf(stack)
+}
+
+// LineOf is Blame for a site.
+func (m *Model) LineOf(site *summary.Site) summary.Frame {
+	line, ok := m.lines[site]
+	if !ok {
+		line = m.Blame(site.Group, site.Stack)
+		m.lines[site] = line
+	}
+	return line
+}
+
+// Caller returns the frame that asked for a wait or a wake-up, whoever owns it.
+func Caller(stack summary.Stack) summary.Frame {
+	stack = source.PastLock(stack)
+	if i := slices.IndexFunc(stack, func(f summary.Frame) bool { return !source.IsPlumbing(f) }); i >= 0 {
+		return stack[i]
+	}
+	return summary.Frame{}
+}
+
+// Callee returns the function that the stack's FrameOf called, or "" if it called none.
+func (m *Model) Callee(stack summary.Stack) string {
+	if i := slices.Index(stack, m.FrameOf(stack)); i > 0 && !stack[i-1].Is("runtime.") {
+		return Name(stack[i-1])
+	}
+	return ""
+}
+
+// Locate adds the frame's path on this machine, and its text.
+func (m *Model) Locate(frame summary.Frame) report.Location {
+	return report.Location{File: m.Source.Path(frame), Line: frame.Line, Function: frame.Function, Source: m.Source.Text(frame)}
+}
+
+// closureSuffix matches the compiler's numbering, which changes when a closure is added above.
+var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm|\[\.\.\.\])+$`)
+
+// Declared returns the symbol of the declared function that a frame is in, which for a closure is the one around it.
+func Declared(frame summary.Frame) string { return closureSuffix.ReplaceAllString(frame.Function, "") }
+
+// Name words a frame's function for a sentence: "store.(*DB).Put".
+func Name(frame summary.Frame) string { return units.Function(Declared(frame)) }
+
+// Position words a frame's line for a sentence: "db.go:42".
+func Position(frame summary.Frame) string {
+	return path.Base(frame.File) + ":" + strconv.Itoa(frame.Line)
+}

@@ -1,0 +1,215 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
+)
+
+// ChannelOp is a send or a receive.
+type ChannelOp struct {
+	// Channel is the last name in the channel's expression: "slots" for p.slots, and "Done" for ctx.Done().
+	Channel string
+	Send    bool
+	// Used is set if the value that is received goes anywhere.
+	Used bool
+	// Local is set if the function makes a channel of that name before the operation.
+	Local bool
+}
+
+var (
+	clockName = regexp.MustCompile(`^(C|After)$|(?i)tick|timer|timeout|deadline`)
+	stopName  = regexp.MustCompile(`(?i)done|stop|quit|clos|shut|cancel|exit|dying|sig`)
+)
+
+// OnClock reports whether the channel looks like a timer's.
+func (op ChannelOp) OnClock() bool { return !op.Send && clockName.MatchString(op.Channel) }
+
+// Stops reports whether the channel looks like one that is closed to end a goroutine.
+func (op ChannelOp) Stops() bool { return !op.Send && !op.Used && stopName.MatchString(op.Channel) }
+
+// ChannelOps lists the operations on the frame's line, or the cases of the select that starts there.
+func (t *Tree) ChannelOps(frame summary.Frame) (ops []ChannelOp) {
+	f := t.source(frame)
+	body := f.scopeOf(frame).body
+	if body == nil {
+		return nil
+	}
+	add := func(channel ast.Expr, send, used bool) {
+		name := lastName(channel)
+		made := slices.ContainsFunc(makesIn(body, name), func(at ast.Node) bool { return f.line(at.Pos()) <= frame.Line })
+		ops = append(ops, ChannelOp{Channel: name, Send: send, Used: used, Local: made})
+	}
+	from, to := frame.Line, frame.Line
+	var comms []ast.Stmt
+	discarded := map[ast.Expr]bool{}
+	ast.Inspect(body, func(node ast.Node) bool {
+		if node == nil || f.line(node.Pos()) > to || f.line(node.End()) < from {
+			return false
+		}
+		onLine := f.line(node.Pos()) == frame.Line || slices.ContainsFunc(comms, func(comm ast.Stmt) bool {
+			return comm.Pos() <= node.Pos() && node.End() <= comm.End()
+		})
+		switch node := node.(type) {
+		case *ast.SelectStmt:
+			if onLine {
+				comms = slices.DeleteFunc(t.cases(frame), func(comm ast.Stmt) bool { return comm == nil })
+				to = f.line(node.End())
+			}
+		case *ast.ExprStmt:
+			discarded[node.X] = true
+		case *ast.SendStmt:
+			if onLine {
+				add(node.Chan, true, false)
+			}
+		case *ast.UnaryExpr:
+			if onLine && node.Op == token.ARROW {
+				add(node.X, false, !discarded[node])
+			}
+		case *ast.RangeStmt:
+			if onLine {
+				add(node.X, false, node.Key != nil)
+			}
+		}
+		return true
+	})
+	return ops
+}
+
+// lastName returns the rightmost name in an expression, past any index or call.
+func lastName(expr ast.Expr) string {
+	switch expr := ast.Unparen(expr).(type) {
+	case *ast.Ident:
+		return expr.Name
+	case *ast.SelectorExpr:
+		return expr.Sel.Name
+	case *ast.IndexExpr:
+		return lastName(expr.X)
+	case *ast.CallExpr:
+		return lastName(expr.Fun)
+	case *ast.StarExpr:
+		return lastName(expr.X)
+	}
+	return ""
+}
+
+// makesIn finds the calls of make that give a channel to a variable or field of that name.
+func makesIn(root ast.Node, name string) (makes []ast.Node) {
+	check := func(target, value ast.Expr) {
+		call, ok := value.(*ast.CallExpr)
+		if !ok || lastName(call.Fun) != "make" || len(call.Args) == 0 || lastName(target) != name {
+			return
+		}
+		switch call.Args[0].(type) {
+		case *ast.ChanType, *ast.Ident:
+			makes = append(makes, call)
+		}
+	}
+	for node := range ast.Preorder(root) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for i := range min(len(node.Lhs), len(node.Rhs)) {
+				check(node.Lhs[i], node.Rhs[i])
+			}
+		case *ast.ValueSpec:
+			for i := range min(len(node.Names), len(node.Values)) {
+				check(node.Names[i], node.Values[i])
+			}
+		case *ast.KeyValueExpr:
+			check(node.Key, node.Value)
+		}
+	}
+	return makes
+}
+
+// MakesChannel reports whether the frame's function makes any channel before the frame's line, in the same
+// iteration of any loop around that line.
+func (t *Tree) MakesChannel(frame summary.Frame) (makes bool) {
+	f := t.source(frame)
+	within := f.scopeOf(frame).iteration()
+	if within == nil {
+		return false
+	}
+	inspectOwn(within, func(node ast.Node) {
+		if call, ok := node.(*ast.CallExpr); ok && lastName(call.Fun) == "make" && len(call.Args) > 0 {
+			_, isChannel := call.Args[0].(*ast.ChanType)
+			makes = makes || isChannel && f.line(call.Pos()) <= frame.Line
+		}
+	})
+	return makes
+}
+
+// StartsAfter reports whether a go statement follows the frame's line, in the same iteration of any loop around it.
+func (t *Tree) StartsAfter(frame summary.Frame) (starts bool) {
+	f := t.source(frame)
+	within := f.scopeOf(frame).iteration()
+	if within == nil {
+		return false
+	}
+	inspectOwn(within, func(node ast.Node) {
+		_, isGo := node.(*ast.GoStmt)
+		call, isCall := node.(*ast.CallExpr)
+		starts = starts || (isGo || isCall && lastName(call.Fun) == "Go") && f.line(node.Pos()) > frame.Line
+	})
+	return starts
+}
+
+// TakesJobs reports whether the frame is in a loop that receives a value at the start of each iteration.
+func (t *Tree) TakesJobs(frame summary.Frame) bool {
+	f := t.source(frame)
+	for _, loop := range f.scopeOf(frame).loops {
+		head := frame
+		switch loop := loop.(type) {
+		case *ast.RangeStmt:
+			if loop.Value == nil && loop.Key != nil && f.isChannel(lastName(loop.X)) {
+				return true
+			}
+		case *ast.ForStmt:
+			if len(loop.Body.List) > 0 {
+				head.Line = f.line(loop.Body.List[0].Pos())
+				if slices.ContainsFunc(t.ChannelOps(head), func(op ChannelOp) bool { return op.Used && !op.OnClock() }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// isChannel reports whether the file makes or declares a channel of that name.
+func (f *file) isChannel(name string) bool {
+	for node := range ast.Preorder(f.syntax) {
+		if field, ok := node.(*ast.Field); ok {
+			_, isChannel := field.Type.(*ast.ChanType)
+			if isChannel && slices.ContainsFunc(field.Names, func(n *ast.Ident) bool { return n.Name == name }) {
+				return true
+			}
+		}
+	}
+	return len(makesIn(f.syntax, name)) > 0
+}
+
+// Undoes reports whether the frame's function goes on to do the opposite of an operation on the same channel,
+// itself or in a deferred call.
+func (t *Tree) Undoes(frame summary.Frame, op ChannelOp) bool {
+	f := t.source(frame)
+	body := f.scopeOf(frame).body
+	if body == nil {
+		return false
+	}
+	for node := range ast.Preorder(body) {
+		var channel ast.Expr
+		if send, ok := node.(*ast.SendStmt); ok && !op.Send {
+			channel = send.Chan
+		} else if receive, ok := node.(*ast.UnaryExpr); ok && receive.Op == token.ARROW && op.Send {
+			channel = receive.X
+		}
+		if channel != nil && lastName(channel) == op.Channel && f.line(node.Pos()) > frame.Line {
+			return true
+		}
+	}
+	return false
+}
