@@ -141,6 +141,9 @@ func recordRun(
 
 // addResult adds what is known of a run from having started it.
 func (r *Recording) addResult(result capture.Result) {
+	if r.Run != nil {
+		result = result.Covering(r.Run.Duration)
+	}
 	r.OS = runtime.GOOS
 	r.Finished = result.Stopped == capture.NotStopped && !r.endsEarly
 	r.Failed = result.Failed()

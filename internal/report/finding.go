@@ -58,8 +58,11 @@ var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+
 
 // FindingID names a kind of finding in a function, which may be "".
 func FindingID(kind, function string) string {
-	return kind + ":" + closureSuffix.ReplaceAllString(cmp.Or(function, "process"), "")
+	return kind + ":" + DeclaredFunction(cmp.Or(function, "process"))
 }
+
+// DeclaredFunction returns a function's symbol, or for a closure that of the function around it.
+func DeclaredFunction(symbol string) string { return closureSuffix.ReplaceAllString(symbol, "") }
 
 // Matches reports whether name is the finding's ID or its kind, now or in an earlier release.
 func (f Finding) Matches(name string) bool {

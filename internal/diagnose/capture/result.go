@@ -44,6 +44,15 @@ type Result struct {
 	writeError       error // why the trace could not grow
 }
 
+// Covering returns the result for a trace of that length. A program that calls trace.Stop on its way out has left
+// nothing out, since starting and exiting take up to a fifth of a short run.
+func (r Result) Covering(traced time.Duration) Result {
+	if traced >= r.Elapsed*4/5 {
+		r.stoppedByProgram = false
+	}
+	return r
+}
+
 // Deadlocked reports whether the runtime itself found that no goroutine could run again.
 func (r Result) Deadlocked() bool { return r.markers.deadlock && r.State.ExitCode() == 2 }
 

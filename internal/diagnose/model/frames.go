@@ -2,7 +2,6 @@ package model
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -91,11 +90,8 @@ func (m *Model) Locate(frame summary.Frame) report.Location {
 	return report.Location{File: m.Source.Path(frame), Line: frame.Line, Function: frame.Function, Source: m.Source.Text(frame)}
 }
 
-// closureSuffix matches the compiler's numbering, which changes when a closure is added above.
-var closureSuffix = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+|-range\d+|-fm|\[\.\.\.\])+$`)
-
 // Declared returns the symbol of the declared function that a frame is in, which for a closure is the one around it.
-func Declared(frame summary.Frame) string { return closureSuffix.ReplaceAllString(frame.Function, "") }
+func Declared(frame summary.Frame) string { return report.DeclaredFunction(frame.Function) }
 
 // Name words a frame's function for a sentence: "store.(*DB).Put".
 func Name(frame summary.Frame) string { return units.Function(Declared(frame)) }

@@ -82,7 +82,7 @@ func (f *finding) relate(role string, at summary.Frame) {
 
 // formerly adds an ID under which earlier releases reported the same problem.
 func (f *finding) formerly(kind string, at summary.Frame) {
-	if id := idOf(kind, at); !slices.Contains(f.FormerIDs, id) {
+	if id := report.FindingID(kind, at.Function); !slices.Contains(f.FormerIDs, id) {
 		f.FormerIDs = append(f.FormerIDs, id)
 	}
 }

@@ -71,15 +71,16 @@ func (a *analysis) runSaving(c *claim) (saving float64) {
 	if len(a.Path) == 0 {
 		return 0
 	}
+	freed := c.cpu.Share() * a.UsedCores()
 	for _, spent := range a.Path {
 		direct := c.direct[spent.Part]
 		if c.overlaps {
-			direct = min(direct, spent.IdleCores/float64(a.Cores()))
+			direct = min(direct, (spent.IdleCores+freed)/float64(a.Cores()))
 		}
 		saving += a.OfRun(spent.Time) * (direct + c.indirect[spent.Part])
 	}
 	if !c.polls { // busy cores that are freed go to whatever is on the path
-		saving = max(saving, c.cpu.Share()*a.UsedCores()/float64(a.Cores()))
+		saving = max(saving, freed/float64(a.Cores()))
 	}
 	return min(saving, 1-a.Paced())
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
-	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -138,7 +137,7 @@ func rank(findings []*finding, byLatency bool) (ranked []report.Finding) {
 		return cmp.Or(order, cmp.Compare(b.saving, a.saving))
 	})
 	for _, f := range findings {
-		f.ID = idOf(f.Kind, summary.Frame{Function: f.Location.Function})
+		f.ID = report.FindingID(f.Kind, f.Location.Function)
 		f.FormerIDs = slices.DeleteFunc(slices.Compact(f.FormerIDs), func(id string) bool { return id == f.ID })
 		i := slices.IndexFunc(ranked, func(r report.Finding) bool { return r.ID == f.ID })
 		switch {
@@ -150,10 +149,6 @@ func rank(findings []*finding, byLatency bool) (ranked []report.Finding) {
 		}
 	}
 	return ranked
-}
-
-func idOf(kind string, at summary.Frame) string {
-	return kind + ":" + cmp.Or(model.Declared(at), "process")
 }
 
 // each makes at most one result of each candidate.
