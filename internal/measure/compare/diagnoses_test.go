@@ -36,7 +36,7 @@ func TestEndpointsAreShownAndNotJudged(t *testing.T) {
 			got = append(got, fmt.Sprint(row.Name, row.Figures))
 		}
 	}
-	want := []string{"a[100 ms 400 ms +300%]", "a[10 ms 5 ms -50% 200 → 300]", "gone[1 s - - 5 → 0]"}
+	want := []string{"a[100 ms 400 ms +300%]", "a[10 ms 5 ms -50.0% 200 → 300]", "gone[1 s - - 5 → 0]"}
 	if !slices.Equal(got, want) || document.Has(report.Worse) {
 		t.Errorf("got %q and %+v, want %q and no verdict", got, document.Results, want)
 	}

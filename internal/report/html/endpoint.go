@@ -16,6 +16,9 @@ const (
 	maxSpanRows  = 20
 )
 
+// minSharedScale is the share of the slowest request under which a typical one can't be seen on the same axis.
+const minSharedScale = 0.05
+
 // requestsView is the table of endpoints, and a closer look at each.
 type requestsView struct {
 	Table     table.Table
@@ -80,7 +83,11 @@ func newEndpoint(paths table.Paths, e report.Endpoint) endpointView {
 	}
 	if e.Median != nil {
 		longest = max(longest, e.Median.Seconds)
-		view.Waterfalls = append(view.Waterfalls, newWaterfall(paths, "A typical request", *e.Median, longest))
+		title, axisSeconds := "A typical request", longest
+		if e.Median.Seconds < minSharedScale*longest {
+			title, axisSeconds = "A typical request, magnified", e.Median.Seconds
+		}
+		view.Waterfalls = append(view.Waterfalls, newWaterfall(paths, title, *e.Median, axisSeconds))
 	}
 	for i, request := range slowest {
 		title := [maxSlowest]string{"The slowest", "The second slowest", "The third slowest"}[i]

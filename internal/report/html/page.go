@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"io"
 	"strconv"
+	"strings"
 	"sync"
 	"unicode"
 
@@ -41,6 +42,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"position":     table.Position,
 		"pathFrom":     table.PathFrom,
 		"describe":     table.Describe,
+		"codeSpans":    codeSpans,
 		"worth":        table.Worth,
 		"fix":          table.Fix,
 		"observations": table.Observations,
@@ -95,6 +97,22 @@ func visible(r rune) rune {
 		return unicode.ReplacementChar
 	}
 	return r
+}
+
+// codeSpan is a piece of a sentence, which is code if it was in backquotes.
+type codeSpan struct {
+	Text   string
+	IsCode bool
+}
+
+func codeSpans(text string) (spans []codeSpan) {
+	if strings.Count(text, "`")%2 != 0 {
+		return []codeSpan{{Text: text}}
+	}
+	for i, piece := range strings.Split(text, "`") {
+		spans = append(spans, codeSpan{piece, i%2 == 1})
+	}
+	return spans
 }
 
 // pc words a share as a length in SVG or CSS.

@@ -106,6 +106,8 @@ func TestWhenFollowsTheSeries(t *testing.T) {
 }
 
 func TestPagesSayWhatTheyShow(t *testing.T) {
+	fast := reporttest.Server()
+	fast.Requests[0].Median.Seconds, fast.Findings[0].Fix = 0.001, "Run `schedscope fix`."
 	healthy := reporttest.Job()
 	healthy.Health, healthy.Findings = report.Healthy, nil
 	fewRuns := &report.Tune{
@@ -129,6 +131,7 @@ func TestPagesSayWhatTheyShow(t *testing.T) {
 			[]string{"Where the time went", "95% idle", "would save about 80 to 90%"},
 		},
 		{rendered(t, Diagnosis, reporttest.Snapshot()), []string{"The slow request", `id="requests"`, `id="finding-1"`}},
+		{rendered(t, Diagnosis, fast), []string{"Run <code>schedscope fix</code>.", "magnified: 1 ms", ">1 ms</span>"}},
 		{rendered(t, Tune, fewRuns), []string{"too few runs for intervals", "<td>too few runs</td>", "pairing each run"}},
 		{
 			rendered(t, Lab, &report.Lab{Experiments: []report.LabExperiment{{Evidence: evidence}}}),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/report"
@@ -43,35 +44,43 @@ func Activity(part report.Part) string {
 
 // Where is "db.go:49 query, called from :65, waited for at main.go:80", or "" for a part with no line.
 func (paths Paths) Where(part report.Part) string {
-	var at report.Location
-	var clauses []string
-	if part.Location != nil {
-		at = *part.Location
-		name := strings.TrimPrefix(units.Function(at.Function), "main.")
-		if place := strings.TrimSpace(paths.Brief(at) + " " + name); place != "" {
-			clauses = append(clauses, place)
-		}
-	}
-	mention := func(role string, other *report.Location) {
-		switch {
-		case other == nil || other.File == "":
-		case other.File != at.File:
-			clauses = append(clauses, role+" "+paths.Brief(*other))
-		case other.Line != at.Line:
-			clauses = append(clauses, fmt.Sprintf("%s :%d", role, other.Line))
-		}
-	}
-	mention("called from", part.Caller)
-	mention("waited for at", part.Via)
-	return strings.Join(clauses, ", ")
+	return strings.Join(paths.WhereClauses(part), ", ")
 }
 
-// Spent is a part's activity and line in one phrase: "waiting for a lock at cache.go:31".
-func (paths Paths) Spent(part report.Part) string {
-	if part.Location == nil || part.Location.File == "" {
-		return Activity(part)
+// WhereClauses is Where before it is joined.
+func (paths Paths) WhereClauses(part report.Part) []string {
+	at := *cmp.Or(part.Location, &report.Location{})
+	name := strings.TrimPrefix(units.Function(at.Function), "main.")
+	return slices.DeleteFunc([]string{
+		strings.TrimSpace(paths.Brief(at) + " " + name),
+		paths.mention("called from", part.Caller, at),
+		paths.mention("waited for at", part.Via, at),
+	}, func(clause string) bool { return clause == "" })
+}
+
+// mention names a line that has a role towards another, without repeating that one's file. It is "" if they are one.
+func (paths Paths) mention(role string, line *report.Location, towards report.Location) string {
+	switch {
+	case line == nil || line.File == "":
+		return ""
+	case line.File != towards.File:
+		return role + " " + paths.Brief(*line)
+	case line.Line != towards.Line:
+		return fmt.Sprintf("%s :%d", role, line.Line)
 	}
-	return Activity(part) + " at " + paths.Brief(*part.Location)
+	return ""
+}
+
+// Spent is a part's activity and lines in one phrase: "running at cache.go:31, waited for at :12".
+func (paths Paths) Spent(part report.Part) string {
+	text, at := Activity(part), *cmp.Or(part.Location, &report.Location{})
+	if at.File != "" {
+		text += " at " + paths.Brief(at)
+	}
+	if via := paths.mention("waited for at", part.Via, at); via != "" {
+		text += ", " + via
+	}
+	return text
 }
 
 // Largest returns at most limit of the largest parts, and then one that sums the rest, unless that is tiny.
@@ -141,19 +150,22 @@ const GainsAreEstimates = "Gains are estimated from the trace. Only untraced run
 
 // Saving words a gain as an estimate: "would save about 80 to 90% of the run".
 func Saving(gain report.Gain) string {
-	high := units.Percent(gain.High)
-	amount := "at most " + strings.TrimPrefix(units.Percent(max(gain.High, 0.01)), "<")
-	if gain.Low != nil && *gain.Low >= 0.005 {
-		amount = fmt.Sprintf("about %.0f to %s", 100**gain.Low, high)
-		if math.Round(100**gain.Low) == math.Round(100*gain.High) {
-			amount = "about " + high
-		}
-	}
+	verb, whole := "would save ", " of the run"
 	switch gain.Of {
 	case report.OfP99:
-		return "would cut the p99 by " + amount
+		verb, whole = "would cut the p99 by ", ""
 	case report.OfCPU:
-		return "would save " + amount + " of the CPU"
+		whole = " of the CPU"
 	}
-	return "would save " + amount + " of the run"
+	low := math.Round(100 * *cmp.Or(gain.Low, new(0.0)))
+	high := max(math.Round(100*gain.High), 1)
+	switch {
+	case low <= 0 && high >= 100: // "at most 100%" would say nothing
+		return "could save nearly all" + cmp.Or(whole, " of the p99")
+	case low <= 0:
+		return fmt.Sprintf("%sat most %.0f%%%s", verb, high, whole)
+	case low == high:
+		return fmt.Sprintf("%sabout %.0f%%%s", verb, high, whole)
+	}
+	return fmt.Sprintf("%sabout %.0f to %.0f%%%s", verb, low, high, whole)
 }

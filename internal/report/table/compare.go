@@ -133,7 +133,7 @@ func endpointTables(changes []report.EndpointChange) (tables []Table) {
 	figures := func(before, after float64) []string {
 		change := "-"
 		if before > 0 && after > 0 {
-			change = fmt.Sprintf("%+.0f%%", 100*(after/before-1))
+			change = units.Change(after/before - 1)
 		}
 		return []string{latency(before), latency(after), change}
 	}

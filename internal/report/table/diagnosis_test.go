@@ -14,6 +14,7 @@ func TestSaving(t *testing.T) {
 		"would save about 50% of the run":       {Of: report.OfWall, Low: new(0.499), High: 0.501},
 		"would save at most 30% of the CPU":     {Of: report.OfCPU, High: 0.3},
 		"would save at most 1% of the CPU":      {Of: report.OfCPU, High: 0.001},
+		"could save nearly all of the p99":      {Of: report.OfP99, High: 0.998},
 		"would cut the p99 by at most 40%":      {Of: report.OfP99, Low: new(0.0), High: 0.4},
 	} {
 		if got := Saving(gain); got != want {

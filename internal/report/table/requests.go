@@ -14,8 +14,13 @@ import (
 const partialMark = " *"
 
 // RequestsLead reports whether the endpoints come before the findings, in place of the time budget.
+// They also do if the report is about requests and its budget is not, as when main only paces a load.
 func RequestsLead(d *report.Diagnosis) bool {
-	return len(d.Requests) > 0 && (d.Time == nil || d.Time.Subject == report.RequestsSubject)
+	if len(d.Requests) == 0 {
+		return false
+	}
+	slowsRequests := len(d.Findings) > 0 && len(d.Findings[0].Endpoints) > 0
+	return d.Time == nil || d.Time.Subject == report.RequestsSubject || d.Flagged != nil || slowsRequests
 }
 
 // ShownEndpoints keeps at most limit of the endpoints, in their order. Those that a finding names are kept first.
@@ -75,13 +80,18 @@ func latency(seconds float64) string {
 // Cause names the largest part of what an endpoint's slow requests spend beyond the typical ones.
 // If they are alike, it names the largest part of the typical ones.
 func (paths Paths) Cause(e report.Endpoint) string {
-	if parts := Largest(e.Excess, 1); len(parts) > 0 {
-		return units.Percent(parts[0].Share) + " of the slow ones' extra time: " + paths.Spent(parts[0])
+	parts, whole := Largest(e.Excess, 1), "the slow ones' extra time"
+	if len(parts) == 0 {
+		parts, whole = Largest(e.Typical, 1), "a typical one"
 	}
-	if parts := Largest(e.Typical, 1); len(parts) > 0 {
-		return units.Percent(parts[0].Share) + " of a typical one: " + paths.Spent(parts[0])
+	if len(parts) == 0 {
+		return ""
 	}
-	return ""
+	part := parts[0]
+	if part.HeldBy == e.Name {
+		part.HeldBy = "another of them"
+	}
+	return units.Percent(part.Share) + " of " + whole + ": " + paths.Spent(part)
 }
 
 // RequestCaveats says what a table of the shown endpoints leaves out, and explains its marks.

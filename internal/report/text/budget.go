@@ -35,14 +35,35 @@ func (p *page) parts(parts []report.Part) {
 			continue
 		}
 		p.paragraph(lead, plain, activity)
-		if where != "" {
-			p.paragraph(spaces(lead.width()+2), accent, where)
+		p.clauses(spaces(lead.width()+2), paths.WhereClauses(part))
+	}
+}
+
+// clauses writes a list that is broken only at its commas.
+func (p *page) clauses(margin styled, clauses []string) {
+	var row styled
+	for i, clause := range clauses {
+		if i < len(clauses)-1 {
+			clause += ","
 		}
+		next := paint(accent, clause)
+		if row != "" && (margin+row+next).width() > columns {
+			p.line(margin, row)
+			row = ""
+		}
+		row += next + " "
+	}
+	if row != "" {
+		p.line(margin, row)
 	}
 }
 
 func (p *page) requests(d *report.Diagnosis) {
-	shown := table.ShownEndpoints(d, maxEndpoints)
+	limit := maxEndpoints
+	if len(d.Findings) == 0 || !table.RequestsLead(d) { // no finding has to fit under the table
+		limit *= 3
+	}
+	shown := table.ShownEndpoints(d, limit)
 	p.line()
 	p.table(p.paths().Requests(shown))
 	if caveats := table.RequestCaveats(d, shown); len(caveats) > 0 {

@@ -35,8 +35,8 @@ func TestAJobLeadsWithItsTime(t *testing.T) {
 
 Where the time went (the critical path)
    95% █████████▌ waiting for the database
-                    store/db.go:49 store.query, called from main.go:65, waited
-                    for at main.go:80
+                    store/db.go:49 store.query, called from main.go:65,
+                    waited for at main.go:80
     3% ▎          running  main.go:12 parse
     2% ▎          everything else
 Cores: 95% idle, 5% your code.
@@ -62,13 +62,16 @@ func TestWhatComesFirst(t *testing.T) {
 	healthy, failed, jobWithRequests := reporttest.Job(), reporttest.Job(), reporttest.Server()
 	healthy.Health, healthy.Findings = report.Healthy, nil
 	failed.Health, failed.Findings, failed.Notes = report.Inconclusive, nil, []string{"It panicked."}
-	jobWithRequests.Time.Subject = report.RunSubject
+	jobWithRequests.Time.Subject, jobWithRequests.Findings[0].Endpoints = report.RunSubject, nil
+	pacedLoad := reporttest.Server()
+	pacedLoad.Time.Subject = report.RunSubject
 	for _, c := range []struct {
 		d       *report.Diagnosis
 		inOrder []string
 	}{
 		{healthy, []string{"No problem found.", "95%", "waiting for the database"}},
 		{failed, []string{"Inconclusive.", "It panicked.", "Where the time went"}},
+		{pacedLoad, []string{"Requests (", "waited for at main.go:65", "1. HIGH", "Where the time went"}},
 		{jobWithRequests, []string{"Where the time went", "1. HIGH", "Requests (time in the server)"}},
 		{
 			reporttest.Snapshot(),
