@@ -102,7 +102,8 @@ func (c handlerCalls) generated(stack summary.Stack) *handlerCall {
 func isServeHTTP(function string) bool { return strings.HasSuffix(function, ".ServeHTTP") }
 
 func isPlumbing(function string) bool {
-	return hasPrefix(function, []string{"net/http.", "net/http/internal/", "runtime.", "runtime/"}) || hasPrefix(function, routers)
+	standard := hasPrefix(function, []string{"net/http.", "net/http/internal/", "runtime.", "runtime/"})
+	return standard || hasPrefix(function, routers)
 }
 
 func hasPrefix(function string, prefixes []string) bool {

@@ -78,7 +78,8 @@ func (n *pathNode) String() string {
 }
 
 // numberedWord matches the fixed parts that have digits: versions, and a few well-known words.
-var numberedWord = regexp.MustCompile(`^(v\d{1,2}(\.\d+)?((alpha|beta)\d*)?|oauth\d|s3|ec2|ipv[46]|[23]fa|i18n|base64|k8s|sha\d+|md5)$`)
+var numberedWord = regexp.MustCompile(
+	`^(v\d{1,2}(\.\d+)?((alpha|beta)\d*)?|oauth\d|s3|ec2|ipv[46]|[23]fa|i18n|base64|k8s|sha\d+|md5)$`)
 
 var fileName = regexp.MustCompile(`.\.(html?|css|m?js|map|png|jpe?g|gif|svg|webp|woff2?|pdf|zip|gz|mp[34])$`)
 
