@@ -1,0 +1,144 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/fix/flow"
+)
+
+// fieldBuffer is a buffer that is kept in a struct, beside the field that holds its stream.
+type fieldBuffer struct {
+	*flow.Program
+	field *types.Var
+	way   direction
+	// The field's uses: those that set it, those that go through the buffer, and those that need a flush first.
+	sets, through, flushes []ast.Expr
+}
+
+// planField is for a stream that outlives the calls that use it. Earlier is why it could not be buffered in one function.
+func planField(p *flow.Program, trail []ast.Expr, way direction, earlier error) (*buffering, error) {
+	for _, use := range trail {
+		field, ok := p.Object(use).(*types.Var)
+		if !ok || !field.IsField() || field.Embedded() || field.Exported() && field.Pkg().Name() != "main" {
+			continue
+		}
+		if name := p.Declaration(field); name == nil || !p.Editable(name) {
+			continue
+		}
+		b := &fieldBuffer{Program: p, field: field, way: way}
+		if err := b.check(); err != nil {
+			return nil, err
+		}
+		found := &buffering{at: use, edit: b.edit}
+		if way == writing {
+			found.caveat = "What is written reaches its destination later, and is lost if the program ends without closing " + field.Name() + "."
+		}
+		return found, nil
+	}
+	return nil, earlier
+}
+
+func (b *fieldBuffer) check() error {
+	for _, use := range b.Uses(b.field) {
+		if err := b.sort(use); err != nil {
+			return err
+		}
+	}
+	for literal := range flow.All[*ast.CompositeLit](b.Program) {
+		if fields := b.Struct(literal); fields != nil && !flow.Keyed(literal) && slices.Contains(slices.Collect(fields.Fields()), b.field) {
+			return fmt.Errorf("the literal at %s does not name its fields", place(b.Program, literal))
+		}
+	}
+	for _, use := range b.through {
+		locks := flow.Has(b.Function(use), func(call *ast.CallExpr) bool { return strings.HasSuffix(b.Callee(call), "Mutex).Lock") })
+		if !locks && sharedByGoroutines(b.Program, use) {
+			return errors.New("several goroutines may use it")
+		}
+	}
+	closes := func(use ast.Expr) bool {
+		calls, escapes := b.Callers(b.Function(use))
+		return methodOn(b.Program, use) == "Close" && (len(calls) > 0 || escapes || isMain(b.Function(use)))
+	}
+	switch {
+	case len(b.sets) == 0 || len(b.through) == 0:
+		return fmt.Errorf("nothing is seen to set and use the field %s", b.field.Name())
+	case b.way == reading:
+		return nil
+	case isConnection(b.Program, b.through[0]):
+		return errors.New("the peer may be waiting for what is written, and only you know when to flush")
+	case !slices.ContainsFunc(b.flushes, closes):
+		return fmt.Errorf("the field %s is never closed, so there is no place to flush", b.field.Name())
+	}
+	return nil
+}
+
+func (b *fieldBuffer) sort(use ast.Expr) error {
+	statement := statementAround(b.Program, use)
+	switch value := b.valueSet(use); {
+	case !b.Editable(use):
+	case value != nil && b.Info.Types[value].IsNil(), value == nil && unaffected(b.Program, use, b.way):
+		return nil
+	case value != nil && b.Object(value) != nil && (b.way == writing || handedOver(b.Program, value, helperDepth)):
+		b.sets = append(b.sets, use)
+		return nil
+	case value != nil, !is[*ast.SelectorExpr](use), hasEffects(b.Program, use):
+	case redirect(b.Program, use, b.way, 0) != nil && writesOrReadsNow(b.Program, use):
+		b.through = append(b.through, use)
+		return nil
+	case b.way == writing && methodOn(b.Program, use) != "" && !is[*ast.DeferStmt](statement) && !is[*ast.GoStmt](statement):
+		b.flushes = append(b.flushes, use)
+		return nil
+	}
+	return fmt.Errorf("%s uses the field %s in a way that would pass a buffer by", place(b.Program, use), b.field.Name())
+}
+
+// writesOrReadsNow leaves out a use that is kept, as by an encoder.
+func writesOrReadsNow(p *flow.Program, use ast.Expr) bool {
+	call, isArgument := p.Parent(use).(*ast.CallExpr)
+	return methodOn(p, use) != "" || isArgument && (p.Called(call) == nil || !strings.HasPrefix(p.Called(call).Name(), "New"))
+}
+
+// valueSet is the v of `field: v` or of the statement `x.field = v`, or nil.
+func (b *fieldBuffer) valueSet(use ast.Expr) ast.Expr {
+	switch parent := b.Parent(use).(type) {
+	case *ast.KeyValueExpr:
+		if parent.Key == use {
+			return parent.Value
+		}
+	case *ast.AssignStmt:
+		if at := slices.Index(parent.Lhs, use); at >= 0 && len(parent.Lhs) == len(parent.Rhs) && statementAround(b.Program, parent) == parent {
+			return parent.Rhs[at]
+		}
+	}
+	return nil
+}
+
+func (b *fieldBuffer) edit(e *editor, wrap func(ast.Node, string) string) {
+	declared := b.Parent(b.Declaration(b.field))
+	name := b.field.Name() + "Buffer"
+	beside := func(use ast.Expr) string { return b.Text(use.(*ast.SelectorExpr).X) + "." + name }
+	e.after(declared, name+" *"+e.use(declared, "bufio", string(b.way)))
+	for _, use := range b.sets {
+		if literal, ok := b.Parent(b.Parent(use)).(*ast.CompositeLit); ok {
+			e.addField(literal, name, wrap(use, b.Text(b.valueSet(use))))
+		} else {
+			e.after(b.Parent(use), beside(use)+" = "+wrap(use, b.Text(use)))
+		}
+	}
+	for _, use := range b.through {
+		redirect(b.Program, use, b.way, 0)(e, beside(use))
+	}
+	for _, use := range b.flushes {
+		cleanup := ""
+		if methodOn(b.Program, use) == "Close" {
+			cleanup = "_ = " + b.Text(use) + ".Close()"
+		}
+		statement := statementAround(b.Program, use)
+		e.before(statement, e.flush(beside(use), statement, cleanup))
+	}
+}

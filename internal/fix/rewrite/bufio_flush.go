@@ -1,0 +1,76 @@
+package rewrite
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/fix/flow"
+)
+
+// flush spells a Flush whose error is handled as the function around at handles others: returned, or else
+// fatal as they are, or else printed. Cleanup, if there is any, comes before a return.
+func (e *editor) flush(buffer string, at ast.Node, cleanup string) string {
+	function := e.Function(at)
+	name, handler := "err", ""
+	if zeros, ok := e.zerosBeforeError(function); ok {
+		handler = strings.TrimPrefix(cleanup+"\n\treturn "+strings.Join(append(zeros, name), ", "), "\n\t")
+	} else if failure, fatal := e.fatalHandler(function, at); fatal != nil {
+		name, handler = failure.Name(), e.Text(fatal)
+	} else {
+		handler = fmt.Sprintf("%s(%s, %q, err)", e.use(at, "fmt", "Fprintln"), e.use(at, "os", "Stderr"), "flush:")
+	}
+	return fmt.Sprintf("if %s := %s.Flush(); %[1]s != nil {\n\t%[3]s\n}", name, buffer, handler)
+}
+
+// zerosBeforeError spells the other results of a function whose last is an error.
+func (e *editor) zerosBeforeError(function ast.Node) (zeros []string, ok bool) {
+	signature, _ := flow.Parts(function)
+	if signature.Results == nil {
+		return nil, false
+	}
+	for _, field := range signature.Results.List {
+		ok = typeName(e.Program, field.Type) == "error"
+		for range max(len(field.Names), 1) {
+			zeros = append(zeros, e.zero(field.Type))
+		}
+	}
+	return zeros[:max(len(zeros)-1, 0)], ok
+}
+
+func (e *editor) zero(spelled ast.Expr) string {
+	t := e.Info.TypeOf(spelled)
+	if _, ok := t.(*types.TypeParam); ok {
+		return "*new(" + e.Text(spelled) + ")"
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return e.Text(spelled) + "{}"
+	case *types.Basic:
+		switch {
+		case t.Info()&types.IsBoolean != 0:
+			return "false"
+		case t.Info()&types.IsString != 0:
+			return `""`
+		case t.Info()&types.IsNumeric != 0:
+			return "0"
+		}
+	}
+	return "nil"
+}
+
+// fatalHandler finds a statement such as log.Fatal(err), with no other argument, that can be repeated at a node.
+func (e *editor) fatalHandler(function, at ast.Node) (failure types.Object, fatal ast.Stmt) {
+	for check := range flow.Inside[*ast.IfStmt](function) {
+		failure := checkedError(e.Program, check)
+		if failure == nil || len(check.Body.List) != 1 || !exits(e.Program, check.Body.List[0]) {
+			continue
+		}
+		call := check.Body.List[0].(*ast.ExprStmt).X.(*ast.CallExpr)
+		if len(call.Args) == 1 && is[*ast.Ident](call.Args[0]) && e.Object(call.Args[0]) == failure && e.inScope(call.Fun, at) {
+			return failure, check.Body.List[0]
+		}
+	}
+	return nil, nil
+}

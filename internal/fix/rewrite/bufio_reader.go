@@ -1,0 +1,144 @@
+package rewrite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/schedscope/schedscope/internal/fix/flow"
+)
+
+// planReader buffers a stream in the nearest function that does all of its reading. A buffer reads
+// ahead, so whatever read the stream afterwards without it would miss data.
+func planReader(p *flow.Program, trail []ast.Expr) (_ *buffering, refusal error) {
+	for _, use := range trail {
+		scope, err := soleReader(p, use)
+		if err == nil {
+			var found *buffering
+			if found, err = bufferReads(p, use, scope); err == nil {
+				return found, nil
+			}
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return nil, refusal
+}
+
+// soleReader returns the block outside which nothing reads a stream once that block has begun.
+func soleReader(p *flow.Program, use ast.Expr) (ast.Node, error) {
+	if streamName(p, use) == "os.Stdin" {
+		function := declarationAround(p, use)
+		_, body := flow.Parts(function)
+		calls, escapes := p.Callers(function)
+		for _, file := range p.Files {
+			if slices.ContainsFunc(usesIn(p, file.Syntax, use), func(other ast.Expr) bool { return !flow.Contains(function, other) }) {
+				escapes = true
+			}
+		}
+		if body == nil || escapes || len(calls) > 1 || len(calls) == 1 && (p.Loop(calls[0]) != nil || !isMain(p.Function(calls[0]))) {
+			return nil, errors.New("standard input may be read elsewhere too")
+		}
+		return body, nil
+	}
+	v := p.Object(use).(*types.Var)
+	if err := owned(p, v, helperDepth); err != nil {
+		return nil, err
+	}
+	if function, _ := p.Parameter(v); function != nil {
+		_, body := flow.Parts(function)
+		return body, nil
+	}
+	declared := statementAround(p, p.Declaration(v))
+	if !is[*ast.AssignStmt](declared) && !is[*ast.DeclStmt](declared) {
+		return nil, fmt.Errorf("%s is not declared by a statement of its own", v.Name())
+	}
+	return p.Parent(declared), nil
+}
+
+func isMain(function ast.Node) bool {
+	declaration, ok := function.(*ast.FuncDecl)
+	return ok && declaration.Recv == nil && declaration.Name.Name == "main"
+}
+
+// owned checks that a variable holds a stream that was opened for it, or that its callers are done reading.
+func owned(p *flow.Program, v *types.Var, depth int) error {
+	others := fmt.Errorf("%s may be read elsewhere too", v.Name())
+	function, index := p.Parameter(v)
+	if function == nil {
+		name := p.Declaration(v)
+		if v.Kind() != types.LocalVar || name == nil || slices.ContainsFunc(p.Origins(name), func(origin flow.Origin) bool {
+			return !opens(p, origin.Expr) || slices.ContainsFunc(origin.Trail[1:], func(e ast.Expr) bool { return p.Object(e) != nil && p.Function(e) == p.Function(name) })
+		}) {
+			return others
+		}
+		return nil
+	}
+	calls, escapes := p.Callers(function)
+	if escapes || len(calls) == 0 || depth == 0 {
+		return others
+	}
+	for _, call := range calls {
+		if index >= len(call.Args) || !handedOver(p, call.Args[index], depth-1) {
+			return others
+		}
+	}
+	return nil
+}
+
+// opens reports whether e gives a stream of its own, and not one more view of another.
+func opens(p *flow.Program, e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && !slices.ContainsFunc(call.Args, func(argument ast.Expr) bool { return hasMethod(p.Info.TypeOf(argument), "Read") })
+}
+
+// handedOver reports whether a use is the last that reads its stream, and happens once.
+func handedOver(p *flow.Program, use ast.Expr, depth int) bool {
+	if streamName(p, use) == "os.Stdin" {
+		scope, err := soleReader(p, use)
+		return err == nil && p.Loop(use) == nil && len(usesIn(p, scope, use)) == 1
+	}
+	v, ok := p.Object(use).(*types.Var)
+	if !ok || owned(p, v, depth) != nil {
+		return false
+	}
+	for node := p.Parent(use); node != nil && node.Pos() > v.Pos(); node = p.Parent(node) {
+		if flow.LoopBody(node) != nil || is[*ast.FuncLit](node) && !is[*ast.GoStmt](p.Parent(p.Parent(node))) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(p.Uses(v), func(other ast.Expr) bool { return other != use && !unaffected(p, other, reading) })
+}
+
+func bufferReads(p *flow.Program, stream ast.Expr, scope ast.Node) (*buffering, error) {
+	var reads []ast.Expr
+	var first ast.Stmt
+	for _, statement := range statements(scope) {
+		uses := usesIn(p, statement, stream)
+		if first == nil && slices.ContainsFunc(uses, func(use ast.Expr) bool { return redirect(p, use, reading, 0) != nil }) {
+			first = statement
+		}
+		for _, use := range uses {
+			switch {
+			case redirect(p, use, reading, 0) != nil:
+				reads = append(reads, use)
+			case unaffected(p, use, reading), p.Declaration(p.Object(use)) == use:
+			case first == nil && methodOn(p, use) != "" && p.Function(use) == p.Function(statement): // such as a Seek before the first read
+			default:
+				return nil, fmt.Errorf("%s does more with it than read", place(p, use))
+			}
+		}
+	}
+	if first == nil || hasGoto(p, first) || sharedByGoroutines(p, stream) {
+		return nil, errors.New("its reads can't be given one buffer")
+	}
+	return &buffering{at: stream, edit: func(e *editor, wrap func(ast.Node, string) string) {
+		buffer := freshName(p, first, "buffered")
+		e.before(first, buffer+" := "+wrap(first, e.spell(stream, first)))
+		for _, use := range reads {
+			redirect(p, use, reading, 0)(e, buffer)
+		}
+	}}, nil
+}
