@@ -52,6 +52,7 @@ var flagGroups = []flagGroup{
 		{"metric", "REGEXP", freeText},
 		{"higher-is-better", "", nil},
 		{"fix", "", nil},
+		{"write", "", nil},
 		{"list", "", nil},
 	}},
 	{conditionsTitle, []flagValue{
@@ -73,6 +74,7 @@ var flagGroups = []flagGroup{
 	{outputTitle, []flagValue{
 		{"format", "FORMAT", nil},
 		{"json", "", nil},
+		{"patch", "FILE", files},
 		{"html", "FILE", files},
 		{"pprof", "FILE", files},
 		{"perfetto", "FILE", files},

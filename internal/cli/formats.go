@@ -19,6 +19,7 @@ var (
 		"text": text.Diagnosis, "markdown": markdown.Diagnosis, "html": html.Diagnosis, "pprof": pprof.Diagnosis,
 		"sarif": func(w io.Writer, d *report.Diagnosis) error { return sarif.Diagnosis(w, d, rules.Kinds()) },
 	}
+	fixFormats     = renderers[report.Fix]{"text": text.Fix, "markdown": markdown.Fix, "html": html.Fix}
 	tuneFormats    = renderers[report.Tune]{"text": text.Tune, "markdown": markdown.Tune, "html": html.Tune, "bench": bench.Tune}
 	compareFormats = renderers[report.Comparison]{
 		"text": text.Comparison, "markdown": markdown.Comparison, "html": html.Comparison, "bench": bench.Comparison,
@@ -29,6 +30,7 @@ var (
 
 var savedDocuments = map[string]savedDocument{
 	report.DiagnosisDocument: diagnosisFormats,
+	report.FixDocument:       fixFormats,
 	report.TuneDocument:      tuneFormats,
 	report.CompareDocument:   compareFormats,
 	report.VetDocument:       vetFormats,

@@ -12,6 +12,7 @@ import (
 // commands are in the order of the help.
 var commands = []func() *cobra.Command{
 	diagnoseCommand,
+	fixCommand,
 	explainCommand,
 	vetCommand,
 	tuneCommand,

@@ -27,6 +27,8 @@ type AnalyzeOptions struct {
 	Ignore    []string
 	// Endpoint selects the requests to judge, by name. It is nil if they gave none.
 	Endpoint *regexp.Regexp
+	// Overlay is the edits that the program was built with.
+	Overlay target.Overlay
 }
 
 // Check refuses wrong options, so that it need not be done after a long recording.
@@ -69,6 +71,7 @@ func Analyze(_ context.Context, r *Recording, options AnalyzeOptions) (*report.D
 			return nil, err
 		}
 		tree := source.New(r.Run, root, options.SourceDir != "")
+		tree.Overlay = options.Overlay
 		m := model.New(model.Input{
 			Run: r.Run, Graphs: r.Graphs, Latency: r.Latency, Facts: r.Facts, Source: tree, Endpoint: options.Endpoint,
 			Deadlocked: r.Deadlocked, Limit: limit, CPUTime: r.CPUTime,

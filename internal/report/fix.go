@@ -59,14 +59,14 @@ const (
 	ChangeSetting      FixSort = "setting"
 )
 
-// Outcome is what came of an attempt.
-type Outcome string
+// FixOutcome is what came of an attempt.
+type FixOutcome string
 
 const (
-	Proved      Outcome = "proved"      // it passed the checks, and won in fresh runs
-	NoGain      Outcome = "no-gain"     // it did not help
-	Rejected    Outcome = "rejected"    // it failed a check
-	Unconfirmed Outcome = "unconfirmed" // it looked better, but the runs were too few or too noisy to be sure
+	Proved      FixOutcome = "proved"      // it passed the checks, and won in fresh runs
+	NoGain      FixOutcome = "no-gain"     // it did not help
+	Rejected    FixOutcome = "rejected"    // it failed a check
+	Unconfirmed FixOutcome = "unconfirmed" // it looked better, but the runs were too few or too noisy to be sure
 )
 
 // Cause is the part of a finding that a Fix keeps.
@@ -87,8 +87,8 @@ type Attempt struct {
 	// Summary says what changes, as in "Raise the number of workers from 4 to 32".
 	Summary string `json:"summary"`
 	// Location is in the program as the proved changes before this one left it.
-	Location Location `json:"location,omitzero"`
-	Outcome  Outcome  `json:"outcome"`
+	Location Location   `json:"location,omitzero"`
+	Outcome  FixOutcome `json:"outcome"`
 	// Reason says why it is not proved.
 	Reason  string  `json:"reason,omitempty"`
 	Diff    string  `json:"diff,omitempty"`

@@ -27,6 +27,14 @@ type Program struct {
 // DependsOn reports whether the program imports a package, directly or not.
 func (p *Program) DependsOn(importPath string) bool { return slices.Contains(p.deps, importPath) }
 
+// Patterns name the program to a go command that runs in Dir.
+func (p *Program) Patterns() []string {
+	if p.byFiles {
+		return p.patterns
+	}
+	return []string{"."}
+}
+
 func inDirectory(ctx context.Context, dir, tags string) (*Program, error) {
 	dir, err := realPath(dir)
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 // RunOptions say how to run a program.
 type RunOptions struct {
 	Args     []string
+	Env      []string      // added to ours
 	Duration time.Duration // the most to record
 	Stdin    io.Reader
 
@@ -43,6 +44,7 @@ type recorder interface {
 // Output takes what the load prints.
 func supervise(ctx context.Context, command proc.Command, options RunOptions, output io.Writer, r recorder) (Result, error) {
 	command.Args = slices.Concat(command.Args, options.Args)
+	command.Env = slices.Concat(options.Env, command.Env)
 	command.Stdin = options.Stdin
 	child, err := start(ctx, command, options, r)
 	if err != nil {

@@ -61,7 +61,7 @@ func (t *Tree) find(recorded string) *file {
 		candidates = append(candidates, cached)
 	}
 	for _, candidate := range candidates {
-		f := parse(candidate)
+		f := t.parse(candidate)
 		switch {
 		case f == nil:
 		// A file in the module cache never changes.
@@ -97,7 +97,7 @@ func (t *Tree) contains(name string) bool {
 	return err == nil && filepath.IsLocal(inside)
 }
 
-func parse(name string) *file {
+func (t *Tree) parse(name string) *file {
 	// A trace can name any path, so only plain Go files are opened.
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || filepath.Ext(name) != ".go" {
 		return nil
@@ -105,6 +105,9 @@ func parse(name string) *file {
 	text, err := os.ReadFile(name)
 	if err != nil {
 		return nil
+	}
+	if edited, ok := t.Overlay[name]; ok {
+		text = edited
 	}
 	fset := token.NewFileSet()
 	syntax, err := parser.ParseFile(fset, name, text, parser.SkipObjectResolution)

@@ -24,6 +24,9 @@ const (
 
 // Tree is the source of one recording.
 type Tree struct {
+	// Overlay is the text that files were built with in place of their own, by path. It is set before any query.
+	Overlay map[string][]byte
+
 	root     string // the user's code on this machine; "" if unknown
 	explicit bool   // the user named root, so code outside it is not theirs
 	goroot   string // the standard library's prefix where the program was built; "" under -trimpath

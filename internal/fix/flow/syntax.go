@@ -138,7 +138,9 @@ func Has[N ast.Node](root ast.Node, test func(N) bool) bool {
 }
 
 // Contains reports whether inner lies within outer.
-func Contains(outer, inner ast.Node) bool { return outer.Pos() <= inner.Pos() && inner.End() <= outer.End() }
+func Contains(outer, inner ast.Node) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
 
 // Ancestors yields the nodes around node, the innermost first, up to and including its function.
 func (p *Program) Ancestors(node ast.Node) iter.Seq[ast.Node] {

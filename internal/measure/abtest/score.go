@@ -21,7 +21,7 @@ func WithOneScore(source Source) Source {
 			if err != nil {
 				return nil, err
 			}
-			if readings, err = combined(readings); err != nil {
+			if readings, err = OneScore(readings); err != nil {
 				return nil, err
 			}
 			at := slices.IndexFunc(readings, func(r trial.Reading) bool { return r.Scored })
@@ -37,7 +37,8 @@ func WithOneScore(source Source) Source {
 	}
 }
 
-func combined(readings []trial.Reading) ([]trial.Reading, error) {
+// OneScore is WithOneScore for the readings of one run.
+func OneScore(readings []trial.Reading) ([]trial.Reading, error) {
 	scored := slices.DeleteFunc(slices.Clone(readings), func(r trial.Reading) bool { return !r.Scored })
 	if len(scored) == 1 {
 		return readings, nil

@@ -16,7 +16,7 @@ func TestSeveralBenchmarksScoreTheirGeometricMean(t *testing.T) {
 			Quantity: report.Quantity{Name: fmt.Sprint(i), Unit: "sec/op"}, Value: value, Scored: true,
 		})
 	}
-	got, err := combined(readings)
+	got, err := OneScore(readings)
 	if err != nil || len(got) != 3 || math.Abs(got[0].Value-10) > 1e-9 || !got[0].Scored || got[1].Scored || got[2].Scored {
 		t.Errorf("got %+v, %v", got, err)
 	}

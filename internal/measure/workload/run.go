@@ -41,7 +41,7 @@ func (w *Workload) run(ctx context.Context, setting report.Setting) (result run,
 			return result, err
 		}
 	}
-	if command.Stdin, err = w.rewoundInput(); err != nil {
+	if command.Stdin, err = w.RewoundInput(); err != nil {
 		return result, err
 	}
 	if w.Load != nil {

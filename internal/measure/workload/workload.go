@@ -113,12 +113,13 @@ func replayable(stdin io.Reader) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (w *Workload) rewoundInput() (io.Reader, error) {
-	if !replayable(w.Stdin) {
+// RewoundInput is the standard input for one more run, which is nil unless it is a plain file.
+func (o Options) RewoundInput() (io.Reader, error) {
+	if !replayable(o.Stdin) {
 		return nil, nil
 	}
-	if _, err := w.Stdin.(io.Seeker).Seek(0, io.SeekStart); err != nil {
+	if _, err := o.Stdin.(io.Seeker).Seek(0, io.SeekStart); err != nil {
 		return nil, fmt.Errorf("could not be given its input again: %w", err)
 	}
-	return w.Stdin, nil
+	return o.Stdin, nil
 }

@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"time"
 )
@@ -33,9 +34,14 @@ type Measured struct {
 }
 
 // Measure starts the command, and takes its standard output and error.
+// If the command has a writer for each, those get a copy.
 func Measure(command Command) (*Measured, error) {
 	output := new(ends)
-	command.Stdout, command.Stderr = output, output
+	if command.Stdout != nil && command.Stderr != nil {
+		command.Stdout, command.Stderr = io.MultiWriter(output, command.Stdout), io.MultiWriter(output, command.Stderr)
+	} else {
+		command.Stdout, command.Stderr = output, output
+	}
 	child, err := Start(command)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -16,9 +17,14 @@ const (
 )
 
 // ends keeps the start and the end of what is written to it.
-type ends struct{ head, tail []byte }
+type ends struct {
+	mutex      sync.Mutex
+	head, tail []byte
+}
 
 func (e *ends) Write(p []byte) (int, error) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
 	room := min(keptAtEachEnd-len(e.head), len(p))
 	e.head = append(e.head, p[:room]...)
 	e.tail = append(e.tail, p[room:]...)
