@@ -169,7 +169,17 @@ func (s *session) codeChanges(ctx context.Context, finding report.Finding) ([]re
 	case len(proposal.Refusals) > 0:
 		s.reasons[finding.ID] = "No change is mechanical: " + strings.Join(proposal.Refusals, "; and ") + "."
 	}
-	return proposal.Changes, nil
+	return slices.DeleteFunc(proposal.Changes, func(change rewrite.Change) bool {
+		given := change.Flag != "" && slices.ContainsFunc(s.Workload.Args, func(arg string) bool {
+			name, _, _ := strings.Cut(arg, "=")
+			return name == "-"+change.Flag || name == "--"+change.Flag
+		})
+		if given {
+			s.reasons[finding.ID] = fmt.Sprintf("The value is given by -%s, so its default has no effect. "+
+				"Leave the flag out to search for a default.", change.Flag)
+		}
+		return given
+	}), nil
 }
 
 // settingChanges leaves alone a variable that a proved change has set.

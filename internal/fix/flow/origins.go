@@ -37,7 +37,11 @@ func (p *Program) Origins(e ast.Expr) []Origin {
 
 // Shares reports whether two expressions may have the same origin.
 func (p *Program) Shares(a, b ast.Expr) bool {
-	return slices.ContainsFunc(p.Origins(a), func(origin Origin) bool { return p.ComesFrom(b, origin.Expr) })
+	return slices.ContainsFunc(p.Origins(a), func(origin Origin) bool {
+		unset := p.Object(origin.Expr) // a variable that is never assigned, as in var group errgroup.Group
+		sameVariable := func(other Origin) bool { return unset != nil && p.Object(other.Expr) == unset }
+		return p.ComesFrom(b, origin.Expr) || slices.ContainsFunc(p.Origins(b), sameVariable)
+	})
 }
 
 // ComesFrom reports whether e's value may have passed through source.

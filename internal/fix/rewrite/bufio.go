@@ -113,6 +113,9 @@ func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []C
 		if found == nil {
 			found, err = planField(p, trail, way, err)
 		}
+		if found == nil && streamName(p, origin.Expr) == "os.Stdout" {
+			found = planStdout(p, origin.Expr)
+		}
 		if found != nil {
 			changes = append(changes, found.change(p, way))
 		} else if err != nil {
@@ -287,9 +290,11 @@ func widen(p *flow.Program, call *ast.CallExpr, at int, way direction, depth int
 }
 
 // sharedByGoroutines reports whether several goroutines may reach a use with one stream. A file takes that; a buffer does not.
-func sharedByGoroutines(p *flow.Program, use ast.Expr) bool {
+func sharedByGoroutines(p *flow.Program, use ast.Expr) bool { return goroutinesAt(p, use) > 1 }
+
+// goroutinesAt counts, as 0, 1 or more, the goroutines other than main's that may reach a use with a stream that is not their own.
+func goroutinesAt(p *flow.Program, use ast.Expr) (starts int) {
 	const depth = 6
-	starts := 0
 	for node := range flow.All[ast.Node](p) {
 		var roots []ast.Node
 		many := isHandler(p, node)
@@ -311,13 +316,15 @@ func sharedByGoroutines(p *flow.Program, use ast.Expr) bool {
 			madeHere := holds(origin.Expr) || p.Loop(node) != nil && flow.Contains(p.Loop(node), origin.Expr)
 			return !madeHere || !is[*ast.CallExpr](origin.Expr)
 		})
-		if !ownStream {
-			if starts++; many || starts > 1 {
-				return true
-			}
+		switch {
+		case ownStream:
+		case many || starts > 0:
+			return 2
+		default:
+			starts = 1
 		}
 	}
-	return false
+	return starts
 }
 
 func isHandler(p *flow.Program, function ast.Node) bool {

@@ -13,14 +13,23 @@ import (
 // fatal as they are, or else printed. Cleanup, if there is any, comes before a return.
 func (e *editor) flush(buffer string, at ast.Node, cleanup string) string {
 	function := e.Function(at)
-	name, handler := "err", ""
 	if zeros, ok := e.zerosBeforeError(function); ok {
-		handler = strings.TrimPrefix(cleanup+"\n\treturn "+strings.Join(append(zeros, name), ", "), "\n\t")
-	} else if failure, fatal := e.fatalHandler(function, at); fatal != nil {
-		name, handler = failure.Name(), e.Text(fatal)
-	} else {
-		handler = fmt.Sprintf("%s(%s, %q, err)", e.use(at, "fmt", "Fprintln"), e.use(at, "os", "Stderr"), "flush:")
+		handler := cleanup + "\n\treturn " + strings.Join(append(zeros, "err"), ", ")
+		return checkedFlush(buffer, "err", strings.TrimSpace(handler))
 	}
+	if failure, fatal := e.fatalHandler(function, at); fatal != nil {
+		return checkedFlush(buffer, failure.Name(), e.Text(fatal))
+	}
+	return e.flushOrSay(buffer, at)
+}
+
+// flushOrSay spells a Flush whose error is printed.
+func (e *editor) flushOrSay(buffer string, at ast.Node) string {
+	say := fmt.Sprintf(`%s(%s, "flush:", err)`, e.use(at, "fmt", "Fprintln"), e.use(at, "os", "Stderr"))
+	return checkedFlush(buffer, "err", say)
+}
+
+func checkedFlush(buffer, name, handler string) string {
 	return fmt.Sprintf("if %s := %s.Flush(); %[1]s != nil {\n\t%[3]s\n}", name, buffer, handler)
 }
 

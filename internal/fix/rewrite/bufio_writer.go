@@ -300,7 +300,7 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 	for _, statement := range r.statements {
 		for _, exit := range waysOut(r.Program, statement, r.span()) {
 			if !r.afterFailedWrite(exit) {
-				e.before(exit, e.flush(buffer, exit, ""))
+				e.before(exit, r.flushBefore(e, buffer, exit))
 			}
 		}
 		for loop := range flow.Inside[*ast.RangeStmt](statement) {
@@ -314,6 +314,14 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 	if !terminates(r.Program, last) {
 		e.after(last, e.flush(buffer, last, ""))
 	}
+}
+
+// flushBefore does not let a failed flush turn an exit into a return.
+func (r *region) flushBefore(e *editor, buffer string, exit ast.Stmt) string {
+	if exits(r.Program, exit) {
+		return e.flushOrSay(buffer, exit)
+	}
+	return e.flush(buffer, exit, "")
 }
 
 // terminates reports whether the statement after this one would be unreachable.

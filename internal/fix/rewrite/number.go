@@ -38,8 +38,8 @@ type spot struct {
 	old                    int64
 	multiplied, isDuration bool
 	// exact is set if the number in use is the one written here, with no arithmetic between.
-	exact        bool
-	name, caveat string
+	exact              bool
+	name, flag, caveat string
 }
 
 // assignment is a spot with its new value.
@@ -98,6 +98,7 @@ func (n number) changeAt(p *flow.Program, at spot) Change {
 	}
 	change := newChange(p, n.sort, at.expr, subject)
 	change.Numeric, change.Judge, change.Original = true, n.judge, at.label(p, at.old)
+	change.Flag = at.flag
 	if at.caveat != "" {
 		change.Caveats = []string{at.caveat}
 	}
@@ -205,6 +206,7 @@ func spotsOf(p *flow.Program, origin flow.Origin) []spot {
 		}
 	}
 	if origin.Flag != "" {
+		at.flag = origin.Flag
 		at.name, at.caveat = "the default of -"+origin.Flag, fmt.Sprintf("It has no effect where -%s is given.", origin.Flag)
 	}
 	return []spot{at}
@@ -218,10 +220,11 @@ func countsCores(p *flow.Program, e ast.Expr) bool {
 	return isArithmetic && flow.Has(e, func(call *ast.CallExpr) bool { return countsCores(p, call) })
 }
 
-// lastName is the constant, variable or field that an origin is written to, or nil.
+// lastName is the constant, variable or field that an origin is first stored in, or nil.
 func lastName(p *flow.Program, origin flow.Origin) types.Object {
 	for _, e := range slices.Backward(origin.Trail[:len(origin.Trail)-1]) {
-		if object := p.Object(e); object != nil {
+		object := p.Object(e)
+		if function, _ := p.Parameter(object); object != nil && function == nil {
 			return object
 		}
 	}

@@ -26,6 +26,8 @@ type Change struct {
 	Options []Option
 	// Numeric is set if the options are values of one number, so that what breaks at one breaks at those after it.
 	Numeric bool
+	// Flag names the command-line flag whose default it changes.
+	Flag string
 	// SavesCPU is set if it can't be expected to shorten the run.
 	SavesCPU bool
 	// Judge says what only the user can know about it, and Caveats what else changes with it.
@@ -104,9 +106,14 @@ func (p *Proposal) add(changes []Change, refusal error) {
 		p.Refusals = append(p.Refusals, refusal.Error())
 	}
 	for _, change := range changes {
-		known := slices.ContainsFunc(p.Changes, func(other Change) bool { return other.ID == change.ID })
-		if !known && len(change.Options) > 0 && len(p.Changes) < mostChanges {
+		if len(change.Options) > 0 && len(p.Changes) < mostChanges && !slices.ContainsFunc(p.Changes, change.repeats) {
 			p.Changes = append(p.Changes, change)
 		}
 	}
+}
+
+// repeats reports whether an earlier change makes all of this one's edits.
+func (c Change) repeats(earlier Change) bool {
+	isNew := func(edit patch.Edit) bool { return !slices.Contains(earlier.Options[0].Edits, edit) }
+	return c.ID == earlier.ID || !slices.ContainsFunc(c.Options[0].Edits, isNew)
 }

@@ -17,8 +17,8 @@ func workerSites(p *flow.Program) (sites []site) {
 		if count == nil {
 			continue
 		}
-		workers := started(p, loop)
-		if !slices.ContainsFunc(workers, func(worker ast.Node) bool { return takesWork(p, loop, worker, count) }) {
+		workers := slices.DeleteFunc(started(p, loop), func(worker ast.Node) bool { return !takesWork(p, loop, worker, count) })
+		if len(workers) == 0 {
 			continue
 		}
 		anchors := []ast.Node{loop}

@@ -1,0 +1,54 @@
+package rewrite
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/schedscope/schedscope/internal/fix/flow"
+)
+
+// planStdout gives a program one buffer for all of its standard output, which main flushes, as does each exit.
+// It is for printing that is spread over functions. It returns nil unless the main package alone prints, and only writes.
+func planStdout(p *flow.Program, stream ast.Expr) *buffering {
+	var main *ast.FuncDecl
+	var uses []ast.Expr
+	var ways []ast.Stmt
+	for _, file := range p.Files {
+		found := usesIn(p, file.Syntax, stream)
+		var fatal []ast.Stmt
+		for statement := range flow.Inside[ast.Stmt](file.Syntax) {
+			// A panic in main's goroutine runs the deferred flush.
+			if exits(p, statement) && !strings.Contains(strings.ToLower(p.Callee(statement.(*ast.ExprStmt).X)), "panic") {
+				fatal = append(fatal, statement)
+			}
+		}
+		if len(found)+len(fatal) > 0 && (!file.Editable || file.Package.Name != "main") {
+			return nil
+		}
+		uses, ways = append(uses, found...), append(ways, fatal...)
+		if at := slices.IndexFunc(file.Syntax.Decls, func(decl ast.Decl) bool { return isMain(decl) }); at >= 0 {
+			main = file.Syntax.Decls[at].(*ast.FuncDecl)
+		}
+	}
+	unsafe := func(use ast.Expr) bool { return redirect(p, use, writing, 0) == nil || goroutinesAt(p, use) > 0 }
+	if main == nil || !p.Editable(main) || len(main.Body.List) == 0 || slices.ContainsFunc(uses, unsafe) {
+		return nil
+	}
+	const buffer = "bufferedStdout"
+	if lookUp(p, main, buffer) != nil || terminates(p, main.Body.List[len(main.Body.List)-1]) {
+		return nil
+	}
+	caveat := "What is printed appears later, and is lost if the program is killed or a library ends it."
+	return &buffering{stream, caveat, func(e *editor, wrap func(ast.Node, string) string) {
+		e.declare(main, "var "+buffer+" = "+wrap(main, e.use(main, "os", "Stdout")))
+		first := main.Body.List[0]
+		e.before(first, "defer func() {\n\t"+strings.ReplaceAll(e.flush(buffer, first, ""), "\n", "\n\t")+"\n}()")
+		for _, use := range uses {
+			redirect(p, use, writing, 0)(e, buffer)
+		}
+		for _, exit := range ways {
+			e.before(exit, e.flushOrSay(buffer, exit))
+		}
+	}}
+}
