@@ -95,7 +95,12 @@ func (s *source) diagnose(ctx context.Context, v version) (*report.Diagnosis, er
 }
 
 // propose reads libraries only if the user's own code offers nothing.
-func (s *source) propose(ctx context.Context, v version, finding report.Finding) (rewrite.Proposal, error) {
+func (s *source) propose(ctx context.Context, v version, finding report.Finding) (_ rewrite.Proposal, err error) {
+	defer func() { // code that the rewrites did not foresee must not cost the changes that are proved already
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in schedscope kept it from reading this code: %v", fault)
+		}
+	}()
 	config := flow.Config{
 		Dir: s.dir, Patterns: []string{"."}, Tags: s.Workload.Tags, Env: append(os.Environ(), target.TempEnv(s.temp)...),
 		Tests: s.tests != nil, Overlay: v.patch.Overlay(), Root: s.root,

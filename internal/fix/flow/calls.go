@@ -147,18 +147,29 @@ func (p *Program) Called(call *ast.CallExpr) *types.Func {
 
 // Reached lists the followed functions that code in root calls, through at most depth calls.
 func (p *Program) Reached(root ast.Node, depth int) (functions []ast.Node) {
+	seen := map[ast.Node]bool{}
 	for level := []ast.Node{root}; depth > 0; depth-- {
 		known := len(functions)
 		for _, node := range level {
-			for call := range Inside[*ast.CallExpr](node) {
-				for _, target := range p.Targets(call.Fun) {
-					if !slices.Contains(functions, target) {
-						functions = append(functions, target)
-					}
+			for _, callee := range p.calledIn(node) {
+				if !seen[callee] {
+					seen[callee] = true
+					functions = append(functions, callee)
 				}
 			}
 		}
 		level = functions[known:]
+	}
+	return functions
+}
+
+func (p *Program) calledIn(code ast.Node) []ast.Node {
+	functions, known := p.callees[code]
+	if !known {
+		for call := range Inside[*ast.CallExpr](code) {
+			functions = append(functions, p.Targets(call.Fun)...)
+		}
+		p.callees[code] = functions
 	}
 	return functions
 }

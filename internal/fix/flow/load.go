@@ -47,7 +47,11 @@ type Program struct {
 	// mentions has each object's declaration and uses.
 	mentions map[types.Object][]*ast.Ident
 	methods  map[string][]*types.Func // by name, those of interfaces too
-	origins  map[ast.Expr][]Origin
+	unkeyed  map[types.Object][]value
+
+	// These remember answers.
+	origins map[ast.Expr][]Origin
+	callees map[ast.Node][]ast.Node
 }
 
 // File is one file with its functions' bodies.
@@ -140,7 +144,8 @@ func newProgram(fset *token.FileSet) *Program {
 			Implicits: map[ast.Node]types.Object{},
 		},
 		modules: map[*types.Package]string{}, files: map[*token.File]*File{}, parents: map[ast.Node]ast.Node{},
-		mentions: map[types.Object][]*ast.Ident{}, methods: map[string][]*types.Func{}, origins: map[ast.Expr][]Origin{},
+		mentions: map[types.Object][]*ast.Ident{}, methods: map[string][]*types.Func{},
+		unkeyed: map[types.Object][]value{}, origins: map[ast.Expr][]Origin{}, callees: map[ast.Node][]ast.Node{},
 	}
 }
 
@@ -184,6 +189,9 @@ func (p *Program) index(file *ast.File) {
 	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
 		if len(stack) > 0 {
 			p.parents[node] = stack[len(stack)-1]
+		}
+		if literal, ok := node.(*ast.CompositeLit); ok {
+			p.indexUnkeyed(literal)
 		}
 		name, ok := node.(*ast.Ident)
 		if !ok {

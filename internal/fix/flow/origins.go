@@ -123,6 +123,9 @@ func (s *search) followAll(sources []ast.Expr, origin Origin, in *frame) bool {
 }
 
 func (s *search) followName(object types.Object, origin Origin, in *frame) bool {
+	if s.counts(object) {
+		return false
+	}
 	values := s.assigned(object)
 	if slices.ContainsFunc(values, func(v value) bool { return s.hasIota(v.expr) }) {
 		return false // changing it would change the constants after it
@@ -210,19 +213,40 @@ func (s *search) returned(function ast.Node, result int) (values []value) {
 	return values
 }
 
-// operands lists those that have a name to follow, and that the result grows with.
-// With none, as in 20 * time.Millisecond, the whole is an origin.
+// operands lists those that have a name to follow, and that the result grows with. With none, as in
+// 20 * time.Millisecond, the whole is an origin. Of a named duration and a count, the duration is the setting.
 func (s *search) operands(e *ast.BinaryExpr) []ast.Expr {
 	operands := []ast.Expr{e.X}
 	if e.Op == token.MUL || e.Op == token.ADD {
 		operands = append(operands, e.Y)
 	}
-	return slices.DeleteFunc(operands, func(operand ast.Expr) bool {
+	operands = slices.DeleteFunc(operands, func(operand ast.Expr) bool {
 		return !Has(operand, func(name *ast.Ident) bool {
 			object := s.Object(name)
 			_, isPackage := object.(*types.PkgName)
 			return object != nil && !isPackage && s.FileAt(object.Pos()) != nil
 		})
+	})
+	converted := func(operand ast.Expr) bool {
+		call, ok := operand.(*ast.CallExpr)
+		return ok && s.Info.Types[call.Fun].IsType()
+	}
+	if len(operands) == 2 && converted(e.X) != converted(e.Y) {
+		return slices.DeleteFunc(operands, converted)
+	}
+	return operands
+}
+
+// counts reports whether a number is stepped, as a loop's index is. It then has no value that is written anywhere.
+func (s *search) counts(object types.Object) bool {
+	return slices.ContainsFunc(s.mentions[object], func(name *ast.Ident) bool {
+		switch parent := s.parents[s.qualified(name)].(type) {
+		case *ast.IncDecStmt:
+			return true
+		case *ast.AssignStmt:
+			return (parent.Tok == token.ADD_ASSIGN || parent.Tok == token.SUB_ASSIGN) && parent.Lhs[0] == s.qualified(name)
+		}
+		return false
 	})
 }
 

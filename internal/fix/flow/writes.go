@@ -26,10 +26,7 @@ func (p *Program) assigned(object types.Object) (values []value) {
 		}
 		values = append(values, p.storedIn(place)...)
 	}
-	if field, ok := object.(*types.Var); ok && field.IsField() {
-		values = append(values, p.unkeyed(field)...)
-	}
-	return values
+	return append(values, p.unkeyed[object]...)
 }
 
 func (p *Program) storedIn(place ast.Expr) []value {
@@ -67,20 +64,16 @@ func paired(n int, right []ast.Expr) []value {
 	return []value{{expr: right[n]}}
 }
 
-// unkeyed finds a field's values in literals such as pool{4, time.Second}.
-func (p *Program) unkeyed(field *types.Var) (values []value) {
-	for literal := range All[*ast.CompositeLit](p) {
-		fields := p.Struct(literal)
-		if fields == nil || len(literal.Elts) == 0 || Keyed(literal) {
-			continue
-		}
-		for i, element := range literal.Elts {
-			if fields.Field(i).Origin() == field {
-				values = append(values, value{expr: element})
-			}
-		}
+// indexUnkeyed notes the fields' values in a literal such as pool{4, time.Second}.
+func (p *Program) indexUnkeyed(literal *ast.CompositeLit) {
+	fields := p.Struct(literal)
+	if fields == nil || Keyed(literal) {
+		return
 	}
-	return values
+	for i, element := range literal.Elts[:min(len(literal.Elts), fields.NumFields())] {
+		field := fields.Field(i).Origin()
+		p.unkeyed[field] = append(p.unkeyed[field], value{expr: element})
+	}
 }
 
 // Struct is the type of a struct's literal, or nil.

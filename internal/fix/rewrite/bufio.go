@@ -103,7 +103,7 @@ func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []C
 		}
 		trail := slices.DeleteFunc(slices.Clone(origin.Trail), func(e ast.Expr) bool {
 			_, isVariable := p.Object(e).(*types.Var)
-			return !p.Editable(e) || p.Function(e) == nil || !isVariable && standardStream(p, e) == ""
+			return !p.Editable(e) || statementAround(p, e) == nil || p.Function(e) == nil || !isVariable && standardStream(p, e) == ""
 		})
 		plan := planWriter
 		if way == reading {
@@ -302,6 +302,9 @@ func goroutinesAt(p *flow.Program, use ast.Expr) (starts int) {
 			roots = []ast.Node{node}
 		} else if function := goroutineOf(p, node); function != nil {
 			roots, many = p.Targets(function), p.Loop(node) != nil
+		}
+		if len(roots) == 0 {
+			continue
 		}
 		for _, root := range slices.Clone(roots) {
 			roots = append(roots, p.Reached(root, depth)...)

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
 )
@@ -63,6 +64,16 @@ func isMain(function ast.Node) bool {
 	return ok && declaration.Recv == nil && declaration.Name.Name == "main"
 }
 
+// isAPI reports whether a function may have callers outside the program.
+func isAPI(p *flow.Program, function ast.Node) bool {
+	declaration, ok := function.(*ast.FuncDecl)
+	if !ok {
+		return false
+	}
+	home := p.Object(declaration.Name).Pkg()
+	return declaration.Name.IsExported() && home.Name() != "main" && !strings.Contains(home.Path()+"/", "/internal/")
+}
+
 // owned checks that a variable holds a stream that was opened for it, or that its callers are done reading.
 func owned(p *flow.Program, v *types.Var, depth int) error {
 	others := fmt.Errorf("%s may be read elsewhere too", v.Name())
@@ -77,7 +88,7 @@ func owned(p *flow.Program, v *types.Var, depth int) error {
 		return nil
 	}
 	calls, escapes := p.Callers(function)
-	if escapes || len(calls) == 0 || depth == 0 {
+	if escapes || len(calls) == 0 || depth == 0 || isAPI(p, function) {
 		return others
 	}
 	for _, call := range calls {

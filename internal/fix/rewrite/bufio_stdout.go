@@ -23,11 +23,11 @@ func planStdout(p *flow.Program, stream ast.Expr) *buffering {
 				fatal = append(fatal, statement)
 			}
 		}
-		if len(found)+len(fatal) > 0 && (!file.Editable || file.Package.Name != "main") {
+		if len(found)+len(fatal) > 0 && (!file.Editable || file.Package != p.FileAt(stream.Pos()).Package) {
 			return nil
 		}
 		uses, ways = append(uses, found...), append(ways, fatal...)
-		if at := slices.IndexFunc(file.Syntax.Decls, func(decl ast.Decl) bool { return isMain(decl) }); at >= 0 {
+		if at := slices.IndexFunc(file.Syntax.Decls, func(decl ast.Decl) bool { return isMain(decl) }); at >= 0 && file.Package == p.FileAt(stream.Pos()).Package {
 			main = file.Syntax.Decls[at].(*ast.FuncDecl)
 		}
 	}

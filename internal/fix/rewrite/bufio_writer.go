@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 				refusal = cmp.Or(refusal, err)
 			case r.has(func(node ast.Node) bool { return flow.LoopBody(node) != nil }):
 				return &buffering{use, writesLater, r.edit}, nil
-			case !writesDirectly(p, use) && p.Loop(use) == nil:
+			case writesMuch(p, use) && p.Loop(use) == nil:
 				found = &buffering{use, writesLater, r.edit}
 			}
 		}
@@ -35,6 +36,35 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 	}
 	return found, refusal
 }
+
+// writesMuch reports whether a use is handed to a function of the user's, or to a template.
+func writesMuch(p *flow.Program, use ast.Expr) bool {
+	call, ok := p.Parent(use).(*ast.CallExpr)
+	return ok && (len(p.Targets(call.Fun)) > 0 || strings.Contains(p.Callee(call), "Template).Execute"))
+}
+
+// keeps reports whether a call stores an argument somewhere other than in its results, as SetOutput does.
+func keeps(p *flow.Program, argument ast.Expr, depth int) bool {
+	call, ok := p.Parent(argument).(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	at, targets := slices.Index(call.Args, argument), p.Targets(call.Fun)
+	if len(targets) == 0 {
+		called := p.Called(call)
+		return called != nil && storingName.MatchString(called.Name())
+	}
+	return slices.ContainsFunc(targets, func(function ast.Node) bool {
+		names := flow.Parameters(function)
+		return at >= 0 && at < len(names) && names[at] != nil && slices.ContainsFunc(p.Uses(p.Object(names[at])), func(use ast.Expr) bool {
+			_, isSent := flow.Around[*ast.SendStmt](p, use)
+			assignment, isAssigned := p.Parent(use).(*ast.AssignStmt)
+			return isSent || isAssigned && assignment.Tok == token.ASSIGN || depth > 0 && keeps(p, use, depth-1)
+		})
+	})
+}
+
+var storingName = regexp.MustCompile(`^(Set|Reset|Init|Add|Register)`)
 
 // candidateStatements lists the loops around a use through which it stays the same stream, the outermost first, and then its statement.
 func candidateStatements(p *flow.Program, use ast.Expr) []ast.Stmt {
@@ -91,7 +121,9 @@ func (r *region) has(test func(ast.Node) bool) bool {
 // take adds a statement's uses of the stream, and the variables that it makes from them.
 func (r *region) take(statement ast.Stmt) error {
 	for _, use := range usesIn(r.Program, statement, r.stream) {
-		if redirect(r.Program, use, writing, 0) != nil {
+		if keeps(r.Program, use, helperDepth) {
+			return fmt.Errorf("%s keeps it for later", place(r.Program, use))
+		} else if redirect(r.Program, use, writing, 0) != nil {
 			r.uses = append(r.uses, use)
 		} else if !unaffected(r.Program, use, writing) {
 			return fmt.Errorf("%s does more with it than write", place(r.Program, use))
@@ -181,6 +213,12 @@ func (r *region) checkOthers() error {
 			return strings.HasPrefix(r.Called(call).Name(), verb)
 		})
 	}
+	receives := func(node ast.Node) bool {
+		return reads(node) && r.Receiver(node.(*ast.CallExpr)) != nil && isConnection(r.Program, r.Receiver(node.(*ast.CallExpr)))
+	}
+	if r.has(receives) && !r.isFile() {
+		return fmt.Errorf("the code at %s passes on what it receives, which would wait in a buffer", place(r.Program, r.span()))
+	}
 	if isConnection(r.Program, r.stream) && r.has(reads) {
 		return fmt.Errorf("the code at %s also reads, and may wait for an answer to what it wrote", place(r.Program, r.span()))
 	}
@@ -194,6 +232,12 @@ func (r *region) namedIn(code ast.Node) bool {
 		return slices.ContainsFunc(r.Uses(v), func(use ast.Expr) bool { return flow.Contains(code, use) })
 	}
 	return (v == nil || v.Kind() == types.PackageVar) && len(usesIn(r.Program, code, r.stream)) > 0
+}
+
+func (r *region) isFile() bool {
+	return !slices.ContainsFunc(r.Origins(r.stream), func(origin flow.Origin) bool {
+		return !slices.Contains([]string{"os.Create", "os.CreateTemp", "os.OpenFile"}, r.Callee(origin.Expr))
+	})
 }
 
 func isConnection(p *flow.Program, stream ast.Expr) bool {
@@ -311,9 +355,26 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 			}
 		}
 	}
-	if !terminates(r.Program, last) {
+	switch failure := r.errorSetBy(last); {
+	case failure != "":
+		other := freshName(r.Program, last, "flushErr")
+		e.after(last, fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", other, buffer, failure))
+	case !terminates(r.Program, last):
 		e.after(last, e.flush(buffer, last, ""))
 	}
+}
+
+// errorSetBy names the err of `err := write(w)`, which the code after it handles already. It is "" for another statement.
+func (r *region) errorSetBy(statement ast.Stmt) string {
+	assignment, ok := statement.(*ast.AssignStmt)
+	if !ok {
+		return ""
+	}
+	last, ok := assignment.Lhs[len(assignment.Lhs)-1].(*ast.Ident)
+	if !ok || last.Name == "_" || typeName(r.Program, last) != "error" {
+		return ""
+	}
+	return last.Name
 }
 
 // flushBefore does not let a failed flush turn an exit into a return.

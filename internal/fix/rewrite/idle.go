@@ -144,7 +144,7 @@ func idleNumber(use ast.Expr, subject string) number {
 func newIdleLimit(p *flow.Program, at ast.Node, subject string, set func(*editor, assignment)) []Change {
 	change := newChange(p, report.KeepConnections, at, subject)
 	change.Numeric, change.Judge, change.Original = true, keepsConnections, fmt.Sprint(defaultIdle, " (default)")
-	for _, value := range idleValues(defaultIdle, false) {
+	for _, value := range idleValues(defaultIdle) {
 		e, text := &editor{Program: p}, strconv.FormatInt(value, 10)
 		set(e, assignment{spot{exact: true}, value, text})
 		change.Options = append(change.Options, Option{Label: text, Summary: "Set " + subject + " to " + text, Edits: e.edits})

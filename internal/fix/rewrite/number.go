@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -16,6 +17,9 @@ import (
 	"github.com/schedscope/schedscope/internal/report"
 )
 
+// mostSpots is more than a setting has. Beyond it, the number is data.
+const mostSpots = 8
+
 // number is a count or a duration that the program uses, and that a change would raise or lower.
 type number struct {
 	sort    report.FixSort
@@ -23,8 +27,8 @@ type number struct {
 	use     ast.Expr
 	verb    string // starts the summary
 	judge   string
-	// values lists what to try in place of a value, the nearest first.
-	values func(old int64, isDuration bool) []int64
+	// values lists what to try in place of a value, the nearest first. A duration's are in nanoseconds.
+	values func(old int64) []int64
 	// along, if set, makes the edits that must go with each value.
 	along func(*editor, assignment)
 }
@@ -37,6 +41,8 @@ type spot struct {
 	// old is its value, or 1 if it depends on the machine and so is multiplied.
 	old                    int64
 	multiplied, isDuration bool
+	// unit is what one of it stands for, if it is a plain number that is made a duration later.
+	unit time.Duration
 	// exact is set if the number in use is the one written here, with no arithmetic between.
 	exact              bool
 	name, flag, caveat string
@@ -70,12 +76,16 @@ func (n number) changes(p *flow.Program) (changes []Change, err error) {
 	if name := rateName(origins); name != "" {
 		return nil, rateLimiter(p, n.use, "it is set by "+name)
 	}
-	// What a caller passes overrides a default, and lies further from the use.
-	slices.SortStableFunc(origins, func(a, b flow.Origin) int { return len(b.Trail) - len(a.Trail) })
-	var spots, fallbacks []spot
+	// What is assigned under a condition is the least likely. What a caller passes overrides a default, and lies further away.
+	slices.SortStableFunc(origins, func(a, b flow.Origin) int {
+		return cmp.Or(conditions(p, a)-conditions(p, b), len(b.Trail)-len(a.Trail))
+	})
+	var spots []spot
 	for _, origin := range origins {
 		spots = append(spots, spotsOf(p, origin)...)
-		fallbacks = append(fallbacks, unshared(p, origin)...)
+	}
+	if len(spots) > mostSpots {
+		return nil, fmt.Errorf("%s at %s may come from %d places", n.subject, place(p, n.use), len(spots))
 	}
 	if len(spots) == 0 && len(origins) > 0 && p.Editable(n.use) {
 		from := origins[0].Expr
@@ -83,12 +93,21 @@ func (n number) changes(p *flow.Program) (changes []Change, err error) {
 			n.subject, place(p, n.use), types.ExprString(from), place(p, from))
 	}
 	if len(origins) == 1 {
-		spots = append(spots, fallbacks...)
+		spots = append(spots, unshared(p, origins[0])...)
 	}
 	for _, at := range spots {
 		changes = append(changes, n.changeAt(p, at))
 	}
 	return changes, nil
+}
+
+func conditions(p *flow.Program, origin flow.Origin) (count int) {
+	for _, e := range origin.Trail {
+		if _, conditional := flow.Around[*ast.IfStmt](p, e); conditional && is[*ast.AssignStmt](p.Parent(e)) {
+			count++
+		}
+	}
+	return count
 }
 
 func (n number) changeAt(p *flow.Program, at spot) Change {
@@ -102,7 +121,12 @@ func (n number) changeAt(p *flow.Program, at spot) Change {
 	if at.caveat != "" {
 		change.Caveats = []string{at.caveat}
 	}
-	for _, value := range n.values(at.old, at.isDuration) {
+	unit := max(int64(at.unit), 1)
+	for _, value := range n.values(at.old * unit) {
+		if value%unit != 0 {
+			continue
+		}
+		value /= unit
 		e := &editor{Program: p}
 		made := e.assign(at, value)
 		if n.along != nil {
@@ -121,8 +145,8 @@ func (s spot) label(p *flow.Program, value int64) string {
 		return types.ExprString(s.expr)
 	case s.multiplied:
 		return multiple(p, s.expr, value)
-	case s.isDuration:
-		return time.Duration(value).String()
+	case s.isDuration, s.unit > 0:
+		return (time.Duration(value) * max(s.unit, 1)).String()
 	}
 	return strconv.FormatInt(value, 10)
 }
@@ -131,6 +155,8 @@ func (e *editor) assign(at spot, value int64) assignment {
 	text := at.label(e.Program, value)
 	if at.isDuration {
 		text = e.duration(at.expr, time.Duration(value))
+	} else if at.unit > 0 {
+		text = strconv.FormatInt(value, 10)
 	}
 	if at.field != nil {
 		e.addField(at.expr.(*ast.CompositeLit), at.field.Name(), text)
@@ -189,8 +215,9 @@ func spotsOf(p *flow.Program, origin flow.Origin) []spot {
 	at := spot{expr: origin.Expr, exact: !origin.Computed, isDuration: typeName(p, origin.Expr) == "time.Duration"}
 	var isConstant bool
 	at.old, isConstant = constantOf(p, origin.Expr)
+	at.unit = unitOf(p, origin.Trail)
 	switch {
-	case isConstant && at.old <= 0:
+	case isConstant && at.old <= 0, !isSetting(p, origin.Trail):
 		return nil
 	case isConstant && !p.Editable(origin.Expr):
 		return overrides(p, origin, at)
@@ -207,9 +234,41 @@ func spotsOf(p *flow.Program, origin flow.Origin) []spot {
 	}
 	if origin.Flag != "" {
 		at.flag = origin.Flag
-		at.name, at.caveat = "the default of -"+origin.Flag, fmt.Sprintf("It has no effect where -%s is given.", origin.Flag)
+		at.name = "the default of -" + origin.Flag
+		at.caveat = strings.TrimSpace(fmt.Sprintf("%s It has no effect where -%s is given.", at.caveat, origin.Flag))
 	}
 	return []spot{at}
+}
+
+// unitOf returns the time.Millisecond of time.Duration(n) * time.Millisecond, or 0 if a trail has no such step.
+func unitOf(p *flow.Program, trail []ast.Expr) time.Duration {
+	last := trail[len(trail)-1]
+	if typeName(p, last) == "time.Duration" {
+		return 0
+	}
+	for _, e := range slices.Backward(trail) {
+		if product, ok := e.(*ast.BinaryExpr); ok && product.Op == token.MUL && typeName(p, e) == "time.Duration" {
+			for _, factor := range []ast.Expr{product.X, product.Y} {
+				if unit, isConstant := constantOf(p, factor); isConstant && !slices.Contains(trail, factor) {
+					return time.Duration(unit)
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// isSetting is false for a number that is an element of something, or that becomes a duration in an unknown way.
+func isSetting(p *flow.Program, trail []ast.Expr) bool {
+	isElement := slices.ContainsFunc(trail, func(e ast.Expr) bool {
+		switch p.Info.TypeOf(e).Underlying().(type) {
+		case *types.Slice, *types.Array, *types.Map:
+			return true
+		}
+		return false
+	})
+	becomesDuration := typeName(p, trail[0]) == "time.Duration" && typeName(p, trail[len(trail)-1]) != "time.Duration"
+	return !isElement && (!becomesDuration || unitOf(p, trail) > 0)
 }
 
 func countsCores(p *flow.Program, e ast.Expr) bool {
@@ -251,15 +310,16 @@ func otherUses(p *flow.Program, named types.Object, origin flow.Origin) string {
 
 // unshared changes one use of a name that has others. It is for when those must keep their value.
 func unshared(p *flow.Program, origin flow.Origin) []spot {
-	for _, e := range origin.Trail {
+	for i, e := range origin.Trail {
 		old, isConstant := constantOf(p, e)
 		named, isNamed := p.Object(e).(*types.Const)
-		if !isConstant || !isNamed || e == origin.Expr || old <= 0 || !p.Editable(e) {
+		if !isConstant || !isNamed || e == origin.Expr || old <= 0 || !p.Editable(e) || !isSetting(p, origin.Trail[:i+1]) {
 			continue
 		}
 		if others := otherUses(p, named, origin); others != "" {
 			return []spot{{
 				expr: e, old: old, exact: !origin.Computed, isDuration: typeName(p, e) == "time.Duration",
+				unit:   unitOf(p, origin.Trail[:i+1]),
 				name:   "in place of " + named.Name(),
 				caveat: fmt.Sprintf("`%s` keeps its value at %s.", named.Name(), others),
 			}}
@@ -361,8 +421,8 @@ func rateLimiter(p *flow.Program, at ast.Node, sign string) error {
 }
 
 // doubled returns a series of values: the old one doubled, again and again, up to most.
-func doubled(steps int, most int64) func(int64, bool) []int64 {
-	return func(old int64, _ bool) (values []int64) {
+func doubled(steps int, most int64) func(int64) []int64 {
+	return func(old int64) (values []int64) {
 		for value := 2 * old; len(values) < steps && value > 0 && value <= most; value *= 2 {
 			values = append(values, value)
 		}

@@ -63,9 +63,9 @@ type site struct {
 type finder func(*flow.Program) []site
 
 var finders = map[string][]finder{
-	"pool-limit":    {limitSites, slotSites, workerSites},
+	"pool-limit":    {limitSites, slotSites, workerSites, limitOptionSites},
 	"conn-churn":    {transportSites, idleDatabaseSites},
-	"timer-wait":    {shorterWaitSites},
+	"timer-wait":    {shorterWaitSites, timerOptionSites},
 	"timer-churn":   {timerReuseSites, longerSleepSites},
 	"tiny-syscalls": {bufioSites},
 	"spin":          {spinSites, longerSleepSites},

@@ -54,9 +54,9 @@ func (c channel) holdsSlots(p *flow.Program) bool {
 	if used == 0 {
 		return sends > 0 && receives > 0
 	}
-	return sends > 1 && slices.ContainsFunc(c.countedLoops(p), func(count ast.Expr) bool {
-		size := c.made.Args[1]
-		return p.Shares(count, size) || types.ExprString(count) == types.ExprString(size)
+	return sends > 1 && slices.ContainsFunc(c.operations, func(o operation) bool {
+		size, count := c.made.Args[1], passes(p, p.Loop(o.node))
+		return o.sends && count != nil && (p.Shares(count, size) || types.ExprString(count) == types.ExprString(size))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
@@ -77,19 +78,24 @@ func (w wait) points(p *flow.Program) (points []ast.Node) {
 	return points
 }
 
+// delay is a duration that something waits for.
+func delay(use ast.Expr, subject string) number {
+	return number{
+		sort: report.ShortenWait, subject: subject, use: use, verb: "Shorten", values: shorter,
+		judge: "A shorter timer makes smaller batches or more polls, which may cost whatever is at the other end.",
+	}
+}
+
 // shorterWaitSites are the batch timers and the polls.
 func shorterWaitSites(p *flow.Program) (sites []site) {
 	all := waits(p)
 	for _, w := range all {
-		delay := number{
-			sort: report.ShortenWait, subject: "the timer", use: w.call.Args[0], verb: "Shorten", values: shorter,
-			judge: "A shorter timer makes smaller batches or more polls, which may cost whatever is at the other end.",
-		}
+		length := delay(w.call.Args[0], "the timer")
 		if p.Callee(w.call) == "time.Sleep" {
-			delay.subject = "the sleep"
+			length.subject = "the sleep"
 		}
-		delay.along = func(e *editor, made assignment) { w.keepResets(e, all, made) }
-		found := delay.site(p, w.anchors(p)...)
+		length.along = func(e *editor, made assignment) { w.keepResets(e, all, made) }
+		found := length.site(p, w.anchors(p)...)
 		if refusal := w.whyKeep(p); refusal != nil {
 			found.changes = func() ([]Change, error) { return nil, refusal }
 		}
@@ -101,24 +107,20 @@ func shorterWaitSites(p *flow.Program) (sites []site) {
 // keepResets gives the new value to the other calls that set the same timer to the same value.
 func (w wait) keepResets(e *editor, all []wait, made assignment) {
 	for _, other := range all {
-		delay := other.call.Args[0]
-		old, _ := constantOf(e.Program, delay)
+		length := other.call.Args[0]
+		old, _ := constantOf(e.Program, length)
 		sameTimer := slices.ContainsFunc(other.receives, func(o operation) bool { return slices.Contains(w.receives, o) })
-		if sameTimer && made.exact && made.isDuration && old == made.old && e.Editable(delay) && !e.ComesFrom(delay, made.expr) {
-			e.replace(delay, e.duration(delay, time.Duration(made.value)))
+		if sameTimer && made.exact && made.isDuration && old == made.old && e.Editable(length) && !e.ComesFrom(length, made.expr) {
+			e.replace(length, e.duration(length, time.Duration(made.value)))
 		}
 	}
 }
 
-func shorter(old int64, isDuration bool) []int64 {
-	least := int64(1)
-	if isDuration {
-		least = int64(shortestWait)
-	}
-	if isDuration && old > int64(time.Minute) { // a placeholder until Reset
+func shorter(old int64) []int64 {
+	if old >= int64(time.Minute) { // a deadline, or a placeholder until Reset
 		return nil
 	}
-	values := roundValues(max(least, old/2000), old/2)
+	values := roundValues(max(int64(shortestWait), old/2000), old/2)
 	slices.Reverse(values)
 	return values
 }
@@ -166,7 +168,7 @@ func handsOutTokens(p *flow.Program, point ast.Node) bool {
 	})
 }
 
-// givesUp reports whether a case returns an error, panics or exits, whatever else it does.
+// givesUp reports whether a case returns or serves an error, signals a process, panics or exits, whatever else it does.
 func givesUp(p *flow.Program, clause *ast.CommClause) bool {
 	return slices.ContainsFunc(clause.Body, func(statement ast.Stmt) bool {
 		if result, ok := statement.(*ast.ReturnStmt); ok && len(result.Results) > 0 {
@@ -175,7 +177,9 @@ func givesUp(p *flow.Program, clause *ast.CommClause) bool {
 			flushes := isCall && len(p.Targets(call.Fun)) > 0
 			return hasMethod(p.Info.TypeOf(last), "Error") && !flushes
 		}
-		return exits(p, statement)
+		return exits(p, statement) || flow.Has(statement, func(call *ast.CallExpr) bool {
+			return p.Callee(call) == "net/http.Error" || strings.HasPrefix(p.Callee(call), "(*os.Process).")
+		})
 	})
 }
 
@@ -250,12 +254,7 @@ func lingers(p *flow.Program, point ast.Node) bool {
 
 // longerSleepSites are the polls, for when they burn CPU.
 func longerSleepSites(p *flow.Program) (sites []site) {
-	longer := func(old int64, isDuration bool) []int64 {
-		if !isDuration {
-			return roundValues(2*old, 1000*old)
-		}
-		return roundValues(max(2*old, int64(shortestWait)), int64(longestPoll))
-	}
+	longer := func(old int64) []int64 { return roundValues(max(2*old, int64(shortestWait)), int64(longestPoll)) }
 	for _, w := range waits(p) {
 		isPoll := func(point ast.Node) bool {
 			clause := operation{node: point}.clause(p)
@@ -267,12 +266,12 @@ func longerSleepSites(p *flow.Program) (sites []site) {
 		if w.dividesTime(p) || !slices.ContainsFunc(w.points(p), isPoll) {
 			continue
 		}
-		delay := number{
+		interval := number{
 			sort: report.LengthenSleep, subject: "the poll's interval", use: w.call.Args[0], verb: "Lengthen", values: longer,
 			judge: "What the loop polls for is noticed up to one interval later.",
 		}
-		sites = append(sites, site{append(w.anchors(p), delay.anchors(p)...), func() ([]Change, error) {
-			changes, err := delay.changes(p)
+		sites = append(sites, site{append(w.anchors(p), interval.anchors(p)...), func() ([]Change, error) {
+			changes, err := interval.changes(p)
 			for i := range changes {
 				changes[i].SavesCPU = true
 			}
