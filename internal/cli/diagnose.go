@@ -2,9 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,13 +35,13 @@ TARGET is one of:
 	flags := command.Flags()
 	flags.StringArrayVar(&request.Headers, "header", nil, "send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
 	flags.StringVar(&job.Analysis.SourceDir, "source", "", "your code (default: the enclosing module)")
-	flags.DurationVar(&request.Run.Duration, "duration", 10*time.Second, "record for at most this long")
+	addDurationFlag(command, &request.Run.Duration)
 	flags.DurationVar(&job.Window.From, "from", 0, "look only at the trace from this time on, such as 1.5s")
 	flags.DurationVar(&job.Window.To, "to", 0, "look only at the trace up to this time")
 	flags.StringVar(&job.Perfetto, "perfetto", "", "also write a timeline for ui.perfetto.dev to this file")
 	flags.Float64Var(&job.Analysis.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
-	flags.StringArrayVar(&job.Analysis.Ignore, "ignore", nil, "set these findings aside; repeatable")
-	endpoint := flags.String("endpoint", "", "judge only the requests whose name matches this regular expression")
+	addIgnoreFlag(command, &job.Analysis.Ignore)
+	endpoint := addEndpointFlag(command)
 	flags.StringVar(&request.Save, "save", "", "also write the recording to this file")
 	work := addWorkloadFlags(command)
 	verifying := addVerifyFlags(command)
@@ -63,10 +60,8 @@ TARGET is one of:
 		if err := errors.Join(errLine, errVerify); err != nil {
 			return err
 		}
-		if *endpoint != "" {
-			if job.Analysis.Endpoint, err = regexp.Compile(*endpoint); err != nil {
-				return fmt.Errorf("--endpoint takes a regular expression, as in --endpoint '^GET /orders': %w", err)
-			}
+		if job.Analysis.Endpoint, err = endpoint(); err != nil {
+			return err
 		}
 		request.Tests = target.Selection{Test: run.Test, Bench: run.Bench}
 		request.Tags = run.Tags

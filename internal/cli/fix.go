@@ -2,18 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/schedscope/schedscope/internal/fix"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 )
-
-// fixBudget is longer than a trial's, since it covers builds and diagnoses too.
-const fixBudget = 90 * time.Second
 
 func fixCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -38,15 +32,11 @@ whether or not something helped.`,
 	flags := command.Flags()
 	flags.StringVar(&options.PatchFile, "patch", "", "also write the patch to this file, for git apply at the repository's root")
 	flags.BoolVar(&options.Write, "write", false, "apply the patch")
-	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "record for at most this long, in each diagnosis")
-	flags.StringArrayVar(&options.Ignore, "ignore", nil, "leave these findings alone; repeatable")
-	endpoint := flags.String("endpoint", "", "fix only what slows the requests whose name matches this regular expression")
+	addDurationFlag(command, &options.Duration)
+	addIgnoreFlag(command, &options.Ignore)
+	endpoint := addEndpointFlag(command)
 	work, trials := addWorkloadFlags(command).withMetric(), addTrialFlags(command)
-	trials.plan.Budget = fixBudget
-	flags.Lookup("budget").DefValue = fixBudget.String()
-	flags.Lookup("budget").Usage = "take about this long at most in all, unless only --runs is given"
-	flags.Lookup("runs").Usage = "confirm each change with this many rounds"
-	flags.Lookup("warmup").Usage = "unless this is 0, the first run is not measured"
+	command.Annotations = map[string]string{trialsTitle: ": --budget is for all the changes together, and --runs for each confirmation"}
 	flags.Lookup("cmd").Hidden = true
 	out := addOutputFlags(command, fixFormats)
 
@@ -61,17 +51,12 @@ whether or not something helped.`,
 			return errors.New("--duration must be above zero, as in --duration 30s")
 		}
 		options.Target = targets[0]
-		var errPlan, errWorkload error
+		var errPlan, errWorkload, errEndpoint error
 		options.Plan, errPlan = trials.resolve()
 		options.Workload, errWorkload = work.resolve(args, trials.timeout)
-		err := errors.Join(errPlan, errWorkload)
-		if err != nil {
+		options.Endpoint, errEndpoint = endpoint()
+		if err := errors.Join(errPlan, errWorkload, errEndpoint); err != nil {
 			return err
-		}
-		if *endpoint != "" {
-			if options.Endpoint, err = regexp.Compile(*endpoint); err != nil {
-				return fmt.Errorf("--endpoint takes a regular expression, as in --endpoint '^GET /orders': %w", err)
-			}
 		}
 		options.Progress = progress.New(command.ErrOrStderr())
 		document, err := fix.Run(command.Context(), options)

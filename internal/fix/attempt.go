@@ -81,7 +81,7 @@ func (s *search) prove(ctx context.Context, c *candidate, attempt *report.Attemp
 		s.document.Stopped = report.OutOfBudget
 		attempt.Outcome = report.Unconfirmed
 		attempt.Reason = fmt.Sprintf("It looked better, but the budget has no room for the %d rounds that would confirm it. Use --budget %v.",
-			s.leastRounds(), (time.Since(s.started) + 2*needed + time.Minute).Truncate(time.Minute))
+			s.leastRounds(), (time.Since(s.budgetStarted) + 2*needed + time.Minute).Truncate(time.Minute))
 		return nil
 	}
 	s.Progress.Step("Checking and confirming: " + c.option.Summary)

@@ -24,7 +24,7 @@ import (
 type Options struct {
 	Target   string
 	Workload workload.Options
-	// Plan.Budget covers all of the work, builds and diagnoses too. Plan.Runs is for each confirmation.
+	// Plan.Budget covers all that follows the first diagnosis, builds too. Plan.Runs is for each confirmation.
 	Plan trial.Plan
 
 	// These are diagnose's.

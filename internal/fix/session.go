@@ -19,7 +19,8 @@ type session struct {
 	Options
 	subject  subject
 	document *report.Fix
-	started  time.Time
+	// The budget counts from the end of the first diagnosis, since a first build can take any time.
+	started, budgetStarted time.Time
 
 	checks   *checks
 	original *measured
@@ -51,7 +52,7 @@ func (s *session) left() time.Duration {
 	if s.Plan.Budget == 0 {
 		return math.MaxInt64
 	}
-	return s.Plan.Budget - time.Since(s.started)
+	return s.Plan.Budget - time.Since(s.budgetStarted)
 }
 
 func (s *session) note(format string, args ...any) {
@@ -72,6 +73,9 @@ func (s *session) run(ctx context.Context) error {
 			return s.unlessProved(ctx, err)
 		}
 		s.diagnosis, s.diagnosisTime = diagnosis, time.Since(started)
+		if s.budgetStarted.IsZero() {
+			s.budgetStarted = time.Now()
+		}
 		proved, err := s.fixOne(ctx)
 		if err != nil || !proved {
 			return s.unlessProved(ctx, err)

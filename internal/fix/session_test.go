@@ -135,7 +135,7 @@ func (m *model) fixed(t *testing.T, adjust ...func(*Options, context.CancelCause
 		}
 		options := Options{
 			Workload: workload.Options{Timeout: time.Minute}, Progress: progress.New(io.Discard),
-			Plan: trial.Plan{Config: stats.Defaults, Budget: 90 * time.Second, Warmup: 1},
+			Plan: trial.Plan{Config: stats.Defaults, Budget: time.Minute, Warmup: 1},
 		}
 		defer options.Progress.End()
 		ctx, cancel := context.WithCancelCause(t.Context())
@@ -304,10 +304,10 @@ func TestAnInterruptKeepsWhatIsProved(t *testing.T) {
 }
 
 func TestTheBudgetIsKept(t *testing.T) {
-	for _, seconds := range []float64{0.2, 2, 5, 12} {
+	for _, seconds := range []float64{0.2, 2, 4, 12} {
 		d := (&model{behave: func(n numbers) behavior { return behavior{wall: seconds / float64(min(n.a, 8))} }}).fixed(t)
 		want := map[bool]report.FixOutcome{true: report.Proved, false: report.Unconfirmed}[seconds < 10]
-		if a := d.Attempts[0]; d.Seconds > 95 || a.Outcome != want || want == report.Unconfirmed && !strings.Contains(a.Reason, "--budget") {
+		if a := d.Attempts[0]; d.Seconds > 65+seconds || a.Outcome != want || want == report.Unconfirmed && !strings.Contains(a.Reason, "--budget") {
 			t.Errorf("a program of %g s took %.0f s, and got %s: %s", seconds, d.Seconds, outcomes(d), a.Reason)
 		}
 	}
