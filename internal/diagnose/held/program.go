@@ -157,14 +157,24 @@ func (p *Program) At(file string, line int, function string) Place {
 			found = f
 		}
 	}
-	if found != nil && strings.Contains(function, ".gowrap") {
-		for _, call := range found.calls {
-			if callees := call.callees(); call.spawns && p.covers(call.node, line) && len(callees) == 1 {
-				return Place{callees[0], callees[0].from}
-			}
+	at := Place{found, line}
+	if started := p.StartedAt(at); started.Func != nil && strings.Contains(function, ".gowrap") {
+		return started
+	}
+	return at
+}
+
+// StartedAt returns the start of the function that a go statement runs, if that is known.
+func (p *Program) StartedAt(statement Place) Place {
+	if statement.Func == nil {
+		return Place{}
+	}
+	for _, call := range statement.Func.calls {
+		if callees := call.callees(); call.spawns && p.covers(call.node, statement.Line) && len(callees) == 1 {
+			return Place{callees[0], callees[0].from}
 		}
 	}
-	return Place{found, line}
+	return Place{}
 }
 
 func (p *Program) line(pos token.Pos) int { return p.fset.PositionFor(pos, false).Line }

@@ -238,6 +238,18 @@ func (gr *group) isTest() bool {
 // hasNoStack reports whether a signal's dump could not stop the goroutine, which may be anywhere.
 func (gr *group) hasNoStack() bool { return len(gr.stack) == 0 && gr.members[0].Elided }
 
+// prospect says whether a group can come to some operations. One with no stack may be anywhere in what it was started for.
+func (g *graph) prospect(gr *group, reach *held.Reach) held.Prospect {
+	if !gr.hasNoStack() {
+		return reach.From(gr.places)
+	}
+	start := g.program.StartedAt(g.program.At(g.tree.Path(gr.creator), gr.creator.Line, gr.creator.Function))
+	if start.Func == nil && (reach.FromOutside || gr.isMain()) {
+		return held.Itself
+	}
+	return reach.From([]held.Place{start})
+}
+
 // entry returns the outermost function that has source, or nil.
 func (gr *group) entry() *held.Func {
 	for _, at := range slices.Backward(gr.places) {

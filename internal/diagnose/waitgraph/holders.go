@@ -99,7 +99,12 @@ func (g *graph) mayJustHave(other, waiter *group) bool {
 	if other.wait.kind != running || other.system {
 		return false
 	}
-	if other.hasNoStack() || waiter.wait.object() == nil && other.stack.Has("sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock") {
+	if lock := waiter.wait.object(); other.hasNoStack() {
+		// It runs, so it is not what has kept anybody waiting for long, or what explains a way out with no release.
+		mayTake := lock == nil || g.prospect(other, g.program.Reach(lock, held.Lock, held.RLock, held.Acquire)) == held.Itself
+		return mayTake && !waiter.lasting() && len(waiter.edges) == 0 && len(g.skipsFor(waiter)) == 0
+	}
+	if waiter.wait.object() == nil && other.stack.Has("sync.(*Mutex).Unlock", "sync.(*RWMutex).Unlock") {
 		return true
 	}
 	return slices.ContainsFunc(other.places, func(at held.Place) bool {

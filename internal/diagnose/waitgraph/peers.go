@@ -29,10 +29,8 @@ func (g *graph) peers(gr *group, op *held.Op) (peers []*group, others escape) {
 		others = unlikely
 	}
 	for _, other := range g.groups {
-		switch prospect := reach.From(other.places); {
-		case other.hasNoStack():
-			others = possible
-		case prospect == held.Never || g.onAnother(other, op):
+		switch prospect := g.prospect(other, reach); {
+		case prospect == held.Never || g.onAnother(other, op) || g.stillAsking(other, gr, object):
 		case prospect == held.Itself:
 			peers = append(peers, other)
 		case other != gr:
@@ -52,6 +50,14 @@ func (g *graph) onAnother(other *group, op *held.Op) bool {
 			return opposite && !g.program.MadeInLoop(object)
 		}
 		return opposite && theirs.Kind == held.Receive && g.program.Repeats(theirs)
+	})
+}
+
+// stillAsking reports whether a group has made a channel for a reply, but has not yet handed it to the one that replies.
+func (g *graph) stillAsking(other, replier *group, reply *held.Object) bool {
+	return slices.ContainsFunc(other.wait.ops, func(op *held.Op) bool {
+		asks := op.Kind == held.Send && op.Object() != reply && reply.MadeBy(op.Func) && !reply.Local()
+		return asks && g.program.Reach(op.Object(), held.Receive).From(replier.places) == held.Itself
 	})
 }
 
