@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedscope/schedscope/internal/diagnose"
 	"github.com/schedscope/schedscope/internal/measure/compare"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
@@ -18,9 +19,9 @@ func compareCommand() *cobra.Command {
 		Long: `Say whether a change made a program or its benchmarks better or worse.
 
 OLD and NEW are two files of go test -bench output, two saved diagnoses or lab
-documents, or two programs, which are run in turn; or give --cmd twice. With --base,
-name one package: it is compared with itself at that git revision, and the
-repository is not touched.`,
+documents, two goroutine dumps, or two programs, which are run in turn; or give
+--cmd twice. With --base, name one package: it is compared with itself at that git
+revision, and the repository is not touched.`,
 		Example: `  schedscope compare old.txt new.txt
   schedscope compare --base main --bench . --fail-on worse ./codec
   schedscope compare ./job-v1 ./job-v2 -- -n 30000
@@ -28,6 +29,9 @@ repository is not touched.`,
 	}
 	var options compare.Options
 	command.Flags().StringVar(&options.Base, "base", "", "compare the target with itself at this git revision")
+	var analysis diagnose.AnalyzeOptions
+	options.DiagnoseDumps = analysis.DumpPair
+	command.Flags().StringVar(&analysis.SourceDir, "source", "", "your code, for two dumps (default: the enclosing module)")
 	work, trials := addWorkloadFlags(command).withMetric(), addTrialFlags(command)
 	conditions := addConditionFlags(command, "for both sides, with one value each")
 	failOn := addGateFlag(command, string(report.Worse))

@@ -22,6 +22,8 @@ TARGET is one of:
   a package's tests            with --test or --bench
   http://host:6060             a server that serves net/http/pprof
   an execution trace           or several; gzip is fine, and - is standard input
+  a goroutine dump, or two     finds the root of a hang or a leak
+  mutex, block, CPU profiles   alone, together, or with dumps
   a GODEBUG=schedtrace log     coarse: it names no line
   a built binary, or --cmd     run under GODEBUG=schedtrace`,
 		Example: `  schedscope diagnose ./cmd/server -- -port 8080

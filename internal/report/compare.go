@@ -15,6 +15,8 @@ type Comparison struct {
 	Results []Result `json:"results"`
 	// Endpoints is set when two diagnoses with requests are compared. It has no verdicts.
 	Endpoints []EndpointChange `json:"endpoints,omitempty"`
+	// Groups is set when two goroutine dumps are compared. It has no verdicts.
+	Groups []GroupChange `json:"groups,omitempty"`
 	// Method is left out for two diagnoses, which are one traced run each.
 	Method *Method `json:"method,omitempty"`
 	// Inconclusive says why the inputs could not have shown a regression.

@@ -41,7 +41,7 @@ type StackGroup struct {
 	ID    int  `json:"id"`
 	Role  Role `json:"role"`
 	Count int  `json:"count"`
-	// Earlier is the number with this stack in the first dump, if there are two.
+	// Earlier is the number with this stack in the first dump, if there are two and no other group has the stack.
 	Earlier *int `json:"earlier,omitempty"`
 	// Unmoved is how many of them are at the same place in both.
 	Unmoved int `json:"unmoved,omitempty"`
@@ -72,4 +72,14 @@ const (
 type Wait struct {
 	Group int   `json:"group"`
 	Basis Basis `json:"basis"`
+}
+
+// GroupChange is the number of goroutines with one stack in each of two dumps.
+type GroupChange struct {
+	Location Location `json:"location,omitzero"`
+	Does     string   `json:"does"`
+	Old      int      `json:"old"`
+	New      int      `json:"new"`
+	// Unmoved is how many are there in both. It is set if the dumps are of one process, and have IDs.
+	Unmoved *int `json:"unmoved,omitempty"`
 }

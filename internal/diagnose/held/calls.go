@@ -99,6 +99,9 @@ func (x *indexer) staticCallee(fun ast.Expr) *Func {
 func (x *indexer) isForeign(fun *ast.SelectorExpr) bool {
 	member := x.member(fun)
 	if method, ok := member.(*types.Func); ok && !fromSync(member) {
+		if receiver := method.Signature().Recv(); receiver != nil && wrapsLock(receiver.Type()) && syncMethods[method.Name()] != 0 {
+			return true
+		}
 		return len(x.named(method).find().funcs) == 0
 	}
 	return member == nil || fromSync(member)
@@ -172,21 +175,44 @@ func (x *indexer) takeConnection(targets []ast.Expr, source ast.Expr) {
 	if !ok || len(targets) != 2 {
 		return
 	}
-	fun, ok := call.Fun.(*ast.SelectorExpr)
-	if !ok || !x.isForeign(fun) {
-		return
+	var kind Kind
+	operand := call.Fun
+	if fun, ok := call.Fun.(*ast.SelectorExpr); ok && x.isForeign(fun) {
+		operand = fun.X
+		switch {
+		case takesConn.MatchString(fun.Sel.Name):
+			kind = TakeConn
+		case takesBody.MatchString(fun.Sel.Name) && x.usesWeb:
+			kind = TakeBody
+		}
+	} else if callee := x.staticCallee(call.Fun); callee != nil {
+		kind, operand = callee.hands()
 	}
 	taken := x.value(targets[0])
 	if taken == nil {
 		taken = x.newObject()
 	}
-	switch {
-	case takesConn.MatchString(fun.Sel.Name):
-		x.record(TakeConn, taken, targets[0], call, call.Lparen).mayFail = true
-	case takesBody.MatchString(fun.Sel.Name) && x.usesWeb:
+	switch kind {
+	case TakeConn:
+		x.record(kind, taken, targets[0], call, call.Lparen).mayFail = true
+	case TakeBody:
 		merge(taken.part("Body").part(response), taken)
-		x.record(TakeBody, taken.part("Body"), fun.X, call, call.Lparen).mayFail = true
+		x.record(kind, taken.part("Body"), operand, call, call.Lparen).mayFail = true
 	}
+}
+
+var connectionTypes = map[string]Kind{
+	"*http.Response": TakeBody, "*sql.Rows": TakeConn, "*sql.Tx": TakeConn, "*sql.Conn": TakeConn,
+	"*sqlx.Rows": TakeConn, "*sqlx.Tx": TakeConn, "pgx.Rows": TakeConn, "pgx.Tx": TakeConn,
+}
+
+// hands returns what a function's caller takes, going by the type of the first of its two results, and that type.
+func (f *Func) hands() (Kind, ast.Expr) {
+	if f.signature.Results.NumFields() != 2 {
+		return 0, nil
+	}
+	written := f.signature.Results.List[0].Type
+	return connectionTypes[types.ExprString(written)], written
 }
 
 // response is the part of a body that leads back to its response.

@@ -280,7 +280,8 @@ func (w *walker) apply(node ast.Node, s *state) *state {
 				}
 			}
 			for _, hold := range summary.takes {
-				if !call.spawns && !call.defers {
+				// The call of a function that returns a connection is an operation of its own.
+				if handed, _ := callee.hands(); !call.spawns && !call.defers && handed != hold.Op.Kind {
 					s = s.take(Hold{Op: hold.Op, Since: call.Place, Sure: len(callees) == 1, attempt: attempt(hold.attempt != nil)})
 				}
 			}

@@ -165,7 +165,7 @@ func worthFollowing(t types.Type) bool {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if named, ok := types.Unalias(t).(*types.Named); ok && fromSync(named.Obj()) {
+	if named, ok := types.Unalias(t).(*types.Named); ok && fromSync(named.Obj()) || wrapsLock(t) {
 		return true
 	}
 	switch t := t.Underlying().(type) {
@@ -177,6 +177,15 @@ func worthFollowing(t types.Type) bool {
 		return !t.Empty() && t != types.Universe.Lookup("error").Type().Underlying()
 	}
 	return true
+}
+
+// wrapsLock reports whether a type is a program's own Mutex. Each variable of it is a lock of its own.
+func wrapsLock(t types.Type) bool {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && strings.HasSuffix(named.Obj().Name(), "Mutex")
 }
 
 func fromSync(object types.Object) bool {
@@ -390,6 +399,24 @@ func (x *indexer) finish() {
 		op.Object().ops = append(op.Object().ops, op)
 	}
 	x.findSemaphores()
+	for range deepestWrapper {
+		x.addMakers()
+	}
+}
+
+// addMakers counts the call of a function that makes a channel and returns it as making one too.
+func (x *indexer) addMakers() {
+	for _, f := range x.funcs {
+		returned := f.value.part(result(0))
+		if len(returned.made) == 0 || !returned.MadeBy(f) {
+			continue
+		}
+		for _, call := range f.callers {
+			if !slices.Contains(returned.declared, call.Place) {
+				returned.declared = append(returned.declared, call.Place)
+			}
+		}
+	}
 }
 
 // addMembers gives the functions that a group's Go starts the Done that the group calls for them.

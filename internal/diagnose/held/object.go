@@ -14,11 +14,12 @@ type Object struct {
 
 	name     string
 	made     []Place // by make
-	declared []Place // as a local variable with a new value
+	declared []Place // as a local variable with a new value, or by calling a function that makes it
 	ops      []*Op
 
 	shared   bool // kept in a field or a package's variable
 	escapes  bool // known to code that was not read
+	listed   bool // an element of a slice, a map or a channel
 	buffered bool
 	timer    bool
 	cancel   bool // a context's Done
@@ -45,7 +46,7 @@ func (o *Object) part(name string) *Object {
 		o.parts = map[string]*Object{}
 	}
 	if o.parts[name] == nil {
-		o.parts[name] = &Object{}
+		o.parts[name] = &Object{listed: name == element}
 	}
 	return o.parts[name].find()
 }
@@ -67,7 +68,7 @@ func merge(a, b *Object) {
 	}
 	a.funcs, a.made, a.declared = append(a.funcs, b.funcs...), append(a.made, b.made...), append(a.declared, b.declared...)
 	a.shared, a.escapes, a.buffered = a.shared || b.shared, a.escapes || b.escapes, a.buffered || b.buffered
-	a.timer, a.cancel = a.timer || b.timer, a.cancel || b.cancel
+	a.timer, a.cancel, a.listed = a.timer || b.timer, a.cancel || b.cancel, a.listed || b.listed
 	for name, part := range b.parts {
 		a.adopt(name, part)
 	}

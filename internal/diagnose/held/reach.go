@@ -100,9 +100,14 @@ func (r *Reach) From(stack []Place) (best Prospect) {
 func (p *Program) sharedLoop(at Place, line int, object *Object) bool {
 	return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool {
 		return p.covers(loop, at.Line) && p.covers(loop, line) && !slices.ContainsFunc(object.origins(), func(origin Place) bool {
-			return origin.Func == at.Func && p.covers(loop, origin.Line)
+			return origin.Func == at.Func && p.inBody(loop, origin.Line)
 		})
 	})
+}
+
+// inBody leaves out the loop's first line, whose range expression runs only once.
+func (p *Program) inBody(loop ast.Stmt, line int) bool {
+	return p.covers(loop, line) && line > p.line(loop.Pos())
 }
 
 // StartedByMaker reports whether f is started as a goroutine by a function that makes the object.
@@ -117,9 +122,44 @@ func (p *Program) StartedOncePer(f *Func, object *Object) bool {
 	})
 }
 
-// MadeInLoop reports whether one call of a function may make several of the channel.
-func (p *Program) MadeInLoop(channel *Object) bool {
-	return slices.ContainsFunc(channel.origins(), func(at Place) bool {
-		return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool { return p.covers(loop, at.Line) })
+// Several reports whether one call of a function may use several of a local channel at a time:
+// it keeps them in a list, or makes them in a loop for stages that pass values from one to the next.
+func (p *Program) Several(channel *Object) bool {
+	inLoop := slices.ContainsFunc(channel.origins(), func(at Place) bool {
+		return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool { return p.inBody(loop, at.Line) })
+	})
+	chained := slices.ContainsFunc(channel.Ops(Send), func(send *Op) bool {
+		return slices.ContainsFunc(channel.Ops(Receive), func(receive *Op) bool { return receive.Func == send.Func })
+	})
+	return channel.listed || inLoop && chained
+}
+
+// OncePerMessage reports whether an operation is in the loop that a receive heads, so that it answers one message.
+func (p *Program) OncePerMessage(op, receive *Op) bool {
+	return !op.deferred && op.Func == receive.Func && p.sharedLoop(receive.Place, op.Line, op.Object())
+}
+
+// NeedsLock reports whether every way to an operation takes a lock first, in its function or in those that call it.
+func (p *Program) NeedsLock(op *Op, lock *Object) bool {
+	return needsLock(op.Place, lock, deepestWrapper)
+}
+
+func needsLock(at Place, lock *Object, depth int) bool {
+	if slices.ContainsFunc(lock.Ops(Lock, RLock), func(op *Op) bool { return op.Func == at.Func && op.Line < at.Line }) {
+		return true
+	}
+	return depth > 0 && len(at.Func.callers) > 0 && !at.Func.entry &&
+		!slices.ContainsFunc(at.Func.callers, func(call *callSite) bool { return !needsLock(call.Place, lock, depth-1) })
+}
+
+// NeverClosed reports whether nothing in the source calls a function that closes the channel.
+func (o *Object) NeverClosed() bool {
+	return !o.Foreign() && !slices.ContainsFunc(o.Ops(Close, Send), func(op *Op) bool { return len(op.Func.callers) > 0 || op.Func.parent != nil })
+}
+
+// StartedInLoop reports whether some go statement that starts f is in a loop, as that of a pool's workers is.
+func (p *Program) StartedInLoop(f *Func) bool {
+	return slices.ContainsFunc(f.callers, func(call *callSite) bool {
+		return call.spawns && slices.ContainsFunc(call.Func.loops, func(loop ast.Stmt) bool { return p.covers(loop, call.Line) })
 	})
 }

@@ -116,7 +116,10 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 		d.Fix = "Run the inner query on the transaction, or close the rows before it. A larger pool only puts the deadlock off."
 		g.relateLimit(d, lead)
 	case last.wait.kind == onSlot && lead.wait.kind == onSlot:
-		d.Summary = fmt.Sprintf("%s waits for %s while it holds %s. All who hold one do the same, so none is given back.", who, subject(lead), wanted)
+		d.Summary = fmt.Sprintf("%s waits for %s while it holds one. All who hold one do the same, so none is given back.", who, subject(lead))
+		if wanted != subject(lead) {
+			d.Summary = fmt.Sprintf("%s waits for %s while it holds %s, and %s takes them in the other order.", who, subject(lead), wanted, other)
+		}
 		d.Fix = "Release the slot before the inner call, or take it only around the work itself. A higher limit only puts the deadlock off."
 		g.relateLimit(d, lead)
 	case last.wait.kind.hasHolder():
@@ -178,13 +181,14 @@ func (g *graph) blameSkip(d *draft, skips []held.Skip, omitted string) bool {
 	waiter := d.Location
 	d.Location = g.locatePlace(skips[0].Place)
 	d.Summary = fmt.Sprintf("%s can leave here without %s.", units.Function(d.Location.Function), omitted)
-	d.Fix = "Do it with defer, so that every way out does."
+	d.Fix = "Release it with defer, right after taking it, so that every way out does."
 	if len(skips) == 1 {
 		d.observe(report.FromSource, "this is the only way out that skips it. The goroutine that took it has gone on, so no dump can show that it did.")
 	} else {
 		d.observe(report.FromSource, "%d ways out skip it, and the dump can't tell which was taken.", len(skips))
 	}
 	if skips[0].Op.Kind == held.Done || skips[0].Op.Kind == held.Close || skips[0].Op.Kind == held.Send {
+		d.Fix = "Do that with defer, at the top of the function or of one job's work, so that every way out does."
 		d.relate("is skipped", g.locatePlace(skips[0].Since))
 	} else {
 		d.relate("takes it", g.locatePlace(skips[0].Since))
@@ -320,6 +324,9 @@ func omission(gr *group) string {
 func (g *graph) explainNoPeer(gr *group) (summary, fix string) {
 	who := fmt.Sprintf("In %s, %s %s", units.Function(g.locationOf(gr).Function), goroutines(gr.count, "is", "are"), doing(gr))
 	switch {
+	case g.onlyThemselves(gr):
+		return who + ". Whoever could end that wait is in it too.",
+			"Don't wait for a queue in the goroutine that serves it: do the work in place, or hand it over from a new goroutine."
 	case gr.wait.kind == onWaitGroup:
 		return who + ", and none is left that could call Done.", "Match each Add with one deferred Done, or start the goroutines with WaitGroup.Go."
 	case gr.wait.kind == onCond:
@@ -329,7 +336,16 @@ func (g *graph) explainNoPeer(gr *group) (summary, fix string) {
 	case gr.wait.sends():
 		return who + ", and none is left that could receive.", "Give the channel room for every send, or send in a select with the context's Done."
 	}
-	return who + ", and none is left that could wake it.", "Close the channel when its last sender is done, or receive in a select with a context that gets cancelled."
+	return who + ", and none is left that could send or close it.", "Close the channel when its last sender is done, or receive in a select with a context that gets cancelled."
+}
+
+// onlyThemselves reports whether the goroutines that serve a channel are the ones that wait on it.
+func (g *graph) onlyThemselves(gr *group) bool {
+	if len(gr.wait.ops) != 1 || gr.wait.kind == onWaitGroup || gr.wait.kind == onCond {
+		return false
+	}
+	peers, _ := g.peers(gr, gr.wait.ops[0])
+	return len(peers) > 0 && !slices.ContainsFunc(peers, func(peer *group) bool { return peer.wait.object() != gr.wait.object() })
 }
 
 func (g *graph) observeNoPeer(d *draft, gr *group) {

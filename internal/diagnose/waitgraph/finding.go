@@ -1,7 +1,6 @@
 package waitgraph
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func goroutines(n int, one, several string) string {
 
 func (g *graph) whereabouts(gr *group) string {
 	at := g.locationOf(gr)
-	text := fmt.Sprintf("in %s", units.Function(at.Function))
+	text := fmt.Sprintf("in %s:%d", units.Function(at.Function), at.Line)
 	if gr.endpoint != "" && gr.endpoint != units.Function(at.Function) {
 		text += " for " + gr.endpoint
 	}
@@ -135,7 +134,9 @@ func (g *graph) whereabouts(gr *group) string {
 
 func mergeSameID(findings []Finding) (merged []Finding) {
 	for _, f := range findings {
-		i := slices.IndexFunc(merged, func(other Finding) bool { return other.ID == f.ID })
+		i := slices.IndexFunc(merged, func(other Finding) bool {
+			return other.ID == f.ID || other.Kind == Deadlock && other.Location == f.Location
+		})
 		if i < 0 {
 			merged = append(merged, f)
 			continue
@@ -223,10 +224,10 @@ func subject(gr *group) string {
 }
 
 func nameOf(op *held.Op) string {
-	if op.Object().Local() {
-		return op.Text
+	if name := op.Object().Name(); strings.Contains(name, ".") {
+		return name
 	}
-	return cmp.Or(op.Object().Name(), op.Text)
+	return op.Text
 }
 
 func holdName(hold held.Hold) string {

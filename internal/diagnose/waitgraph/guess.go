@@ -38,6 +38,20 @@ func (g *graph) guessHolder(gr *group, rivals []*group) []edge {
 	return best
 }
 
+// isPast reports whether a frame has gone beyond a line at which the rival waits, in the code that has the lock.
+func isPast(frame callstack.Frame, rival *group) bool {
+	locker := rival.stack[rival.wait.frame]
+	for _, waiting := range rival.stack[rival.wait.frame:] {
+		if waiting != locker && (ownerOf(waiting) != ownerOf(locker) || ownerOf(locker) == locker.File) {
+			break
+		}
+		if frame.Function == waiting.Function && frame.Line > waiting.Line {
+			return true
+		}
+	}
+	return false
+}
+
 // likeness scores the signs that a frame holds the lock which the rivals wait for.
 func likeness(other *group, i int, rivals []*group) int {
 	const sameFile, sameType, sameReceiver, pastTheLock, busy = 1, 2, 3, 6, 2
@@ -52,7 +66,7 @@ func likeness(other *group, i int, rivals []*group) int {
 		}
 		locker, word := rival.stack[rival.wait.frame], other.word(i)
 		switch {
-		case frame.Function == locker.Function && frame.Line > locker.Line:
+		case isPast(frame, rival):
 			score = max(score, pastTheLock)
 		case ownerOf(frame) != ownerOf(locker), frame.Function == locker.Function:
 		case word != 0 && (word == rival.wait.address || word == rival.word(rival.wait.frame)):
@@ -64,7 +78,8 @@ func likeness(other *group, i int, rivals []*group) int {
 		}
 	}
 	kind := other.wait.kind
-	mayBeIdle := kind == onReceive || kind == onSelect || kind == onChannel || kind == onWaitGroup || kind == asleep || kind == onNetwork
+	mayBeIdle := kind == onReceive || kind == onSelect || kind == onChannel || kind == onWaitGroup || kind == asleep ||
+		kind == onNetwork && !other.stack.Has(remoteCalls...)
 	switch {
 	case score == 0:
 		return 0

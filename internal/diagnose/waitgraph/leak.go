@@ -96,10 +96,67 @@ func (g *graph) findOpenBodies() {
 	g.add(d)
 }
 
+// findLeftRunning reports many goroutines that only a cancellation could end, though what started each is over.
+func (g *graph) findLeftRunning() {
+	for _, gr := range g.groups {
+		if gr.role != "" || gr.count < 2*crowd || len(gr.wait.ops) == 0 || gr.wait.kind.hasHolder() || gr.endpoint != "" || !g.hasNothingLeftToDo(gr) {
+			continue
+		}
+		left := slices.DeleteFunc(slices.Clone(gr.members), g.creatorWaits)
+		if len(left) < 2*crowd || g.servesConnections(gr) || !gr.wait.sends() && startedTogether(left) {
+			continue
+		}
+		d := g.newDraft(GoroutineLeak, report.Medium, []*group{gr}, nil)
+		d.Lasting = gr.grew()
+		d.Summary = fmt.Sprintf("In %s, %s %s until told to stop, and nothing seems to tell them.",
+			units.Function(d.Location.Function), goroutines(gr.count, "is", "are"), doing(gr))
+		d.Fix = "Cancel their context, or call the method that stops them, with defer in the code that starts them."
+		d.observe(report.FromDump, "for %s of them, the call that started them has returned.", units.Count(len(left)))
+		g.relateCreator(d, gr)
+		g.add(d)
+	}
+}
+
+// hasNothingLeftToDo reports whether a group waits only for a ticker, for a cancellation, or on a channel that nobody else has.
+// A worker counts if no code ever stops it.
+func (g *graph) hasNothingLeftToDo(gr *group) bool {
+	if gr.wait.sends() {
+		return len(gr.edges) == 0 && !slices.ContainsFunc(gr.wait.ops, func(op *held.Op) bool {
+			return op.Object().Timer() || op.Kind == held.Send && (!op.Object().Local() || op.Object().Foreign())
+		})
+	}
+	if gr.wait.ops[0].Kind != held.Receive || g.program.StartedInLoop(gr.entry()) {
+		return false
+	}
+	unstoppable := slices.ContainsFunc(gr.wait.ops, func(op *held.Op) bool { return op.Object().Cancels() && op.Object().NeverClosed() })
+	return unstoppable || !slices.ContainsFunc(gr.wait.ops, func(op *held.Op) bool {
+		ticks := op.Object().Timer() && g.program.Repeats(op)
+		return !ticks && !op.Object().Cancels()
+	})
+}
+
+// startedTogether reports whether one goroutine started them all with few others in between, as at a program's start.
+// Each P takes IDs in batches of 16, which leaves gaps.
+func startedTogether(members []*dump.Goroutine) bool {
+	const batch = 16
+	first, last := members[0].ID, members[0].ID
+	for _, member := range members {
+		if member.Parent != members[0].Parent {
+			return false
+		}
+		first, last = min(first, member.ID), max(last, member.ID)
+	}
+	return last-first < int64(2*len(members)+2*batch)
+}
+
 // findGrowth reports goroutines that pile up between two dumps, whatever they wait for.
 func (g *graph) findGrowth() {
 	for _, gr := range largestFirst(g.groups) {
 		if !gr.grew() || gr.count < crowd || gr.role != "" || gr.system || gr.at < 0 || gr.wait.kind.hasHolder() || gr.wait.kind == running {
+			continue
+		}
+		// A queue that is being served, however slowly, is no leak.
+		if gr.wait.sends() && len(gr.edges) > 0 && gr.unmoved < gr.earlier {
 			continue
 		}
 		d := g.newDraft(GoroutineLeak, report.Medium, []*group{gr}, nil)
@@ -108,11 +165,14 @@ func (g *graph) findGrowth() {
 		if g.latest.Grouped || g.earlier.Grouped {
 			d.Summary = fmt.Sprintf("The goroutines that are %s here grew from %s to %s.", doing(gr), units.Count(gr.earlier), units.Count(gr.alike))
 		}
-		if g.servesConnections(gr) {
+		if gr.wait.kind != onWaitGroup && gr.wait.kind != onSend && g.servesConnections(gr) {
 			d.Severity = report.Low
 			d.Summary += " They seem to belong to connections, so it may just be more clients."
 		}
 		d.Fix = "Give them a way to end, such as a context or a Close method, and use it when their work is over."
+		if grew := d.Summary; gr.wait.kind == onWaitGroup && g.blameSkip(d, g.skipsFor(gr), omission(gr)) {
+			d.Summary += " " + grew
+		}
 		g.relateCreator(d, gr)
 		g.add(d)
 	}
@@ -167,7 +227,10 @@ func (g *graph) findWithoutSource() {
 			continue
 		}
 		left := len(slices.DeleteFunc(slices.Clone(gr.members), func(member *dump.Goroutine) bool { return g.creatorWaits(member) }))
-		if left < crowd && !gr.lasting() {
+		// A parent that is receiving has another channel, or it would have taken what these send.
+		parent := g.byID[gr.members[0].Parent]
+		elsewhere := parent != nil && (parent.wait.kind == onSelect || parent.wait.kind == onReceive) && gr.lasting()
+		if left < crowd && !elsewhere {
 			continue
 		}
 		d := g.newDraft(GoroutineLeak, report.Medium, []*group{gr}, nil)
@@ -184,7 +247,7 @@ func (g *graph) findWithoutSource() {
 // creatorWaits reports whether the function that started a goroutine may still be running.
 func (g *graph) creatorWaits(member *dump.Goroutine) bool {
 	parent := g.byID[member.Parent]
-	return member.Parent == 0 || parent != nil && parent.stack.Has(member.Creator.Function)
+	return member.Parent == 0 || parent != nil && (parent.stack.Has(member.Creator.Function) || member.Creator.Is("sync.") || held.KnownByName(member.Creator))
 }
 
 // mayHaveMembers reports whether any goroutine looks as if a WaitGroup that has no source counts it.

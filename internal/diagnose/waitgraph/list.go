@@ -66,7 +66,7 @@ func (g *graph) listGroup(gr *group) report.StackGroup {
 		Count: gr.count, Unmoved: gr.unmoved, Does: doing(gr), Minutes: gr.minutes,
 		Location: g.locationOf(gr), Endpoint: gr.endpoint, Stack: []report.Location{},
 	}
-	if g.earlier != nil {
+	if g.earlier != nil && gr.alike == gr.count {
 		listed.Earlier = &gr.earlier
 	}
 	if gr.creator.File != "" {

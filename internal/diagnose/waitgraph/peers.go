@@ -30,7 +30,7 @@ func (g *graph) peers(gr *group, op *held.Op) (peers []*group, others escape) {
 	}
 	for _, other := range g.groups {
 		switch prospect := g.prospect(other, reach); {
-		case prospect == held.Never || g.onAnother(other, op) || g.stillAsking(other, gr, object):
+		case prospect == held.Never || g.onAnother(other, op) || g.stillAsking(other, gr, object) || g.hasDoneAll(other, gr):
 		case prospect == held.Itself:
 			peers = append(peers, other)
 		case other != gr:
@@ -47,10 +47,20 @@ func (g *graph) onAnother(other *group, op *held.Op) bool {
 	return slices.ContainsFunc(other.wait.ops, func(theirs *held.Op) bool {
 		opposite := theirs.Object() == object && (op.Kind == held.Send && theirs.Kind == held.Receive || op.Kind == held.Receive && theirs.Kind == held.Send)
 		if object.Local() {
-			return opposite && !g.program.MadeInLoop(object)
+			return opposite && !g.program.Several(object)
 		}
 		return opposite && theirs.Kind == held.Receive && g.program.Repeats(theirs)
 	})
+}
+
+// hasDoneAll reports whether a worker that calls Done for each job waits for its next, and so owes none to the
+// waiter. A job may yet be on its way to it, so that counts only if it can skip Done, and the wait is no accident.
+func (g *graph) hasDoneAll(worker, waiter *group) bool {
+	if waiter.wait.kind != onWaitGroup || len(worker.wait.ops) == 0 || worker.wait.sends() || waiter.count < few && waiter.minutes == 0 && !g.latest.AllAsleep() {
+		return false
+	}
+	dones := waiter.wait.object().Ops(held.Done)
+	return len(g.program.Skipped(dones)) > 0 && !slices.ContainsFunc(dones, func(done *held.Op) bool { return !g.program.OncePerMessage(done, worker.wait.ops[0]) })
 }
 
 // stillAsking reports whether a group has made a channel for a reply, but has not yet handed it to the one that replies.
@@ -59,6 +69,19 @@ func (g *graph) stillAsking(other, replier *group, reply *held.Object) bool {
 		asks := op.Kind == held.Send && op.Object() != reply && reply.MadeBy(op.Func) && !reply.Local()
 		return asks && g.program.Reach(op.Object(), held.Receive).From(replier.places) == held.Itself
 	})
+}
+
+// lockInTheWay returns a lock that the group holds, and that it takes to end its wait in an operation.
+func (g *graph) lockInTheWay(gr *group, op *held.Op) *held.Object {
+	for _, hold := range gr.holds {
+		around := slices.ContainsFunc(op.Object().Ops(counterparts[op.Kind]...), func(other *held.Op) bool {
+			return !g.program.NeedsLock(other, hold.Op.Object())
+		})
+		if hold.Op.Kind == held.Lock && !around {
+			return hold.Op.Object()
+		}
+	}
+	return nil
 }
 
 func (g *graph) linkPeers(gr *group) {
@@ -72,6 +95,13 @@ func (g *graph) linkPeers(gr *group) {
 			continue
 		}
 		isCancellation := gr.wait.kind == onSelect && len(gr.wait.ops) > 1 && op.Kind == held.Receive && op.Object().Cancels()
+		// Whoever has yet to come to a lock that this group holds will stop there too.
+		if lock := g.lockInTheWay(gr, op); lock != nil {
+			queued := filter(peers, func(peer *group) bool { return peer.wait.kind.isLock() && peer.wait.object() == lock })
+			if len(queued) > 0 {
+				peers = queued
+			}
+		}
 		for _, peer := range peers {
 			switch {
 			case peer == gr && op.Kind != held.Go, op.Object().Local() && !slices.ContainsFunc(gr.members, g.sharing([]*group{peer}, op.Object())):
@@ -144,22 +174,20 @@ func (g *graph) separateAbandoned() {
 			continue
 		}
 		entry := gr.entry()
-		onePerCall := entry != nil && g.program.StartedOncePer(entry, gr.wait.object())
+		onePerCall := entry != nil && g.program.StartedOncePer(entry, gr.wait.object()) && !g.program.Several(gr.wait.object())
 		if onePerCall && gr.members[0].Parent == 0 {
 			gr.abandoned = gr.count >= total(peers)+few
 			continue
 		}
-		newest := map[int64]int64{}
+		// A function may call the one that starts them at a few places, but not at many.
+		newest, started := map[int64]int64{}, map[int64]int{}
 		for _, member := range gr.members {
 			newest[member.Parent] = max(newest[member.Parent], member.ID)
+			started[member.Parent]++
 		}
-		// A function that returns the channel lets one caller have several.
-		onePerCall = onePerCall && !slices.ContainsFunc(peers, func(peer *group) bool {
-			return !slices.ContainsFunc(peer.places, func(at held.Place) bool { return at.Func != nil && at.Func.Name == entry.Name })
-		})
 		shares := g.sharing(peers, gr.wait.object())
 		g.split(gr, func(member *dump.Goroutine) bool {
-			return !shares(member) || onePerCall && member.ID != newest[member.Parent]
+			return !shares(member) || onePerCall && started[member.Parent] > 2*few && member.ID != newest[member.Parent]
 		})
 	}
 }

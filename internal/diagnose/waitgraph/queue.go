@@ -83,7 +83,7 @@ func (q *queue) depth() int {
 
 // draft makes a finding with the holder as its root, if there is one.
 func (q *queue) draft(g *graph, kind string) *draft {
-	behind := g.victimsOf(q.waiters, func(gr *group) bool { return gr.wait.kind.hasHolder() || gr.wait.sends() })
+	behind := g.victimsOf(q.waiters, func(gr *group) bool { return gr.wait.kind.hasHolder() || gr.wait.sends() && len(gr.edges) == 1 })
 	if q.holder == nil {
 		return g.newDraft(kind, report.Low, q.waiters[:1], slices.Concat(q.waiters[1:], behind))
 	}
@@ -124,7 +124,7 @@ func (g *graph) reportContention(q *queue) {
 	d, first := q.draft(g, LockContention), q.waiters[0]
 	waiting := fmt.Sprintf("%s for %s", goroutines(total(q.waiters), "waits", "wait"), subject(first))
 	blocked := q.holder != nil && q.holder.to.wait.kind > asleep && q.holder.basis != report.FromNames
-	switch d.Lasting = q.stalled(); {
+	switch d.Lasting = q.stalled() || blocked && g.latest.TimedOut(); {
 	case d.Lasting && q.holder != nil && q.holder.basis != report.FromNames:
 		d.Severity = report.High
 	case d.Lasting, q.reaches(g, crowd), blocked && q.reaches(g, few):
@@ -144,6 +144,11 @@ func (g *graph) reportContention(q *queue) {
 		if kind := holder.wait.kind; q.holder.basis == report.FromNames && (kind == onSend || kind == onReceive || kind == onWaitGroup) {
 			d.Kind = Deadlock
 			d.Summary += " If whoever could end that wait needs the lock first, it is a deadlock."
+		}
+		// Others may end the holder's wait, but have not, and one that could is in the queue.
+		if d.Lasting && holder.wait.onPeer() && holder.escape != possible && slices.ContainsFunc(q.waiters, holder.waitsFor) {
+			d.Kind = Deadlock
+			d.Summary += " One that could end that wait needs the lock first."
 		}
 		if q.holder.basis == report.FromNames {
 			d.Summary = "The likeliest root: " + d.Summary

@@ -8,6 +8,7 @@ import (
 
 // markStuck finds the groups from which no chain of edges leads to one that can move.
 func (g *graph) markStuck() {
+	g.keepBlockedMembers()
 	g.keepLastingCycles()
 	var free []*group
 	for _, gr := range g.groups {
@@ -41,6 +42,19 @@ func (gr *group) waitsFor(other *group) bool {
 // blocksOthers reports whether it holds something that anybody waits for.
 func (gr *group) blocksOthers() bool {
 	return slices.ContainsFunc(gr.waiters, func(waiter *group) bool { return waiter.wait.kind.hasHolder() })
+}
+
+// keepBlockedMembers drops a WaitGroup's other edges if one member waits for nobody but the goroutine in Wait.
+// Unlike any other wait, it needs all of them.
+func (g *graph) keepBlockedMembers() {
+	for _, gr := range g.where(func(gr *group) bool { return gr.wait.kind == onWaitGroup }) {
+		blocked := slices.DeleteFunc(slices.Clone(gr.edges), func(e edge) bool {
+			return !e.to.wait.kind.isLock() || e.to.escape != noEscape || len(e.to.edges) != 1 || !e.to.waitsFor(gr)
+		})
+		if len(blocked) > 0 {
+			gr.edges, gr.escape = blocked, noEscape
+		}
+	}
 }
 
 // keepLastingCycles drops the other edges of a cycle that has been seen to last. The source can't tell one

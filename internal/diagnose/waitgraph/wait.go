@@ -1,6 +1,7 @@
 package waitgraph
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,9 +102,12 @@ func functionName(frame callstack.Frame) string {
 	return frame.Function
 }
 
+// ownLock matches the methods of a program's wrapper of a Mutex.
+var ownLock = regexp.MustCompile(`Mutex\)\.R?Lock$`)
+
 func implementsWait(frame callstack.Frame) bool {
 	_, known := callKinds[functionName(frame)]
-	return known || frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
+	return known || ownLock.MatchString(frame.Function) || frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
 }
 
 func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
@@ -133,10 +137,12 @@ func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
 		return w
 	}
 	switch caller := s.stack[w.frame : w.frame+1]; {
-	case parked && caller.Has(remoteCalls...):
+	case parked && caller.Has(remoteCalls...) && !w.kind.isLock() && !g.isUsers(caller[0]):
 		w.kind = onNetwork
 	case w.kind == onSlot && caller.Has("github.com/jackc/puddle"):
 		w.kind = onPool
+	case w.kind == onWaitGroup && caller.Has("golang.org/x/sync/singleflight."): // the first caller holds the key
+		w.kind = onMutex
 	}
 	g.matchOps(&w, s)
 	return w

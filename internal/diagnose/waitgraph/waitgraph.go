@@ -76,6 +76,7 @@ func Analyze(dumps []*dump.Dump, tree *source.Tree, program *held.Program) Outco
 	g.findOpenBodies()
 	g.findQueues()
 	g.findWithoutSource()
+	g.findLeftRunning()
 	g.findGrowth()
 	g.findProvedByRuntime()
 	// Among equals, a deadlock is the likelier cause of the rest.

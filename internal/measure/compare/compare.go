@@ -29,6 +29,8 @@ type Options struct {
 	// RunFlag names a flag that the user gave and that means nothing unless programs are run.
 	RunFlag  string
 	Progress *progress.Line
+	// DiagnoseDumps, if set, gives no diagnoses and no error unless both files are goroutine dumps.
+	DiagnoseDumps func(ctx context.Context, first, second []byte) (before, after *report.Diagnosis, err error)
 }
 
 // Run gives a document even when it is inconclusive.
@@ -47,6 +49,15 @@ func Run(ctx context.Context, options Options) (*report.Comparison, error) {
 	}
 	before, errOld := load(ctx, options.Old.String(), options.Workload.Stdin)
 	after, errNew := load(ctx, options.New.String(), options.Workload.Stdin)
+	if before.other != nil && after.other != nil && options.DiagnoseDumps != nil {
+		var err error
+		if before.diagnosis, after.diagnosis, err = options.DiagnoseDumps(ctx, before.other, after.other); err != nil {
+			return nil, err
+		}
+		if before.diagnosis != nil {
+			errOld, errNew = nil, nil
+		}
+	}
 	switch {
 	case errOld != nil || errNew != nil:
 		return nil, errors.Join(errOld, errNew)

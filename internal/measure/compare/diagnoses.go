@@ -25,6 +25,13 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 	slices.SortStableFunc(document.Results, func(a, b report.Result) int {
 		return slices.Index(order, a.Finding.Status) - slices.Index(order, b.Finding.Status)
 	})
+	if before.Dump != nil && after.Dump != nil && before.Totals.Seconds == 0 && after.Totals.Seconds == 0 {
+		if after.Health == report.Inconclusive {
+			document.Inconclusive = "No goroutine is seen to be stuck in " + document.New + ", but a dump can't show that a program is well."
+		}
+		compareDumps(document, before.Dump, after.Dump)
+		return
+	}
 	if after.Health == report.Inconclusive {
 		document.Inconclusive = "The diagnosis in " + document.New +
 			" is inconclusive, so it could not have shown a new finding. Record a longer run."

@@ -20,11 +20,13 @@ import (
 // maxFileSize is far above any benchmark output, even with its logs.
 const maxFileSize = 256 << 20
 
-// saved is what a file holds. Exactly one field is set.
+// saved is what a file holds. Exactly one field is set, unless it could not be read.
 type saved struct {
 	benchmarks *benchfile.File
 	diagnosis  *report.Diagnosis
 	lab        *report.Lab
+	// other is content of no kind that this package reads. It comes with an error, and may be a goroutine dump.
+	other []byte
 }
 
 func (s saved) kind() string {
@@ -68,8 +70,8 @@ func load(ctx context.Context, name string, stdin io.Reader) (saved, error) {
 		return saved{}, fmt.Errorf("%s holds no whole benchmark result. %s", name, file.DroppedNote(name))
 	}
 	if len(file.Series) == 0 {
-		return saved{}, fmt.Errorf("%s holds no benchmark results. "+
-			"Write it with `go test -run '^$' -bench . -count 10`", name)
+		return saved{other: data}, fmt.Errorf("%s holds no benchmark results. "+
+			"Write it with `go test -run '^$' -bench . -count 10`, or name two goroutine dumps", name)
 	}
 	return saved{benchmarks: file}, nil
 }

@@ -22,6 +22,7 @@ type diagnosisView struct {
 	RequestsLead bool
 	GainNote     string
 	Cards        []card
+	Dumped       *dumpView
 	Chart        *timeline
 	Flames       []flame
 	Rows         []groupRow
@@ -79,6 +80,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		view.Cards = append(view.Cards, c)
 	}
 	view.Chart = newTimeline(d, view.Cards)
+	view.Dumped = newDumpView(d.Dump)
 	view.Flames = flames(d.Profile)
 	for _, group := range d.Groups {
 		view.Rows = append(view.Rows, groupRow{

@@ -30,6 +30,10 @@ var (
 	flameScript string
 	//go:embed assets/table.js
 	tableScript string
+	//go:embed assets/dump.js
+	dumpScript string
+	//go:embed assets/dump.css
+	dumpStyle string
 )
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -67,7 +71,7 @@ type heading struct {
 
 // write puts the named template between the top and the foot of a page.
 func write[View any](w io.Writer, head heading, name string, view View) error {
-	script := timelineScript + flameScript + tableScript
+	script := timelineScript + flameScript + tableScript + dumpScript
 	// A browser reads CRLF as LF before it takes the hash, and a checkout on Windows may have either.
 	hash := sha256.Sum256(bytes.ReplaceAll([]byte(script), []byte("\r\n"), []byte("\n")))
 	var body, page bytes.Buffer
@@ -81,7 +85,7 @@ func write[View any](w io.Writer, head heading, name string, view View) error {
 		ScriptHash string
 		Body       template.HTML
 	}{
-		head, template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
+		head, template.CSS(style + dumpStyle), template.JS(script), base64.StdEncoding.EncodeToString(hash[:]),
 		template.HTML(body.String()),
 	})
 	if err != nil {

@@ -37,7 +37,7 @@ func Tally(c *report.Comparison) string {
 // Comparison has a table for each unit of benchmarks, or one for a program, or those of findings and endpoints.
 func Comparison(c *report.Comparison) (tables []Table) {
 	if c.Method == nil {
-		return append(findingTables(c.Results), endpointTables(c.Endpoints)...)
+		return slices.Concat(findingTables(c.Results), endpointTables(c.Endpoints), groupTables(c.Groups))
 	}
 	columns := []string{"old", "new", "change", "interval", "p"}
 	secondary := Table{Title: "not scored", Columns: columns[:4]}

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/report"
@@ -93,4 +95,19 @@ func NotableGroups(d *report.Dump) (groups []report.StackGroup, rest string) {
 			units.Plural(goroutines, "more goroutine"), units.Plural(others, "group"))
 	}
 	return groups, rest
+}
+
+func groupTables(changes []report.GroupChange) []Table {
+	if len(changes) == 0 {
+		return nil
+	}
+	t := Table{Title: "goroutines", Columns: []string{"old", "new", "change"}}
+	if slices.ContainsFunc(changes, func(c report.GroupChange) bool { return c.Unmoved != nil }) {
+		t.Columns = append(t.Columns, "in both")
+	}
+	for _, c := range changes {
+		figures := []string{units.Count(c.Old), units.Count(c.New), fmt.Sprintf("%+d", c.New-c.Old), units.Count(*cmp.Or(c.Unmoved, new(0)))}
+		t.Rows = append(t.Rows, Row{Name: Describe(c.Location), Figures: figures[:len(t.Columns)], Details: []string{c.Does}})
+	}
+	return []Table{t}
 }
