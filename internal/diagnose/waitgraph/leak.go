@@ -236,6 +236,10 @@ func (g *graph) findWithoutSource() {
 		d := g.newDraft(GoroutineLeak, report.Medium, []*group{gr}, nil)
 		d.Summary = fmt.Sprintf("The likeliest root: %s on a channel here, and probably nobody will receive.", goroutines(gr.count, "sends", "send"))
 		d.Fix = "Give the channel room for every send, or send in a select with the context's Done."
+		// The stages of a pipeline look the same while they wait for a slow consumer.
+		if startedTogether(gr.members) && gr.minutes == 0 && !gr.grew() {
+			d.Severity = report.Low
+		}
 		if left >= crowd {
 			d.observe(report.FromDump, "for %s of them, the call that started them has returned.", units.Count(left))
 		}
