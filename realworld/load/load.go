@@ -25,7 +25,11 @@ type Result struct {
 // An error ends the program.
 func Run(workers int, op func(worker, call int) error) {
 	duration := flag.Duration("for", 2*time.Second, "how long the load lasts")
+	profiles := flag.String("profiles", "", "write Go's own profiles and a trace to this `directory`")
 	flag.Parse()
+	if *profiles != "" {
+		defer record(*profiles)()
+	}
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(context.Background(), *duration)
 	defer cancel()

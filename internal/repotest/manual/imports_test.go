@@ -31,6 +31,7 @@ var mayImport = map[string][]string{
 	"vet":                {"internal/loops"},
 	"kit":                {},
 	"examples":           {"kit"},
+	"realworld":          {},
 }
 
 // documents stands for the types of the reports and their units, without the renderers.
