@@ -7,6 +7,7 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 // Stack returns where a part's time went: the stack of its wait, or the one that it ran in most.
@@ -112,8 +113,17 @@ func (m *Model) Holder(part *Part) string {
 	if part.Endpoint != 0 {
 		return m.Latency.Names[part.Endpoint]
 	}
-	if frames := m.UserFrames(m.Stack(part)); len(frames) > 0 && (m.Subject == report.RequestsSubject || part.Behind != nil) {
-		return Name(frames[len(frames)-1])
+	frames := m.UserFrames(m.Stack(part))
+	switch {
+	case len(frames) > 0 && (part.Behind != nil || part.Group() != part.Queue.Group && m.Role(part.Queue) != Pool):
+		return units.Function(frames[len(frames)-1].Function)
+	case part.Behind != nil, m.Role(part.Queue) > Pool:
+		return ""
+	case len(frames) > 0 && m.Subject == report.RequestsSubject:
+		return units.Function(frames[len(frames)-1].Function)
 	}
-	return ""
+	return AnotherCaller
 }
+
+// AnotherCaller is the Holder of a lock or a slot that the subject's own peers hold.
+const AnotherCaller = "another caller"

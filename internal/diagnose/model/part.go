@@ -21,6 +21,8 @@ type Part struct {
 	IdleCores float64
 	// CPU divides the running that it stands for, and adds up to 1 with the tracer's share. It is empty for a wait.
 	CPU CPU
+	// Confirmed is the share of that running which samples bear out. The rest may be time off the CPU.
+	Confirmed float64
 }
 
 // Spent is the time of one part.
@@ -55,13 +57,14 @@ func (m *Model) Part(raw *wakegraph.Part) *Part {
 	part.Kind = m.kindOf(raw.Cause)
 	// What a client's own goroutines do is the server's time, unless the runtime held them up.
 	for link := range raw.Via.All() {
-		if m.Role(link.Site) == Remote && !part.ByRuntime() {
+		if role := m.Role(link.Site); (role == Remote || role == Listen) && !part.ByRuntime() {
 			part.Cause = wakegraph.Cause{Via: link.Outer, State: wakegraph.Waiting, Site: link.Site, Endpoint: raw.Endpoint}
 			part.Kind = report.OnNetwork
 		}
 	}
 	if part.State == wakegraph.Running || part.Behind != nil {
 		part.CPU = m.divideRunning(part.Group(), raw.Samples)
+		part.Confirmed = m.confirmedShare(raw)
 	}
 	if part.Site != nil && part.Kind != report.OnTimer && m.Role(part.Site).Queues() {
 		part.Queue = part.Site
@@ -72,6 +75,18 @@ func (m *Model) Part(raw *wakegraph.Part) *Part {
 		}
 	}
 	return part
+}
+
+// confirmedShare allows for one sample that chance left out.
+func (m *Model) confirmedShare(raw *wakegraph.Part) float64 {
+	if !m.CPU.Sampled {
+		return 1
+	}
+	samples := 1.0
+	for _, count := range raw.Samples {
+		samples += count
+	}
+	return min(samples/(float64(m.CPU.Samples)*tally.Ratio(raw.Time, m.Run.Busy+m.Run.SchedulerTime)), 1)
 }
 
 func (m *Model) kindOf(cause wakegraph.Cause) report.State {

@@ -55,6 +55,7 @@ var knownPools = []KnownPool{
 	{"a connection from database/sql's pool", []string{"SetMaxOpenConns"}, []string{"database/sql.(*DB).conn"}},
 	{"a connection from pgx's pool", []string{"MaxConns"}, []string{"github.com/jackc/puddle"}},
 	{"a connection under the Transport's limit", []string{"MaxConnsPerHost"}, []string{getConn}},
+	{"a stream on a gRPC connection", []string{"MaxConcurrentStreams"}, []string{"google.golang.org/grpc/internal/transport.(*http2Client).NewStream"}},
 	{"a place in an errgroup", []string{"SetLimit"}, []string{"golang.org/x/sync/errgroup.(*Group).Go"}},
 	{"a semaphore", []string{"NewWeighted"}, []string{"golang.org/x/sync/semaphore.(*Weighted).Acquire"}},
 	{"a place under the listener's limit", []string{"LimitListener"}, []string{"golang.org/x/net/netutil.(*limitListener)"}},
@@ -175,6 +176,8 @@ func (m *Model) classifyHandOver(site *summary.Site) Role {
 		return Join
 	case !sends && asked && m.relaysNetwork(wake, site):
 		return Remote
+	case !sends && m.Source.Owner(at) != source.User && m.HasUserFrame(site) && m.relaysNetwork(wake, site):
+		return Listen
 	}
 	switch {
 	case sends:
@@ -196,6 +199,9 @@ func (m *Model) isPeer(site *summary.Site, wake *summary.Wake) bool {
 // isSlot reports whether a wait is ended by a goroutine that gives back what it took there itself.
 func (m *Model) isSlot(site *summary.Site, wake *summary.Wake, ops []source.ChannelOp, sends bool) bool {
 	at, release := Caller(site.Stack), Caller(wake.Stack)
+	if !m.HasUserFrame(site) {
+		return false // a library's own goroutines wait for work, and not for a slot
+	}
 	if wake.Stack.Has("runtime.closechan") && wake.Count > wake.Runs*3/2 {
 		return false // one result, for all who asked
 	}

@@ -35,7 +35,7 @@ func (m *Model) chooseSubject() {
 	m.walk(m.mainRoots())
 	workers := m.workerRoots()
 	mainOnlyWaits := len(m.Path) == 0 || len(workers) > 0 && m.onlyWaits()
-	switch serves := m.Endpoint != nil || m.Facts.Remote || m.Facts.UnderLoad || mainOnlyWaits; {
+	switch serves := m.Endpoint != nil || m.Latency.Flagged != nil || m.Facts.Remote || m.Facts.UnderLoad || mainOnlyWaits; {
 	case serves && len(m.Endpoints) > 0:
 		m.Subject, m.Path, m.roots = report.RequestsSubject, nil, nil
 	case mainOnlyWaits:

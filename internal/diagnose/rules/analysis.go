@@ -42,6 +42,9 @@ func newAnalysis(m *model.Model) *analysis {
 		a.parts = append(a.parts, spent.Part)
 		a.time[spent.Part] = spent.Time
 	}
+	if m.Latency.Flagged != nil {
+		a.series = append(slices.Clip(a.series), m.Latency.Flagged)
+	}
 	if m.Subject != report.RequestsSubject {
 		for _, turns := range m.Latency.Turns {
 			if m.HasUserFrame(turns.Site) || len(m.UserFrames(turns.Site.Group.Creation)) > 0 && turns.Site.Reason == summary.Started {

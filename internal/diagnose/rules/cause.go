@@ -17,6 +17,9 @@ type cause struct {
 	weight func(*model.Part) float64
 	// overlaps is set if the fix only lets work overlap, and so needs idle cores.
 	overlaps bool
+	// unseenDemand is set if a limit holds back one sender, or a buffer, and not a crowd. How far it could be raised
+	// is then unknown, so severity counts only what doubling it would save.
+	unseenDemand bool
 	// outside is set for a wait that is a request's job. Only what it takes beyond the typical time is then lost.
 	// If repeated is set too, that is the time of one wait.
 	outside, repeated bool

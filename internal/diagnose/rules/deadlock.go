@@ -104,7 +104,8 @@ func (a *analysis) stuckPart(waiting model.Sites) model.Sites {
 		case model.Lock:
 			return len(holders) > 0 || !a.slowHolder(site, waiting)
 		case model.Pool:
-			return a.Run.Duration-site.LastEnded >= minStandstill && !a.slowHolder(site, waiting)
+			isSlot := a.PoolAt(site) != nil || site.Reason == summary.Send || site.Woken() > site.Queue.Peak || site.Wait.Count == 0
+			return isSlot && a.HasUserFrame(site) && a.Run.Duration-site.LastEnded >= minStandstill && !a.slowHolder(site, waiting)
 		case model.Send, model.Answer:
 			return slices.ContainsFunc(overdue, func(other *summary.Site) bool { return a.waitForEachOther(site, other) })
 		}

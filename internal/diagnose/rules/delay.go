@@ -56,19 +56,22 @@ func (a *analysis) delayOf(c *claim, series *latency.Series) delay {
 	p99, tail := series.Quantile(0.99), latency.Quantile(series.Samples, high, lost)
 	usual := time.Duration(tally.Ratio(squared, total)) // as seen from a moment of lost time
 	d := delay{series: series, loss: tail, total: time.Duration(total)}
-	d.saving = tally.Ratio(tail, series.Quantile(high)) * a.noticeable(tail, series)
+	d.saving = tally.Ratio(tail, series.Quantile(high)) * a.noticeable(c, tail, series)
 
 	// Many requests that each lose a little add up to a queue, which limits what a server can take.
 	queued := saturating(a.OfRun(d.total), 1)
 	if series.Site != nil {
 		queued = 0
 	}
-	if mean := tally.Ratio(d.total, series.Total()) * max(a.noticeable(usual, series), queued); mean > d.saving {
+	if mean := tally.Ratio(d.total, series.Total()) * max(a.noticeable(c, usual, series), queued); mean > d.saving {
 		d.saving, d.loss = mean, max(tail, usual)
 	}
 
 	var episodes float64
 	d.touched, episodes = touched(series, func(sample *latency.Sample) bool { return losses[sample] >= min(d.loss, usual)/2 })
+	if series == a.Latency.Flagged { // the user's own limit says that it matters
+		return d
+	}
 	d.saving *= saturating(d.touched, 2)
 	if c.outside { // one slow moment of another service, or of the machine, is no pattern
 		d.saving *= 1 - 1/max(episodes, 1)
@@ -94,7 +97,7 @@ func (a *analysis) losses(c *claim, series *latency.Series) map[*latency.Sample]
 			losses[sample] += time.Duration((direct + c.indirect[part]) * float64(charge.Time))
 		}
 	}
-	if !c.outside {
+	if !c.outside || series == a.Latency.Flagged {
 		return losses
 	}
 	typical := latency.Quantile(series.Samples, 0.5, func(sample *latency.Sample) time.Duration {
@@ -111,16 +114,23 @@ func (a *analysis) losses(c *claim, series *latency.Series) map[*latency.Sample]
 
 // noticeable weighs a delay by its length, less what a busy machine added. A timer minds it once it is about
 // as long as its period, so a progress report can be late.
-func (a *analysis) noticeable(delay time.Duration, series *latency.Series) float64 {
-	weight := saturating(time.Duration(float64(delay)*a.Availability()), noticeableDelay)
+func (a *analysis) noticeable(c *claim, delay time.Duration, series *latency.Series) float64 {
+	half := noticeableDelay
+	if c.outside && !c.repeated { // two more machines, the server and the network, add their own
+		half *= 3
+	}
+	weight := saturating(time.Duration(float64(delay)*a.Availability()), half)
 	if site := series.Site; site != nil && site.Reason != summary.Network {
-		periods := tally.Ratio(delay, a.period(series))
+		// A timer that is always late shows a time slice or two as its period, however short that is.
+		period := a.period(series)
+		period -= min(delay, max(2*noticeableDelay-period, 0), period*9/10)
+		periods := tally.Ratio(delay, period)
 		weight *= saturating(periods*periods, 1)
 	}
 	return weight
 }
 
-// period is the usual time from one of a goroutine's turns to its next, were none late.
+// period is the usual time from one of a goroutine's turns to its next.
 func (a *analysis) period(turns *latency.Series) time.Duration {
 	switch site := turns.Site; {
 	case site.Reason == summary.Started:
@@ -153,7 +163,10 @@ func touched(series *latency.Series, matches func(*latency.Sample) bool) (reques
 func (f *finding) addDelays(delays []delay) {
 	for _, d := range delays {
 		f.lostLatency += d.total
-		if d.series.Site == nil && d.saving >= lowSaving {
+		if d.series == f.model.Latency.Flagged && d.saving >= mediumSaving {
+			f.flagged = true
+		}
+		if d.series.Site == nil && d.saving >= lowSaving && !slices.Contains(f.Endpoints, d.series.Name) {
 			f.Endpoints = append(f.Endpoints, d.series.Name)
 		}
 	}

@@ -32,6 +32,8 @@ type finding struct {
 	delay       delay
 	// main is the part of a path that it has the most of. It is nil for a cause that names no parts.
 	main *model.Part
+	// flagged is set if it slowed the request for which kit/watch saved the trace.
+	flagged bool
 	// certain is set if it holds however short the run was.
 	certain bool
 }
@@ -89,6 +91,9 @@ func (f *finding) formerly(kind string, at summary.Frame) {
 
 // delaySentence says whom the finding slows.
 func (f *finding) delaySentence() string {
+	if f.series == f.model.Latency.Flagged {
+		return fmt.Sprintf("That took %s of the request to %s for which the trace was saved.", units.Duration(f.delay.loss), f.series.Name)
+	}
 	share := units.Percent(f.delay.touched / float64(f.series.Count))
 	if site := f.series.Site; site != nil {
 		return fmt.Sprintf("That delays %s of the wake-ups at %s, by about %s.",
@@ -160,7 +165,7 @@ func (f *finding) link(site *summary.Site) report.Link {
 
 // holder words who spent the main part's time, as the subject of a sentence.
 func (f *finding) holder() string {
-	if name := f.model.Holder(f.main); name != "" {
+	if name := f.model.Holder(f.main); name != "" && name != model.AnotherCaller {
 		return "the holder, " + name + ","
 	}
 	return "the holder"

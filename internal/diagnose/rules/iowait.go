@@ -63,7 +63,7 @@ func claimSerialTrips(a *analysis) []*cause {
 	return each(tally.Partition(trips, func(part *model.Part) summary.Frame { return loopOf(part.Site) }), func(same parts) *cause {
 		site := same.sites().Longest()
 		waits := a.Sites.Where(func(other *summary.Site) bool { return a.isTrip(other) && loopOf(other) == loopOf(site) })
-		count := max(site.Requests, site.Wait.Count/2)
+		count := site.Wait.Count - site.Repeats
 		// With two in flight on average, none is alone for long.
 		alone := max(2-a.InFlight(waits), 0)
 		weight := alone * saturating(count-1, 2) * (1 - min(tally.Ratio(a.pacedTimes(site.Group), count), 1))
@@ -122,7 +122,7 @@ func (a *analysis) explainTrips(f *finding, waits model.Sites) {
 }
 
 func claimSlowCalls(a *analysis) []*cause {
-	calls := a.parts.where(func(part *model.Part) bool { return a.ofSubjectRequest(part) && isOutside(part) })
+	calls := a.parts.where(func(part *model.Part) bool { return !a.ofRun(part) && a.seriesOf[part].Site == nil && isOutside(part) })
 	type line struct{ call, loop summary.Frame }
 	lineOf := func(part *model.Part) line { return line{a.LineOf(part.Site), a.tripLoop(part.Site)} }
 	return each(tally.Partition(calls, lineOf), func(same parts) *cause {

@@ -49,7 +49,11 @@ func claimPools(a *analysis) []*cause {
 	return each(tally.Partition(queued, func(part *model.Part) pool { return poolOf(part.Queue) }), func(same parts) *cause {
 		p := poolOf(same[0].Queue)
 		waits := a.Sites.Where(func(site *summary.Site) bool { return a.Role(site) == model.Pool && poolOf(site) == p })
-		return &cause{parts: same, overlaps: true, change: skip(waits), accuracy: precise, explain: func(f *finding) { a.explainPool(f, p, waits) }}
+		c := &cause{parts: same, overlaps: true, change: skip(waits), accuracy: precise, explain: func(f *finding) { a.explainPool(f, p, waits) }}
+		if waits.Queue().Peak <= len(waits) {
+			c.unseenDemand, c.accuracy = true, bound
+		}
+		return c
 	})
 }
 
@@ -63,8 +67,10 @@ func (a *analysis) explainPool(f *finding, p pool, waits model.Sites) {
 		what = "a slot in " + callee
 	}
 	f.at(cmp.Or(limit, waiter))
-	f.Summary = fmt.Sprintf("Callers in %s queue for %s while cores idle, up to %s at a time.",
-		model.Name(waiter), what, units.Count(max(queue.Queue.Peak, int(waits.Queue().Length()))))
+	f.Summary = fmt.Sprintf("%s waits for %s while cores idle.", model.Name(waiter), what)
+	if peak := queue.Queue.Peak; peak > 1 {
+		f.Summary = fmt.Sprintf("Callers in %s queue for %s while cores idle, up to %s at a time.", model.Name(waiter), what, units.Count(peak))
+	}
 	if f.main.Site != queue {
 		f.Summary += fmt.Sprintf(" Most often %s is %s.", f.holder(), a.Doing(f.main))
 	}
@@ -81,6 +87,11 @@ func (a *analysis) explainPool(f *finding, p pool, waits model.Sites) {
 		f.Fix += fmt.Sprintf(" A pool of its own for %s would keep it from holding up the rest.", holder)
 	}
 	f.formerly("serial-stage", waiter)
+	if p.known != nil && limit.File == "" {
+		for _, candidate := range a.Source.Settings(p.known.Settings...) {
+			f.relate("may be set at", candidate.Frame)
+		}
+	}
 }
 
 // channelOf returns where the user makes the channel of slots that a site waits on, or the zero frame.
@@ -94,14 +105,16 @@ func (a *analysis) channelOf(site *summary.Site) summary.Frame {
 	return summary.Frame{}
 }
 
-// nearest picks the setting in the function of a use, else the first in its file, else the first of all.
+// nearest picks the setting in the function of a use, else in its file, else anywhere. If two are as near, the
+// trace can't say which it is, and it returns the zero frame.
 func nearest(settings []source.Setting, use summary.Frame) (best summary.Frame) {
-	closeness := func(at summary.Frame) float64 {
-		return share(at.File != "") + share(at.File == use.File) + share(path.Ext(at.Function) == path.Ext(model.Declared(use)))
-	}
+	var highest float64
 	for _, setting := range settings {
-		if closeness(setting.Frame) > closeness(best) {
-			best = setting.Frame
+		closeness := 1 + share(setting.File == use.File) + share(path.Ext(setting.Function) == path.Ext(model.Declared(use)))
+		if closeness > highest {
+			best, highest = setting.Frame, closeness
+		} else if closeness == highest {
+			best = summary.Frame{}
 		}
 	}
 	return best
@@ -117,7 +130,7 @@ func claimWorkerPools(a *analysis) []*cause {
 		busy := max((s.width()-1)/float64(workers-1)*2-1, 0)
 		return &cause{
 			parts: s.parts, weight: func(part *model.Part) float64 { return busy * s.backlog(part) },
-			overlaps: true, change: spread(s.group), accuracy: bound,
+			overlaps: true, unseenDemand: true, change: spread(s.group), accuracy: bound,
 			explain: func(f *finding) {
 				start := a.Blame(s.group, s.group.Creation)
 				limit := start

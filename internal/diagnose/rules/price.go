@@ -45,7 +45,7 @@ func (a *analysis) price(c *cause) *finding {
 	}
 	cpu, wall, delays := got.cpu.Share(), a.runSaving(got), a.delays(got)
 	consider(ofCPU, a.cpuSaving(got), report.Cost{Metric: report.CPUShare, Value: min(cpu, 1)})
-	consider(ofRun, wall-cpuError(a, got), wallShare(wall))
+	consider(ofRun, (wall-cpuError(a, got))/(1+share(c.unseenDemand)), wallShare(wall))
 	if len(delays) > 0 && (a.Subject == report.RequestsSubject || f.saving < mediumSaving) {
 		on := ofBystanders
 		if a.Subject == report.RequestsSubject {
@@ -57,6 +57,9 @@ func (a *analysis) price(c *cause) *finding {
 		return nil
 	}
 	f.addDelays(delays)
+	if f.basis == ofBystanders && c.outside {
+		f.atMost(report.Low) // it is outside a server that the user did not ask about
+	}
 	f.Gain = a.gain(f, got, wall)
 	f.main = a.heaviest(got, f.series)
 	c.explain(f)

@@ -130,7 +130,11 @@ func (a *analysis) apply(r *rule) (found []*finding) {
 // rank sorts findings, and keeps the worst of those that share an ID.
 func rank(findings []*finding, byLatency bool) (ranked []report.Finding) {
 	slices.SortStableFunc(findings, func(a, b *finding) int {
-		order := cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.basis.precedence(), b.basis.precedence()))
+		order := cmp.Or(
+			cmp.Compare(share(b.flagged), share(a.flagged)),
+			cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+			cmp.Compare(a.basis.precedence(), b.basis.precedence()),
+		)
 		if byLatency {
 			order = cmp.Or(order, cmp.Compare(b.lostLatency, a.lostLatency))
 		}

@@ -47,7 +47,7 @@ func claimRunQueue(a *analysis) []*cause {
 		endpoint int
 	}
 	return each(tally.Partition(behind, func(part *model.Part) hog { return hog{part.Behind, part.Endpoint} }), func(same parts) *cause {
-		return &cause{parts: same, accuracy: bound, explain: a.explainRunQueue}
+		return &cause{parts: same, weight: func(part *model.Part) float64 { return part.Confirmed }, accuracy: bound, explain: a.explainRunQueue}
 	})
 }
 

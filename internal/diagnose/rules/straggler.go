@@ -59,14 +59,14 @@ func (a *analysis) explainStraggler(f *finding) {
 	start := a.Blame(group, group.Creation)
 	f.at(start)
 	f.When = a.WhenWaiting(model.Sites{join})
-	f.Summary = fmt.Sprintf("%s waits for the last of the up to %s that %s starts, while cores idle. Most often that one is %s.",
+	f.Summary = fmt.Sprintf("%s waits for the last of %s that %s starts, while cores idle. Most often that one is %s.",
 		model.Name(a.LineOf(join)), units.Plural(group.PeakAlive, "goroutine"), model.Name(start), a.Doing(f.main))
 	f.observe("While any of them has work, %.1f do on average.", tally.Ratio(group.Activity.Total, group.Activity.Time))
 	f.followMain()
 	f.relate("waits at", a.LineOf(join))
 	f.relate("works at", a.Line(f.main))
 	f.Fix = fmt.Sprintf("Split the work at %s into many more pieces than there are workers, and let each take the next when it is free. "+
-		"For from github.com/schedscope/schedscope/kit/par does that.", model.Position(start))
+		"par.For, in github.com/schedscope/schedscope/kit/par, does that.", model.Position(start))
 	if f.main.Kind != report.Running {
 		f.Fix = fmt.Sprintf("Don't wait for a whole batch at %s: let each worker take its next item when it is free. "+
 			"Or give the slow call a deadline.", model.Position(a.LineOf(join)))

@@ -17,7 +17,7 @@ var syscallThreads = &rule{
 	Kind: report.Kind{
 		Name:    "syscall-threads",
 		Problem: "Blocking syscalls or cgo calls each hold an OS thread.",
-		Detection: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for a millisecond or more. " +
+		Detection: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for long or all through the run. " +
 			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000. " +
 			"A scheduler log shows only that many threads are neither idle nor running Go code. " +
 			"`schedscope lab syscall` measures a blocking call, and the threads it takes, on your machine.",
@@ -31,10 +31,6 @@ var syscallThreads = &rule{
 }
 
 const (
-	// Quicker calls overlap only when the machine stalls.
-	blockingCall = time.Millisecond
-	// Calls that are quicker than this count only if they pile up all through the run, and not in one burst.
-	longCall = 10 * time.Millisecond
 	// Each P can be in a syscall, and have another thread on its way back from one.
 	threadsPerProc = 2
 )
@@ -46,9 +42,11 @@ func findSyscallThreads(a *analysis) []*finding {
 }
 
 func (a *analysis) judgeSyscalls(calls model.Sites) *finding {
+	// Quick calls overlap only for a moment, when the machine stalls.
 	slow := calls.Where(func(site *summary.Site) bool {
 		mean := site.Queue.Total / time.Duration(max(site.Wait.Count+site.Stuck.For.Count, 1))
-		return mean >= longCall || mean >= blockingCall && a.OfRun(site.Queue.Total) > float64(threadsPerProc*a.Run.Procs)
+		piles := a.OfRun(site.Queue.Total) > float64(threadsPerProc*a.Run.Procs)
+		return mean >= noticeableDelay/2 || mean > summary.BusySyscall && piles
 	})
 	threads := min(slow.Queue().Peak, a.Run.PeakSyscalls)
 	if threads <= threadsPerProc*a.Run.Procs {

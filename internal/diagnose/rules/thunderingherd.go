@@ -64,7 +64,7 @@ func (a *analysis) herd(waits model.Sites) *cause {
 		at := a.Blame(wake.Group, wake.Stack)
 		f.at(at)
 		f.When = a.WhenStopping("wake-ups", waits)
-		f.Summary = fmt.Sprintf("%s wakes all of the up to %s that wait in %s, and %s of the wake-ups go straight back to waiting.",
+		f.Summary = fmt.Sprintf("%s wakes up to %s at once in %s, and %s of the wake-ups go straight back to waiting.",
 			model.Name(at), units.Plural(waits.Queue().Peak, "goroutine"), model.Name(waiter), units.Percent(repeats))
 		f.observe("That is %s wake-ups a second, each running for %s at the median.",
 			units.About(a.PerSecond(runs.Count)), units.Duration(runs.Quantile(0.5)))

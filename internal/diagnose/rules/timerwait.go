@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -62,13 +63,14 @@ func (a *analysis) needlessShare(part *model.Part) float64 {
 		return share(awaited)
 	}
 	switch a.TimerUse(site) {
-	case model.Retry:
-		return 1
-	case model.Poll:
+	case model.Poll, model.Retry:
 		if awaited {
 			return 1
 		}
-		return min(tally.Ratio(a.pollEpisodes(site), site.Wait.Count), 1)
+		// Only the last sleep of each episode can be saved. It is the longest, and of several, half is lost on average.
+		episodes := min(a.episodes(site), site.Wait.Count)
+		last := site.Wait.Quantile(1 - tally.Ratio(episodes, 2*site.Wait.Count))
+		return tally.Ratio(time.Duration(episodes)*last, site.Wait.Sum) * max(saturating(2*episodes, site.Wait.Count)*1.5, 0.5)
 	case model.Timeout:
 		if awaited {
 			return 1
@@ -93,8 +95,8 @@ func (a *analysis) flushesOnTimer(site *summary.Site) bool {
 	return !takesItems && a.Source.InLoop(model.Caller(site.Stack))
 }
 
-// pollEpisodes counts the times that a poll found what it waited for. Only the last sleep of each can be saved.
-func (a *analysis) pollEpisodes(site *summary.Site) int {
+// episodes counts the times that a loop which polls or retries got what it waited for.
+func (a *analysis) episodes(site *summary.Site) int {
 	_, frame := a.Source.Sleep(site.Stack)
 	loop := a.Source.Loop(frame)
 	inLoop := func(stack summary.Stack) bool {
@@ -102,17 +104,17 @@ func (a *analysis) pollEpisodes(site *summary.Site) int {
 			return f.Function == frame.Function && loop.From <= f.Line && f.Line <= loop.To
 		})
 	}
-	episodes, asksServer := site.Group.Count, false
+	episodes, trips := site.Group.Count, 0
 	for _, other := range a.SitesOf(site.Group) {
 		switch {
+		case inLoop(other.Stack) && a.Role(other) == model.Remote:
+			trips = max(trips, other.Wait.Count-other.Repeats)
 		case !inLoop(other.Stack) && (other.Reason.Blocks() || other.Reason == summary.Syscall):
-			episodes = max(episodes, other.Wait.Count)
-		case a.Role(other) == model.Remote:
-			asksServer = true
+			episodes = max(episodes, other.Wait.Count-other.Repeats)
 		}
 	}
-	if asksServer { // each poll then looks like progress
-		return episodes
+	if trips >= site.Wait.Count { // each attempt is a trip, and the last of an episode has no sleep
+		return max(episodes, trips-site.Wait.Count)
 	}
 	return max(episodes, site.Wait.Count-site.Repeats)
 }

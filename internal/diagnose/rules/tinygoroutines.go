@@ -93,6 +93,6 @@ func (a *analysis) tinyGoroutines(groups []*summary.Group) *cause {
 		f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
 		f.relate("go statement", model.Caller(most.Creation))
 		f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. "+
-			"For from github.com/schedscope/schedscope/kit/par sizes the ranges by itself.", model.Position(at))
+			"par.For, in github.com/schedscope/schedscope/kit/par, sizes the ranges by itself.", model.Position(at))
 	}}
 }

@@ -192,24 +192,24 @@ func (f *file) isChannel(name string) bool {
 	return len(makesIn(f.syntax, name)) > 0
 }
 
-// Undoes reports whether the frame's function goes on to do the opposite of an operation on the same channel,
-// itself or in a deferred call.
-func (t *Tree) Undoes(frame summary.Frame, op ChannelOp) bool {
+// Undoes reports whether the frame's function goes on to defer the opposite of an operation on the same channel,
+// as it does for a semaphore.
+func (t *Tree) Undoes(frame summary.Frame, op ChannelOp) (undoes bool) {
 	f := t.source(frame)
 	body := f.scopeOf(frame).body
 	if body == nil {
 		return false
 	}
 	for node := range ast.Preorder(body) {
-		var channel ast.Expr
-		if send, ok := node.(*ast.SendStmt); ok && !op.Send {
-			channel = send.Chan
-		} else if receive, ok := node.(*ast.UnaryExpr); ok && receive.Op == token.ARROW && op.Send {
-			channel = receive.X
-		}
-		if channel != nil && lastName(channel) == op.Channel && f.line(node.Pos()) > frame.Line {
-			return true
+		if deferred, ok := node.(*ast.DeferStmt); ok && f.line(node.Pos()) > frame.Line {
+			for inner := range ast.Preorder(deferred) {
+				if send, ok := inner.(*ast.SendStmt); ok {
+					undoes = undoes || !op.Send && lastName(send.Chan) == op.Channel
+				} else if receive, ok := inner.(*ast.UnaryExpr); ok && receive.Op == token.ARROW {
+					undoes = undoes || op.Send && lastName(receive.X) == op.Channel
+				}
+			}
 		}
 	}
-	return false
+	return undoes
 }

@@ -85,7 +85,7 @@ func (t *Tree) FillsOnce(frame summary.Frame) (once bool) {
 		switch node := node.(type) {
 		case *ast.IfStmt:
 			condition := cmp.Or(assigned[types.ExprString(node.Cond)], node.Cond)
-			if f.spans(node.Body, frame.Line) {
+			if f.spans(node.Body, frame.Line) && f.line(node.Body.Pos()) < frame.Line {
 				unset = append(unset, comparedToNil(condition, token.EQL, token.LAND)...)
 			} else if f.line(node.End()) < frame.Line && endsInReturn(node.Body) {
 				unset = append(unset, comparedToNil(condition, token.NEQ, token.LOR)...)
@@ -95,7 +95,7 @@ func (t *Tree) FillsOnce(frame summary.Frame) (once bool) {
 				name := types.ExprString(target)
 				if root, _, _ := strings.Cut(name, "."); f.line(node.End()) < frame.Line {
 					assigned[name] = node.Rhs[0]
-				} else if assigned[root] == nil && slices.Contains(unset, name) {
+				} else if assigned[root] == nil && node.Tok == token.ASSIGN && slices.Contains(unset, name) {
 					once = true
 				}
 			}

@@ -72,13 +72,21 @@ func (w *Walker) walk(g, woke GoID, via *Chain, from, to time.Duration) {
 			w.walk(segment.Waker, g, w.Paths.extend(via, step.Site), step.Start, to)
 		case segment.State == Runnable, segment.State == Late:
 			w.queued(step, segment)
-		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks():
+		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(), endsAfterPause(step, segment):
 			w.unlessStopped(step)
 		default:
 			w.Visit(step)
 		}
 		to = step.Start
 	}
+}
+
+// endsAfterPause reports whether a wait for the outside ended so soon after a stop of the world, for the length of
+// that stop, that it would otherwise have ended during it.
+func endsAfterPause(step Step, segment *Segment) bool {
+	return slices.ContainsFunc(step.window.pausesIn(step.Start, step.End), func(pause Pause) bool {
+		return segment.End-pause.End < (pause.End-pause.Start)/2
+	})
 }
 
 // queued divides a wait for a P among the long runs on that P and the rest.
