@@ -62,6 +62,7 @@ func addSnapshots(d *report.Diagnosis, outcome *rules.Outcome, r *Recording, opt
 		d.Totals.Dumped += one.Count()
 	}
 	tree := source.ForStacks(stacks, root, options.SourceDir != "")
+	tree.Overlay = options.Overlay
 	program := held.ForStacks(stacks, tree, root)
 	d.Root = target.RepositoryRoot(root)
 

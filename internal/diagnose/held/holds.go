@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
+	"strings"
 )
 
 // Holds lists what a goroutine has, the first taken first. The stack starts with the innermost frame.
@@ -72,6 +74,24 @@ func (p *Program) runningDefer(stack []Place, i int) token.Pos {
 		}
 	}
 	return found
+}
+
+// SameValue reports whether an operation in a stack's frame is on the very lock that an outer frame holds,
+// and not on that of another value: both name one field of the receiver, and each call between passes it on.
+func (p *Program) SameValue(stack []Place, hold Hold, op *Op, frame int) bool {
+	if !hold.Sure || hold.Op.Object() != op.Object() || hold.Op.Func != hold.Since.Func || hold.Frame <= frame {
+		return false
+	}
+	held, isField := strings.CutPrefix(hold.Op.Text+".", hold.Op.Func.receiverName+".")
+	if !isField || op.Text+"." != op.Func.receiverName+"."+held {
+		return false
+	}
+	return !slices.ContainsFunc(stack[frame+1:hold.Frame+1], func(at Place) bool {
+		return at.Func == nil || !slices.ContainsFunc(at.Func.calls, func(call *callSite) bool {
+			method, ok := call.node.Fun.(*ast.SelectorExpr)
+			return ok && call.Line == at.Line && types.ExprString(method.X) == at.Func.receiverName
+		})
+	})
 }
 
 // Skip is a way out of a function, or on to a loop's next pass, that leaves out a release.
@@ -154,11 +174,19 @@ func addSkip(skips []Skip, skip Skip) []Skip {
 }
 
 func surestFirst(skips []Skip) []Skip {
-	doubt := func(s Skip) int {
-		if s.Sure {
-			return 0
+	// One way out among several is the usual slip. If all skip it, the release is likelier to be where it was not seen.
+	inFunc := map[*Func]int{}
+	for _, s := range skips {
+		inFunc[s.Func]++
+	}
+	doubt := func(s Skip) (doubt int) {
+		if !s.Sure {
+			doubt += len(skips)
 		}
-		return 1
+		if !slices.ContainsFunc(s.Func.ops, func(op *Op) bool { return op.Kind.gives() && op.Object() == s.Op.Object() }) {
+			doubt++
+		}
+		return doubt + inFunc[s.Func]
 	}
 	slices.SortStableFunc(skips, func(a, b Skip) int { return cmp.Compare(doubt(a), doubt(b)) })
 	return skips

@@ -121,7 +121,7 @@ func (x *indexer) bind(f *Func) {
 	}
 	if decl, ok := f.node.(*ast.FuncDecl); ok {
 		for _, name := range fieldNames(decl.Recv) {
-			f.receiver = x.variable(x.info.Defs[name])
+			f.receiver, f.receiverName = x.variable(x.info.Defs[name]), name.Name
 		}
 	}
 }

@@ -51,10 +51,10 @@ type loader struct {
 }
 
 // Load reads the packages of the files that the stacks name, and then the rest of the tree under root.
-// Root may be "", to read no more.
-func Load(files []string, root string) *Program {
+// Root may be "", to read no more. Overlay has the text that files were built with in place of their own.
+func Load(files []string, root string, overlay map[string][]byte) *Program {
 	l := &loader{onStacks: map[string]bool{}, byPath: map[string]*sourcePackage{}, Program: &Program{
-		fset: token.NewFileSet(),
+		overlay: overlay, fset: token.NewFileSet(),
 		info: &types.Info{
 			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, Types: map[ast.Expr]types.TypeAndValue{},
@@ -121,7 +121,11 @@ func (l *loader) readDir(dir, root string) {
 		if matches, _ := build.Default.MatchFile(dir, entry.Name()); !matches && !l.onStacks[name] {
 			continue
 		}
-		file, err := parser.ParseFile(l.fset, name, nil, parser.SkipObjectResolution)
+		text, err := l.readFile(name)
+		if err != nil {
+			continue
+		}
+		file, err := parser.ParseFile(l.fset, name, text, parser.SkipObjectResolution)
 		if err != nil || file.Name.Name == "main" && !named {
 			continue
 		}

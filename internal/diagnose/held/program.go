@@ -18,6 +18,7 @@ type Program struct {
 	// Partial is set if the tree was too large to read whole.
 	Partial bool
 
+	overlay map[string][]byte
 	fset    *token.FileSet
 	info    *types.Info
 	funcs   []*Func
@@ -97,19 +98,20 @@ type Func struct {
 	// Route is the pattern under which it is registered as an HTTP handler, if any.
 	Route string
 
-	node      ast.Node
-	signature *ast.FuncType
-	body      *ast.BlockStmt
-	parent    *Func
-	depth     int
-	from, to  int
-	value     *Object
-	receiver  *Object
-	exported  bool
-	ops       []*Op
-	calls     []*callSite
-	callers   []*callSite
-	loops     []ast.Stmt
+	node         ast.Node
+	signature    *ast.FuncType
+	body         *ast.BlockStmt
+	parent       *Func
+	depth        int
+	from, to     int
+	value        *Object
+	receiver     *Object
+	receiverName string
+	exported     bool
+	ops          []*Op
+	calls        []*callSite
+	callers      []*callSite
+	loops        []ast.Stmt
 	// entry is set if code that was not read may call it.
 	entry bool
 	flow  *flow

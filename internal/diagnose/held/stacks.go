@@ -25,15 +25,22 @@ func ForStacks(stacks []callstack.Stack, tree *source.Tree, root string) *Progra
 	if !ownSource {
 		root = ""
 	}
-	return Load(files, root)
+	return Load(files, root, tree.Overlay)
 }
 
 // KnownByName reports whether the names of the calls into a frame's package tell more than its source would.
 func KnownByName(frame callstack.Frame) bool { return frame.Is("golang.org/x/sync/") }
 
+func (p *Program) readFile(name string) ([]byte, error) {
+	if edited, ok := p.overlay[name]; ok {
+		return edited, nil
+	}
+	return os.ReadFile(name)
+}
+
 // Text returns a place's line of source.
 func (p *Program) Text(at Place) string {
-	text, _ := os.ReadFile(at.Func.File)
+	text, _ := p.readFile(at.Func.File)
 	lines := strings.Split(string(text), "\n")
 	if at.Line < 1 || at.Line > len(lines) {
 		return ""

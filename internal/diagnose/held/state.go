@@ -65,7 +65,7 @@ func (s *state) give(op *Op, deferredAt token.Pos) *state {
 	if last >= 0 && !deferredAt.IsValid() {
 		next.holds = slices.Delete(next.holds, last, last+1)
 		next.holds = slices.DeleteFunc(next.holds, func(h Hold) bool {
-			return !h.Sure && h.Op.Object() == op.Object() && h.Op.Text == s.holds[last].Op.Text
+			return (!h.Sure || h.Op.Kind != Acquire) && h.Op.Object() == op.Object() && h.Op.Text == s.holds[last].Op.Text
 		})
 	}
 	return next

@@ -8,6 +8,7 @@ import (
 
 // markStuck finds the groups from which no chain of edges leads to one that can move.
 func (g *graph) markStuck() {
+	g.keepRelocks()
 	g.keepBlockedMembers()
 	g.keepLastingCycles()
 	var free []*group
@@ -42,6 +43,26 @@ func (gr *group) waitsFor(other *group) bool {
 // blocksOthers reports whether it holds something that anybody waits for.
 func (gr *group) blocksOthers() bool {
 	return slices.ContainsFunc(gr.waiters, func(waiter *group) bool { return waiter.wait.kind.hasHolder() })
+}
+
+// keepRelocks drops the other edges of a goroutine that waits for the very lock that it holds, and of the writer
+// that a second read lock waits behind. Those edges lead to the holders of other values' locks.
+func (g *graph) keepRelocks() {
+	for _, gr := range g.where(func(gr *group) bool { return gr.wait.kind.isLock() && gr.wait.onPeer() && len(gr.wait.ops) > 0 }) {
+		if !slices.ContainsFunc(gr.holds, func(h held.Hold) bool { return g.program.SameValue(gr.places, h, gr.wait.ops[0], gr.wait.frame) }) {
+			continue
+		}
+		keep := func(waiter *group, wanted func(*group) bool) {
+			edges := slices.DeleteFunc(slices.Clone(waiter.edges), func(e edge) bool { return !wanted(e.to) })
+			if len(edges) > 0 {
+				waiter.edges, waiter.escape = edges, noEscape
+			}
+		}
+		keep(gr, func(other *group) bool { return other == gr || gr.wait.kind == onReadLock && other.wait.kind == onReaders })
+		for _, e := range gr.edges {
+			keep(e.to, func(other *group) bool { return other == gr })
+		}
+	}
 }
 
 // keepBlockedMembers drops a WaitGroup's other edges if one member waits for nobody but the goroutine in Wait.

@@ -60,6 +60,10 @@ func schedscopeInstall() *schedscopeProbe {
 		}
 		// With this goroutine and the tracer gone, the runtime can see a deadlock again.
 		p.stop()
+		if atOnce { // there was nothing to dump before the program had started
+			p.dump("dump-before")
+			schedscope_time.Sleep(200 * schedscope_time.Millisecond)
+		}
 		p.dump("dump-after")
 		p.say("dumped", "")
 	}()
