@@ -99,7 +99,7 @@ func FromText(text []byte) (*Profile, error) {
 	if string(header[1]) == "mutex" {
 		p.Kind = Mutex
 	}
-	for line := range bytes.Lines(text) {
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = bytes.TrimSpace(line)
 		if frame, ok := dump.ParseProfileFrame(line); ok && len(p.Samples) > 0 {
 			last := &p.Samples[len(p.Samples)-1]
