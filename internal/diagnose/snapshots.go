@@ -78,7 +78,10 @@ func addSnapshots(d *report.Diagnosis, outcome *rules.Outcome, r *Recording, opt
 	}
 	d.Dump = found.Dump
 	if others := len(r.Dumps) - len(dumps); others > 0 {
-		found.Notes = append(found.Notes, fmt.Sprintf("It also has %s of other processes. The report is on the last process.", units.Plural(others, "dump")))
+		found.Notes = append(
+			found.Notes,
+			fmt.Sprintf("It also has %s of other processes. The report is on the last process.", units.Plural(others, "dump")),
+		)
 	}
 	profiled := profiles.Analyze(r.Profiles, tree, program)
 	d.Time = profiled.Time
@@ -147,7 +150,8 @@ func nothingFound(dumped bool, fine []string) string {
 	if len(fine) > 0 {
 		note += ", which rules out " + strings.Join(fine, " and ")
 	}
-	return note + ". That does not show that the program is well. If it is slow, let schedscope trace it: name its URL or its package."
+	return note + ". That does not show that the program is well. If it is slow, let schedscope trace it: " +
+		"name its URL or its package."
 }
 
 func worstFirst(a, b report.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) }
@@ -160,7 +164,11 @@ func addStalls(outcome *rules.Outcome, roots []waitgraph.Finding) (added bool) {
 			continue
 		}
 		overlaps := func(f report.Finding) bool {
-			return f.ID == root.ID || slices.ContainsFunc(root.Waits, func(at report.Location) bool { return at.File == f.Location.File && at.Line == f.Location.Line })
+			return f.ID == root.ID ||
+				slices.ContainsFunc(
+					root.Waits,
+					func(at report.Location) bool { return at.File == f.Location.File && at.Line == f.Location.Line },
+				)
 		}
 		stalls := func(f report.Finding) bool { return f.Kind == waitgraph.Deadlock || f.Kind == waitgraph.GoroutineLeak }
 		// Where goroutines still move, the trace has measured what the dumps can only count.

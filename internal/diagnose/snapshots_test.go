@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,7 +142,8 @@ func TestACycleIsLinkedAndItsVictimsHaveEndpoints(t *testing.T) {
 	if last := f.Chain[len(f.Chain)-1]; f.Unlinked() || last.BackTo == 0 || last.Function != "main.(*Registry).reload" {
 		t.Errorf("chain: %+v", f.Chain)
 	}
-	if !strings.Contains(f.Summary, "read-locks Registry.RWMutex twice") || !strings.Contains(strings.Join(f.Evidence, " "), "Inferred from the source") {
+	if !strings.Contains(f.Summary, "read-locks Registry.RWMutex twice") ||
+		!strings.Contains(strings.Join(f.Evidence, " "), "Inferred from the source") {
 		t.Errorf("%s %q", f.Summary, f.Evidence)
 	}
 }
@@ -154,7 +157,8 @@ func TestWithNoSourceTheRootIsAGuess(t *testing.T) {
 			t.Errorf("%s: no finding", name)
 			continue
 		}
-		if f := d.Findings[0]; f.Severity != report.Medium || f.Location.Function != function || !strings.HasPrefix(f.Summary, "The likeliest root") {
+		if f := d.Findings[0]; f.Severity != report.Medium || f.Location.Function != function ||
+			!strings.HasPrefix(f.Summary, "The likeliest root") {
 			t.Errorf("%s: %s at %s: %s", name, f.Severity, f.Location.Function, f.Summary)
 		}
 	}
@@ -195,6 +199,30 @@ func TestADumpThatIsCutOffProvesNoAbsence(t *testing.T) {
 	}
 }
 
+func TestADumpThatHasLostLinesStillCountsItsGoroutines(t *testing.T) {
+	random, damaged := rand.New(rand.NewPCG(1, 2)), filepath.Join(t.TempDir(), "damaged")
+	for _, name := range slices.Sorted(maps.Keys(sampleKinds)) {
+		for _, share := range []float64{0.02, 0.3, 0.9} {
+			var text []byte
+			var want int
+			for line := range bytes.Lines(unpack(t, samplePath(name, "full"))) {
+				if bytes.HasPrefix(line, []byte("goroutine ")) {
+					want++
+				} else if random.Float64() < share {
+					continue
+				}
+				text = append(text, line...)
+			}
+			if err := os.WriteFile(damaged, text, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if d := diagnoseFiles(t, filepath.Join(samples, name), damaged); d.Totals.Dumped != want {
+				t.Errorf("%s without %v of its lines: %d goroutines, want %d", name, share, d.Totals.Dumped, want)
+			}
+		}
+	}
+}
+
 func TestARootReplacesItsVictimsInATrace(t *testing.T) {
 	at := func(line int) report.Location { return report.Location{File: "main.go", Line: line} }
 	finding := func(kind string, line int) report.Finding {
@@ -209,8 +237,14 @@ func TestARootReplacesItsVictimsInATrace(t *testing.T) {
 		"a moment's queue is left out":    {"deadlock", false, []string{"pool-limit", "gc-pressure"}},
 		"what the trace measured is kept": {"lock-contention", true, []string{"pool-limit", "gc-pressure"}},
 	} {
-		outcome := rules.Outcome{Findings: []report.Finding{finding("pool-limit", 40), finding("gc-pressure", 9)}, Fine: []string{test.kind}}
-		added := addStalls(&outcome, []waitgraph.Finding{{Finding: finding(test.kind, 28), Waits: []report.Location{at(40)}, Lasting: test.lasting}})
+		outcome := rules.Outcome{
+			Findings: []report.Finding{finding("pool-limit", 40), finding("gc-pressure", 9)},
+			Fine:     []string{test.kind},
+		}
+		added := addStalls(
+			&outcome,
+			[]waitgraph.Finding{{Finding: finding(test.kind, 28), Waits: []report.Location{at(40)}, Lasting: test.lasting}},
+		)
 		if got := ids(outcome.Findings); !slices.Equal(got, test.want) || added == (len(outcome.Fine) > 0) {
 			t.Errorf("%s: %q, and fine: %q", name, got, outcome.Fine)
 		}

@@ -46,7 +46,11 @@ func drawDump(t *rapid.T) ([]Goroutine, string) {
 		if g.Minutes > 0 {
 			fmt.Fprintf(&text, ", %d minutes", g.Minutes)
 		}
-		text.WriteString(rapid.SampledFrom([]string{"", ", locked to thread", ` labels:{"a": "goroutine 7 [x], \"y\""}`}).Draw(t, "remark") + "]:\n")
+		text.WriteString(
+			rapid.SampledFrom([]string{"", ", locked to thread", ` labels:{"a": "goroutine 7 [x], \"y\""}`}).
+				Draw(t, "remark") +
+				"]:\n",
+		)
 		for _, frame := range g.Stack {
 			form := rapid.IntRange(0, 3).Draw(t, "form")
 			arguments := []string{"...", "0xc000012345, {0x1?, 0x2}", "0xc000012345?", ""}[form]
@@ -113,11 +117,13 @@ var wrappings = map[string]func(string) string{
 		return line + "\n" + `{"level":"info","caller":"server.go:80","msg":"GET / (cached)"}`
 	}),
 	"first line only": func(text string) string { return "2026/03/04 09:15:42 stuck: " + text },
-	"test -json":      eachLine(func(_ int, line string) string { return `{"Action":"output","Output":` + quote(line+"\n") + "}" }),
-	"logfmt":          func(text string) string { return "level=warn stacks=" + strconv.Quote(text) + " n=1\n" },
-	"json":            inJSON,
-	"docker":          inDocker,
-	"json in docker":  func(text string) string { return inDocker(inJSON(text)) },
+	"test -json": eachLine(
+		func(_ int, line string) string { return `{"Action":"output","Output":` + quote(line+"\n") + "}" },
+	),
+	"logfmt":         func(text string) string { return "level=warn stacks=" + strconv.Quote(text) + " n=1\n" },
+	"json":           inJSON,
+	"docker":         inDocker,
+	"json in docker": func(text string) string { return inDocker(inJSON(text)) },
 }
 
 func TestEveryWrappingReadsLikeTheCleanDump(t *testing.T) {
@@ -255,7 +261,12 @@ func BenchmarkRead(b *testing.B) {
 	for id := 1; text.Len() < 100e6; id++ {
 		fmt.Fprintf(&text, "goroutine %d [select, 2 minutes]:\n", id)
 		for depth := range 8 {
-			fmt.Fprintf(&text, "example.com/shop/internal/orders.(*Service).step%d(0xc000%06x, {0x7f3a10?, 0xc0001b2700})\n", depth, id)
+			fmt.Fprintf(
+				&text,
+				"example.com/shop/internal/orders.(*Service).step%d(0xc000%06x, {0x7f3a10?, 0xc0001b2700})\n",
+				depth,
+				id,
+			)
 			fmt.Fprintf(&text, "\t/home/build/shop/internal/orders/service.go:%d +0x1d5\n", id%500+depth)
 		}
 		text.WriteString("created by main.main in goroutine 1\n\t/home/build/shop/main.go:40 +0x25\n\n")

@@ -102,7 +102,8 @@ func (p *Parser) Write(data []byte) (int, error) {
 	case len(p.partial)+len(p.split) > longestLine:
 		return 0, fmt.Errorf("it has a line of more than %s. Save the dump by itself", units.Bytes(longestLine))
 	case p.count > mostGoroutines:
-		return 0, fmt.Errorf("it lists more than %s goroutines. Take the dump with debug=1, which groups them", units.Count(mostGoroutines))
+		return 0, fmt.Errorf("it lists more than %s goroutines. Take the dump with debug=1, which groups them",
+			units.Count(mostGoroutines))
 	}
 	return len(data), nil
 }

@@ -102,7 +102,10 @@ func (w *walker) statement(statement ast.Stmt, s *state) *state {
 			return nil
 		}
 		s = w.effects(statement.Cond, s)
-		return join(w.block(statement.Body.List, s.assuming(statement.Cond, true)), w.statement(statement.Else, s.assuming(statement.Cond, false)))
+		return join(
+			w.block(statement.Body.List, s.assuming(statement.Cond, true)),
+			w.statement(statement.Else, s.assuming(statement.Cond, false)),
+		)
 	case *ast.ForStmt:
 		return w.loop(statement, statement.Body, statement.Cond, w.statement(statement.Init, s))
 	case *ast.RangeStmt:
@@ -308,70 +311,4 @@ func nameResults(assign *ast.AssignStmt, s *state) *state {
 		}
 	}
 	return next
-}
-
-func (w *walker) summarize() {
-	var succeeded *state
-	var mayFail bool
-	for _, e := range w.exits {
-		if e.loop != nil {
-			continue
-		}
-		for _, g := range e.state.given {
-			object := g.op.Object()
-			ownRelease := g.deferredAt.IsValid() && w.everHolds(object)
-			if !ownRelease && !slices.ContainsFunc(w.gives, func(op *Op) bool { return op.Object() == object }) {
-				w.gives = append(w.gives, g.op)
-			}
-		}
-		// "return sem.Acquire(ctx, 1)" passes the outcome on.
-		passesOn := slices.ContainsFunc(e.state.holds, func(h Hold) bool { return h.attempt != nil })
-		if mayFail = mayFail || e.fails; !e.fails || passesOn {
-			succeeded = join(succeeded, e.state)
-		}
-	}
-	if succeeded == nil {
-		return
-	}
-	for _, hold := range succeeded.holds {
-		if hold.Sure && !hold.restored && !succeeded.defers(hold.Op.Object()) && w.handsOn(hold) {
-			if hold.attempt = nil; mayFail {
-				hold.attempt = w.f.node
-			}
-			w.takes = append(w.takes, hold)
-		}
-	}
-}
-
-func (w *walker) everHolds(object *Object) bool {
-	for _, s := range w.atLine {
-		if s.has(object) {
-			return true
-		}
-	}
-	return false
-}
-
-// handsOn reports whether someone else is meant to release what the function still holds when it returns.
-func (w *walker) handsOn(hold Hold) bool {
-	object := hold.Op.Object()
-	if hold.Op.Kind == TakeConn || hold.Op.Kind == TakeBody {
-		whole := object.parts[response]
-		returned := w.f.value.part(result(0))
-		return object.shared || returned == object || whole != nil && (whole.find() == returned || whole.find().shared)
-	}
-	return slices.ContainsFunc(object.Ops(Unlock, RUnlock, Release), func(release *Op) bool {
-		return !takesToo(release)
-	})
-}
-
-// takesToo reports whether a release has an acquire in its own function, or in the one that defers it.
-func takesToo(release *Op) bool {
-	f := release.Func
-	if f.parent != nil && len(f.callers) == 1 && f.callers[0].defers && f.callers[0].static == f {
-		f = f.parent
-	}
-	return slices.ContainsFunc(release.Object().ops, func(op *Op) bool {
-		return op.Kind.takes() && (op.Func == f || op.Func == release.Func)
-	})
 }

@@ -115,7 +115,13 @@ func TestWaysOutThatSkipARelease(t *testing.T) {
 func TestALockOfTheSameValue(t *testing.T) {
 	const inner = "func (s *store) g() { | s.mu.Lock() // here | s.mu.Unlock() | } | "
 	for call, want := range map[string]bool{"s.g()": true, "next.g()": false} {
-		p, marked := load(t, lines.ReplaceAllString(inner+"func (s *store) f(next *store) { | s.mu.Lock() | "+call+" // here | s.mu.Unlock() | }", "\n"))
+		p, marked := load(
+			t,
+			lines.ReplaceAllString(
+				inner+"func (s *store) f(next *store) { | s.mu.Lock() | "+call+" // here | s.mu.Unlock() | }",
+				"\n",
+			),
+		)
 		stack := marked("here")
 		if got := p.SameValue(stack, p.Holds(stack)[0], p.OpsAt(stack[0])[0], 0); got != want {
 			t.Errorf("%s: got %v", call, got)

@@ -16,7 +16,8 @@ func (p *Program) Holds(stack []Place) (holds []Hold) {
 		if s == nil {
 			continue
 		}
-		if slices.ContainsFunc(at.Func.callers, func(call *callSite) bool { return call.spawns }) && !slices.ContainsFunc(stack[i+1:], Place.known) {
+		if slices.ContainsFunc(at.Func.callers, func(call *callSite) bool { return call.spawns }) &&
+			!slices.ContainsFunc(stack[i+1:], Place.known) {
 			holds = p.startedWith(at.Func, i)
 		}
 		for _, hold := range s.holds {
@@ -135,7 +136,8 @@ func (p *Program) Unreleased(takes []*Op) (skips []Skip) {
 		// A loop that never ends has no way out, but comes back to the line with the last one still open.
 		for _, op := range f.ops {
 			s := flow.atLine[op.Line]
-			if s != nil && slices.Contains(takes, op) && len(op.Object().Ops(Finish, Unlock, RUnlock, Release)) == 0 && s.has(op.Object()) {
+			if s != nil && slices.Contains(takes, op) && len(op.Object().Ops(Finish, Unlock, RUnlock, Release)) == 0 &&
+				s.has(op.Object()) {
 				skips = addSkip(skips, Skip{op.Place, op, op.Place, true})
 			}
 		}
@@ -144,7 +146,8 @@ func (p *Program) Unreleased(takes []*Op) (skips []Skip) {
 }
 
 func (p *Program) forgets(flow *flow, e exit, hold Hold) bool {
-	handedOn := slices.ContainsFunc(flow.takes, func(h Hold) bool { return h.Op == hold.Op }) && (!e.fails || hold.attempt != nil)
+	handedOn := slices.ContainsFunc(flow.takes, func(h Hold) bool { return h.Op == hold.Op }) &&
+		(!e.fails || hold.attempt != nil)
 	takenBeforeLoop := e.loop != nil && !p.covers(e.loop, hold.Since.Line)
 	return !handedOn && !takenBeforeLoop && !hold.restored && !e.state.defers(hold.Op.Object())
 }

@@ -94,7 +94,8 @@ func packageDirs(root string) (dirs []string) {
 			return nil
 		}
 		base := entry.Name()
-		if name != root && (base[0] == '.' || base[0] == '_' || slices.Contains([]string{"testdata", "vendor", "node_modules"}, base)) {
+		if name != root &&
+			(base[0] == '.' || base[0] == '_' || slices.Contains([]string{"testdata", "vendor", "node_modules"}, base)) {
 			return fs.SkipDir
 		}
 		dirs = append(dirs, name)
@@ -115,7 +116,8 @@ func (l *loader) readDir(dir, root string) {
 	byName := map[string]*sourcePackage{}
 	for _, entry := range entries {
 		name := filepath.Join(dir, entry.Name())
-		if !entry.Type().IsRegular() && !l.onStacks[name] || filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") && !tested {
+		if !entry.Type().IsRegular() && !l.onStacks[name] || filepath.Ext(name) != ".go" ||
+			strings.HasSuffix(name, "_test.go") && !tested {
 			continue
 		}
 		if matches, _ := build.Default.MatchFile(dir, entry.Name()); !matches && !l.onStacks[name] {

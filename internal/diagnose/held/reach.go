@@ -154,7 +154,8 @@ func needsLock(at Place, lock *Object, depth int) bool {
 
 // NeverClosed reports whether nothing in the source calls a function that closes the channel.
 func (o *Object) NeverClosed() bool {
-	return !o.Foreign() && !slices.ContainsFunc(o.Ops(Close, Send), func(op *Op) bool { return len(op.Func.callers) > 0 || op.Func.parent != nil })
+	return !o.Foreign() &&
+		!slices.ContainsFunc(o.Ops(Close, Send), func(op *Op) bool { return len(op.Func.callers) > 0 || op.Func.parent != nil })
 }
 
 // StartedInLoop reports whether some go statement that starts f is in a loop, as that of a pool's workers is.

@@ -70,7 +70,16 @@ func Analyze(profiles []*Profile, tree *source.Tree, program *held.Program) Outc
 			byKind[p.Kind] = p
 		}
 	}
-	a.mutex, a.block, a.cpu = a.tally(byKind[Mutex], useOfUnlock), a.tally(byKind[Block], a.useOfWait), a.tally(byKind[CPU], useOfCPU)
+	a.mutex, a.block, a.cpu = a.tally(
+		byKind[Mutex],
+		useOfUnlock,
+	), a.tally(
+		byKind[Block],
+		a.useOfWait,
+	), a.tally(
+		byKind[CPU],
+		useOfCPU,
+	)
 	a.findHolders()
 	a.findWaits()
 	a.findOverheads()
@@ -167,10 +176,22 @@ func (a *analysis) flameGraph() *report.Profile {
 	var measures []report.ProfileMeasure
 	var tallies []*tally
 	if a.cpu != nil {
-		measures, tallies = append(measures, report.ProfileMeasure{Name: report.CPUMeasure, Unit: report.CountUnit}), append(tallies, a.cpu)
+		measures, tallies = append(
+			measures,
+			report.ProfileMeasure{Name: report.CPUMeasure, Unit: report.CountUnit},
+		), append(
+			tallies,
+			a.cpu,
+		)
 	}
 	if waits := cmp.Or(a.block, a.mutex); waits != nil {
-		measures, tallies = append(measures, report.ProfileMeasure{Name: report.BlockedMeasure, Unit: report.NanosecondsUnit}), append(tallies, waits)
+		measures, tallies = append(
+			measures,
+			report.ProfileMeasure{Name: report.BlockedMeasure, Unit: report.NanosecondsUnit},
+		), append(
+			tallies,
+			waits,
+		)
 	}
 	if len(tallies) == 0 {
 		return nil

@@ -18,7 +18,14 @@ var overheads = []struct {
 }{
 	{
 		use{report.Running, "making and stopping timers", "timer-churn"},
-		[]string{"time.After", "time.NewTimer", "time.NewTicker", "context.WithTimeout", "context.WithDeadline", "context.(*timerCtx).cancel"},
+		[]string{
+			"time.After",
+			"time.NewTimer",
+			"time.NewTicker",
+			"context.WithTimeout",
+			"context.WithDeadline",
+			"context.(*timerCtx).cancel",
+		},
 		"Make one timer outside the loop, and Reset it.",
 	},
 	{
@@ -28,7 +35,12 @@ var overheads = []struct {
 	},
 	{
 		use{report.Running, "spinning for a lock", lockContention},
-		[]string{"sync.(*Mutex).lockSlow", "internal/sync.(*Mutex).lockSlow", "sync.(*Mutex).unlockSlow", "internal/sync.(*Mutex).unlockSlow"},
+		[]string{
+			"sync.(*Mutex).lockSlow",
+			"internal/sync.(*Mutex).lockSlow",
+			"sync.(*Mutex).unlockSlow",
+			"internal/sync.(*Mutex).unlockSlow",
+		},
 		"Take the lock less often, or split what it guards. A mutex profile names the holder.",
 	},
 	{
@@ -85,7 +97,11 @@ func (a *analysis) findOverheads() {
 		}
 		f.Summary = fmt.Sprintf("%s of the CPU goes to %s.", units.Percent(share), overhead.what)
 		if largest.at.File != "" {
-			f.Evidence = append(f.Evidence, fmt.Sprintf("This line has %s of the CPU in it, more than any other.", units.Percent(float64(largest.time)/float64(a.cpu.total))))
+			f.Evidence = append(
+				f.Evidence,
+				fmt.Sprintf("This line has %s of the CPU in it, more than any other.",
+					units.Percent(float64(largest.time)/float64(a.cpu.total))),
+			)
 		}
 		f.Fix = overhead.fix
 		a.add(f)

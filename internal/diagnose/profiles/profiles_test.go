@@ -55,7 +55,12 @@ func TestFindings(t *testing.T) {
 	}}
 	cpu := func(over time.Duration) *Profile {
 		return &Profile{Kind: CPU, Duration: over, Samples: []Sample{
-			sample(2*time.Second, "runtime.gcBgMarkWorker"), sample(time.Second, "runtime.mallocgc", "main.parse"), sample(2*time.Second, "main.parse"),
+			sample(
+				2*time.Second,
+				"runtime.gcBgMarkWorker",
+			),
+			sample(time.Second, "runtime.mallocgc", "main.parse"),
+			sample(2*time.Second, "main.parse"),
 		}}
 	}
 	for name, test := range map[string]struct {
@@ -79,7 +84,11 @@ func TestFindings(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
-	if outcome := analyze(t, block); outcome.Time.Seconds != 60 || !strings.Contains(outcome.Notes[0], "98% of the block profile was set aside") {
+	if outcome := analyze(
+		t,
+		block,
+	); outcome.Time.Seconds != 60 ||
+		!strings.Contains(outcome.Notes[0], "98% of the block profile was set aside") {
 		t.Errorf("idle workers count: %+v %q", outcome.Time, outcome.Notes)
 	}
 }

@@ -40,7 +40,9 @@ type Sample struct {
 	Count int64
 }
 
-var errNoNames = errors.New("it is a profile with no function names. Fetch it from /debug/pprof, or have `go tool pprof -proto BINARY FILE` add them")
+var errNoNames = errors.New(
+	"it is a profile with no function names. Fetch it from /debug/pprof, or have `go tool pprof -proto BINARY FILE` add them",
+)
 
 // FromProto takes any profile but one of goroutines. Its errors follow a file's name and a colon.
 func FromProto(from *profile.Profile) (*Profile, error) {
@@ -107,7 +109,10 @@ func FromText(text []byte) (*Profile, error) {
 		} else if record := textRecord.FindSubmatch(line); record != nil {
 			cycles, _ := strconv.ParseFloat(string(record[1]), 64)
 			count, _ := strconv.ParseInt(string(record[2]), 10, 64)
-			p.Samples = append(p.Samples, Sample{Time: time.Duration(cycles / cyclesPerSecond * float64(time.Second)), Count: max(count, 1)})
+			p.Samples = append(
+				p.Samples,
+				Sample{Time: time.Duration(cycles / cyclesPerSecond * float64(time.Second)), Count: max(count, 1)},
+			)
 		}
 	}
 	p.Samples = slices.DeleteFunc(p.Samples, func(s Sample) bool { return s.Time <= 0 })

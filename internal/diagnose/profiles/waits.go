@@ -39,7 +39,8 @@ func (a *analysis) useOfWait(stack callstack.Stack) use {
 		return use{}
 	case top.Has("sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync."):
 		return use{report.OnLock, "", lockContention}
-	case stack.Has("database/sql.(*DB).conn") && !stack.Has("database/sql.(*DB).connection"), stack.Has("github.com/jackc/puddle"):
+	case stack.Has("database/sql.(*DB).conn") && !stack.Has("database/sql.(*DB).connection"),
+		stack.Has("github.com/jackc/puddle"):
 		return use{report.OnChannel, waitingForDatabase, poolLimit}
 	case does(held.Acquire), stack.Has("golang.org/x/sync/semaphore."):
 		return use{report.OnChannel, "waiting for a slot of a semaphore", poolLimit}
@@ -82,9 +83,11 @@ func (t *tally) rate(wait time.Duration) (report.Cost, report.Severity) {
 const leastShare = 0.1
 
 func (t *tally) describe(s *site) string {
-	text := fmt.Sprintf("%s in all, %s of the %s profile", units.Duration(s.time), units.Percent(float64(s.time)/float64(t.total)), t.Kind)
+	text := fmt.Sprintf("%s in all, %s of the %s profile",
+		units.Duration(s.time), units.Percent(float64(s.time)/float64(t.total)), t.Kind)
 	if t.Duration > 0 {
-		return fmt.Sprintf("%s. That is %s goroutines at a time, over its %s.", text, units.About(float64(s.time)/float64(t.Duration)), units.Duration(t.Duration))
+		return fmt.Sprintf("%s. That is %s goroutines at a time, over its %s.",
+			text, units.About(float64(s.time)/float64(t.Duration)), units.Duration(t.Duration))
 	}
 	return text + "."
 }
@@ -107,10 +110,14 @@ func (a *analysis) findHolders() {
 			continue
 		}
 		f := a.newFinding(lockContention, s, cost, severity)
-		f.Summary = fmt.Sprintf("Others waited while %s held the lock that it releases here: %s", units.Function(s.at.Function), a.mutex.describe(s))
+		f.Summary = fmt.Sprintf("Others waited while %s held the lock that it releases here: %s",
+			units.Function(s.at.Function), a.mutex.describe(s))
 		f.Fix = "Hold the lock for less time: copy what is needed, release it, and then do the work."
-		f.Evidence = append(f.Evidence, fmt.Sprintf("It was released %s with others waiting, who had waited %s together each time, on average.",
-			units.Plural(int(s.count), "time"), units.Duration(s.time/time.Duration(s.count))))
+		f.Evidence = append(
+			f.Evidence,
+			fmt.Sprintf("It was released %s with others waiting, who had waited %s together each time, on average.",
+				units.Plural(int(s.count), "time"), units.Duration(s.time/time.Duration(s.count))),
+		)
 		a.relateHolder(&f, s)
 		a.add(f)
 		a.noteNoLength(a.mutex)
@@ -161,11 +168,11 @@ func (a *analysis) findWaits() {
 		}
 		f := a.newFinding(s.kind, s, cost, severity)
 		who := units.Function(s.at.Function)
-		switch {
-		case s.kind == lockContention:
+		switch s.kind {
+		case lockContention:
 			f.Summary = fmt.Sprintf("%s waited for a lock here: %s", who, a.block.describe(s))
 			f.Fix = "Add a mutex profile, which names the holder. Then shorten what that does under the lock."
-		case s.kind == poolLimit:
+		case poolLimit:
 			f.Summary = fmt.Sprintf("%s spent its time %s: %s", who, s.what, a.block.describe(s))
 			f.Fix = "Raise the limit, if what is behind it can take more, or hold each for less time."
 		default:
@@ -176,7 +183,10 @@ func (a *analysis) findWaits() {
 		if s.kind == serialStage || s.kind == poolLimit && s.what != waitingForDatabase {
 			f.Severity = report.Low
 		}
-		f.Evidence = append(f.Evidence, fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"), units.Duration(s.time/time.Duration(s.count))))
+		f.Evidence = append(
+			f.Evidence,
+			fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"), units.Duration(s.time/time.Duration(s.count))),
+		)
 		a.add(f)
 		a.noteNoLength(a.block)
 	}

@@ -23,14 +23,21 @@ type draft struct {
 func (g *graph) newDraft(kind string, severity report.Severity, roots, victims []*group) *draft {
 	d := &draft{roots: roots, victims: victims}
 	d.Finding.Finding = report.Finding{
-		Kind: kind, Severity: severity, Location: g.locationOf(roots[0]), Related: []report.Related{}, Evidence: []string{}, Linked: true,
-		Cost: report.Cost{Metric: report.Goroutines, Value: float64(total(roots) + total(victims))},
+		Kind:     kind,
+		Severity: severity,
+		Location: g.locationOf(roots[0]),
+		Related:  []report.Related{},
+		Evidence: []string{},
+		Linked:   true,
+		Cost:     report.Cost{Metric: report.Goroutines, Value: float64(total(roots) + total(victims))},
 	}
 	return d
 }
 
 var basisWords = map[report.Basis]string{
-	report.FromDump: "Proved by the dump", report.FromSource: "Inferred from the source", report.FromNames: "Guessed from the stacks",
+	report.FromDump:   "Proved by the dump",
+	report.FromSource: "Inferred from the source",
+	report.FromNames:  "Guessed from the stacks",
 }
 
 func (d *draft) observe(basis report.Basis, format string, args ...any) {
@@ -105,31 +112,14 @@ func (g *graph) observeDuration(d *draft, groups []*group) {
 		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last, and %s at the same line in both.",
 			units.Count(earlier), units.Count(total(groups)), agreeing(unmoved, "is", "are"))
 	case g.earlier != nil:
-		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last.", units.Count(earlier), units.Count(total(groups)))
+		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last.",
+			units.Count(earlier), units.Count(total(groups)))
 	case minutes > 0:
-		d.Evidence = append(d.Evidence, fmt.Sprintf("The runtime puts the longest wait at %s, which may overstate it.", units.Plural(minutes, "minute")))
+		d.Evidence = append(
+			d.Evidence,
+			fmt.Sprintf("The runtime puts the longest wait at %s, which may overstate it.", units.Plural(minutes, "minute")),
+		)
 	}
-}
-
-// agreeing puts a number before the form of a verb that agrees with it.
-func agreeing(n int, one, several string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return units.Count(n) + " " + several
-}
-
-func goroutines(n int, one, several string) string {
-	return agreeing(n, "goroutine "+one, "goroutines "+several)
-}
-
-func (g *graph) whereabouts(gr *group) string {
-	at := g.locationOf(gr)
-	text := fmt.Sprintf("in %s:%d", units.Function(at.Function), at.Line)
-	if gr.endpoint != "" && gr.endpoint != units.Function(at.Function) {
-		text += " for " + gr.endpoint
-	}
-	return text
 }
 
 func mergeSameID(findings []Finding) (merged []Finding) {
@@ -148,7 +138,8 @@ func mergeSameID(findings []Finding) (merged []Finding) {
 				merged[i].Endpoints = append(merged[i].Endpoints, endpoint)
 			}
 		}
-		if also := (report.Related{Role: "also at", Location: f.Location}); f.Location != merged[i].Location && !slices.Contains(merged[i].Related, also) {
+		if also := (report.Related{Role: "also at", Location: f.Location}); f.Location != merged[i].Location &&
+			!slices.Contains(merged[i].Related, also) {
 			merged[i].Related = append(merged[i].Related, also)
 		}
 	}
@@ -197,78 +188,6 @@ func (g *graph) holdingLine(e edge) report.Location {
 		frame += outer
 	}
 	return g.locate(gr.stack[frame])
-}
-
-// subject names what a group waits for.
-func subject(gr *group) string {
-	w := gr.wait
-	switch {
-	case w.kind == onPool:
-		return "a database connection"
-	case w.kind == onSlot && len(w.ops) > 0:
-		return "a slot of " + nameOf(w.ops[0])
-	case w.kind == onSlot:
-		return "a slot of a semaphore"
-	case len(w.ops) > 0:
-		return nameOf(w.ops[max(0, slices.IndexFunc(w.ops, func(op *held.Op) bool { return op.Kind == held.Send }))])
-	case w.kind.isLock() && w.address != 0:
-		return fmt.Sprintf("the lock at %#x", w.address)
-	case w.kind.isLock():
-		return "a lock"
-	case w.kind == onWaitGroup:
-		return "a WaitGroup"
-	case w.kind == onCond:
-		return "a Cond"
-	}
-	return "a channel"
-}
-
-func nameOf(op *held.Op) string {
-	if name := op.Object().Name(); strings.Contains(name, ".") {
-		return name
-	}
-	return op.Text
-}
-
-func holdName(hold held.Hold) string {
-	switch hold.Op.Kind {
-	case held.TakeConn:
-		return "a database connection"
-	case held.Acquire, held.Release:
-		return "a slot of " + nameOf(hold.Op)
-	case held.RLock, held.RUnlock:
-		return nameOf(hold.Op) + " for reading"
-	}
-	return nameOf(hold.Op)
-}
-
-// doing words what a group does, as in "waiting for Store.mu".
-func doing(gr *group) string {
-	switch w := gr.wait; {
-	case w.kind == running:
-		return "running"
-	case w.kind == inSyscall:
-		return "in a system call"
-	case w.kind == asleep:
-		return "sleeping"
-	case w.kind == onNetwork:
-		return "waiting for the network"
-	case w.kind == onOther, w.kind == forever:
-		return "in " + gr.members[0].State
-	case w.kind == onReadLock:
-		return "waiting to read-lock " + subject(gr)
-	case w.kind == onReaders:
-		return "waiting for the readers of " + subject(gr)
-	case w.kind.hasHolder(), w.kind == onWaitGroup:
-		return "waiting for " + subject(gr)
-	case w.sends():
-		return "sending on " + subject(gr)
-	case w.kind == onReceive:
-		return "receiving from " + subject(gr)
-	case w.kind == onSelect:
-		return "in a select"
-	}
-	return "waiting on " + subject(gr)
 }
 
 // linkOf is one step of a chain. The edge is the one that leads to the group, if any does.
@@ -326,7 +245,8 @@ func (g *graph) observeEdge(d *draft, from *group, e edge) {
 	case e.basis == report.FromNames:
 		d.observe(e.basis, "%s holds %s, since it is inside the code that the waiters are in.", who, subject(from))
 	case e.hold != nil:
-		d.observe(e.basis, "%s has held %s since line %d.", units.Function(e.to.stack[e.frame].Function), holdName(*e.hold), e.hold.Since.Line)
+		d.observe(e.basis, "%s has held %s since line %d.",
+			units.Function(e.to.stack[e.frame].Function), holdName(*e.hold), e.hold.Since.Line)
 	case from.wait.kind.isLock():
 		d.observe(e.basis, "%s waits to write-lock %s, which keeps new readers out.", who, subject(from))
 	default:

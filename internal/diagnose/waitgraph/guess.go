@@ -25,8 +25,8 @@ func (g *graph) guessHolder(gr *group, rivals []*group) []edge {
 			continue
 		}
 		for i := max(other.wait.frame, 0); i < len(other.stack); i++ {
-			// The source has shown that this frame does not hold it.
-			if other.places[i].Func != nil && gr.wait.object() != nil {
+			// The source has shown that this frame does not hold it. A library may hand its lock on in ways that don't show.
+			if other.places[i].Func != nil && gr.wait.object() != nil && g.isUsers(gr.stack[gr.wait.frame]) {
 				continue
 			}
 			score := likeness(other, i, rivals)

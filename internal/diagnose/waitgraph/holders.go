@@ -81,7 +81,7 @@ func (g *graph) linkLock(gr *group) {
 	case slices.ContainsFunc(g.groups, func(other *group) bool { return g.mayJustHave(other, gr) }):
 		gr.escape = possible
 	case len(gr.edges) > 0:
-	case lock == nil || len(g.program.Unreleased(lock.Ops(held.Lock, held.RLock))) == 0:
+	case lock == nil || len(g.skipsFor(gr)) == 0:
 		gr.edges = g.guessHolder(gr, rivals)
 		// With no sign that it lasts, a short wait for a holder that can't be seen is no evidence.
 		mayCycle := len(gr.edges) > 0 && gr.edges[0].to.wait.kind.isLock() && !sameLock(gr, gr.edges[0].to)
@@ -167,13 +167,4 @@ func (g *graph) linkSlot(gr *group) {
 	if slices.ContainsFunc(g.groups, func(other *group) bool { return g.mayJustHave(other, gr) }) {
 		gr.escape = possible
 	}
-}
-
-// slotSkips lists the ways out that keep a slot, in the function that took it or in a goroutine that took it over.
-func (g *graph) slotSkips(semaphore *held.Object) []held.Skip {
-	takes := semaphore.Ops(held.Acquire)
-	handedOver := slices.DeleteFunc(semaphore.Ops(held.Release), func(release *held.Op) bool {
-		return semaphore.MadeBy(release.Func) || slices.ContainsFunc(takes, func(take *held.Op) bool { return take.Func == release.Func })
-	})
-	return append(g.program.Unreleased(takes), g.program.Skipped(handedOver)...)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/dump"
 	"github.com/schedscope/schedscope/internal/diagnose/held"
 	"github.com/schedscope/schedscope/internal/report"
@@ -68,7 +67,8 @@ func (g *graph) findOpenBodies() {
 	}))
 	inUse := g.where(func(gr *group) bool {
 		holdsOne := slices.ContainsFunc(g.program.Holds(gr.places), func(h held.Hold) bool { return h.Op.Kind == held.TakeBody })
-		return holdsOne || gr.stack.Has("net/http.(*bodyEOFSignal).", "net/http.http2transportResponseBody.", "net/http.(*http2ClientConn).")
+		return holdsOne ||
+			gr.stack.Has("net/http.(*bodyEOFSignal).", "net/http.http2transportResponseBody.", "net/http.(*http2ClientConn).")
 	})
 	unread := total(open) - total(inUse)
 	skips := g.program.Unreleased(g.program.Ops(held.TakeBody))
@@ -78,14 +78,20 @@ func (g *graph) findOpenBodies() {
 	victims := g.where(func(gr *group) bool { return gr.stack.Has("net/http.(*Transport).getConn") && gr.role == "" })
 	d := g.newDraft(GoroutineLeak, report.Medium, open, victims)
 	d.Lasting = open[0].grew()
-	waiting := fmt.Sprintf("%s for a body that nobody reads, each with its goroutines and its socket.", agreeing(unread, "HTTP connection waits", "HTTP connections wait"))
+	waiting := fmt.Sprintf("%s for a body that nobody reads, each with its goroutines and its socket.",
+		agreeing(unread, "HTTP connection waits", "HTTP connections wait"))
 	d.Summary = "Some response's body is never closed. " + waiting
 	d.Fix = "Put `defer resp.Body.Close()` right after the check of the error, even if the body is not needed."
-	d.observe(report.FromDump, "net/http waits at this point from when it has returned a response until its body is read or closed.")
+	d.observe(
+		report.FromDump,
+		"net/http waits at this point from when it has returned a response until its body is read or closed.",
+	)
 	if len(skips) > 0 {
 		d.Location = g.locatePlace(skips[0].Since)
-		d.Summary = fmt.Sprintf("%s does not always close the body of this response. %s", units.Function(d.Location.Function), waiting)
-		d.observe(report.FromSource, "%s a body open. The leaked goroutines have no frame of the caller.", agreeing(len(skips), "way out leaves", "ways out leave"))
+		d.Summary = fmt.Sprintf("%s does not always close the body of this response. %s",
+			units.Function(d.Location.Function), waiting)
+		d.observe(report.FromSource, "%s a body open. The leaked goroutines have no frame of the caller.",
+			agreeing(len(skips), "way out leaves", "ways out leave"))
 		for _, skip := range skips[:min(len(skips), mostListed)] {
 			d.relate("leaves it open", g.locatePlace(skip.Place))
 		}
@@ -99,7 +105,8 @@ func (g *graph) findOpenBodies() {
 // findLeftRunning reports many goroutines that only a cancellation could end, though what started each is over.
 func (g *graph) findLeftRunning() {
 	for _, gr := range g.groups {
-		if gr.role != "" || gr.count < 2*crowd || len(gr.wait.ops) == 0 || gr.wait.kind.hasHolder() || gr.endpoint != "" || !g.hasNothingLeftToDo(gr) {
+		if gr.role != "" || gr.count < 2*crowd || len(gr.wait.ops) == 0 || gr.wait.kind.hasHolder() || gr.endpoint != "" ||
+			!g.hasNothingLeftToDo(gr) {
 			continue
 		}
 		left := slices.DeleteFunc(slices.Clone(gr.members), g.creatorWaits)
@@ -128,7 +135,10 @@ func (g *graph) hasNothingLeftToDo(gr *group) bool {
 	if gr.wait.ops[0].Kind != held.Receive || g.program.StartedInLoop(gr.entry()) {
 		return false
 	}
-	unstoppable := slices.ContainsFunc(gr.wait.ops, func(op *held.Op) bool { return op.Object().Cancels() && op.Object().NeverClosed() })
+	unstoppable := slices.ContainsFunc(
+		gr.wait.ops,
+		func(op *held.Op) bool { return op.Object().Cancels() && op.Object().NeverClosed() },
+	)
 	return unstoppable || !slices.ContainsFunc(gr.wait.ops, func(op *held.Op) bool {
 		ticks := op.Object().Timer() && g.program.Repeats(op)
 		return !ticks && !op.Object().Cancels()
@@ -152,7 +162,8 @@ func startedTogether(members []*dump.Goroutine) bool {
 // findGrowth reports goroutines that pile up between two dumps, whatever they wait for.
 func (g *graph) findGrowth() {
 	for _, gr := range largestFirst(g.groups) {
-		if !gr.grew() || gr.count < crowd || gr.role != "" || gr.system || gr.at < 0 || gr.wait.kind.hasHolder() || gr.wait.kind == running {
+		if !gr.grew() || gr.count < crowd || gr.role != "" || gr.system || gr.at < 0 || gr.wait.kind.hasHolder() ||
+			gr.wait.kind == running {
 			continue
 		}
 		// A queue that is being served, however slowly, is no leak.
@@ -163,9 +174,10 @@ func (g *graph) findGrowth() {
 		d.Summary = fmt.Sprintf("The goroutines that are %s here grew from %s to %s, and the earlier ones have not ended.",
 			doing(gr), units.Count(gr.earlier), units.Count(gr.alike))
 		if g.latest.Grouped || g.earlier.Grouped {
-			d.Summary = fmt.Sprintf("The goroutines that are %s here grew from %s to %s.", doing(gr), units.Count(gr.earlier), units.Count(gr.alike))
+			d.Summary = fmt.Sprintf("The goroutines that are %s here grew from %s to %s.",
+				doing(gr), units.Count(gr.earlier), units.Count(gr.alike))
 		}
-		if gr.wait.kind != onWaitGroup && gr.wait.kind != onSend && g.servesConnections(gr) {
+		if gr.wait.kind != onWaitGroup && gr.wait.kind != onSend && gr.wait.kind != onCond && g.servesConnections(gr) {
 			d.Severity = report.Low
 			d.Summary += " They seem to belong to connections, so it may just be more clients."
 		}
@@ -199,94 +211,4 @@ func (g *graph) servesConnections(gr *group) bool {
 		}
 	}
 	return 2*len(parents) > gr.count
-}
-
-// findWithoutSource looks at the waits whose peers no source shows.
-func (g *graph) findWithoutSource() {
-	for _, gr := range largestFirst(g.where(func(gr *group) bool {
-		return len(gr.wait.ops) == 0 && gr.role == "" && gr.at >= 0 && gr.wait.frame >= 0
-	})) {
-		switch {
-		case gr.role != "" || !g.complete():
-		case gr.wait.kind == onWaitGroup && gr.lasting() && !gr.isMain() && !gr.stack.Has("golang.org/x/sync/errgroup.") && !g.mayHaveMembers(gr):
-			d := g.newDraft(Deadlock, report.Medium, []*group{gr}, g.where(func(other *group) bool {
-				return other.wait.kind == onSend && other.lasting() && other.role == "" && len(other.wait.ops) == 0
-			}))
-			d.Summary = fmt.Sprintf("The likeliest root: %s waits for a WaitGroup, and no goroutine that it started is left. One probably ended without calling Done.",
-				units.Function(d.Location.Function))
-			if d.Cost.Value < few && gr.endpoint == "" {
-				d.Severity = report.Low
-			}
-			d.Fix = "Call Done with defer, or start the goroutines with WaitGroup.Go."
-			d.observe(report.FromNames, "no goroutine was started by this one, or by the code that it is in.")
-			g.add(d)
-		}
-	}
-	for _, gr := range largestFirst(g.where(func(gr *group) bool { return len(gr.wait.ops) == 0 && gr.role == "" && gr.at >= 0 })) {
-		if gr.wait.kind != onSend || gr.count < crowd || gr.endpoint != "" {
-			continue
-		}
-		left := len(slices.DeleteFunc(slices.Clone(gr.members), func(member *dump.Goroutine) bool { return g.creatorWaits(member) }))
-		// A parent that is receiving has another channel, or it would have taken what these send.
-		parent := g.byID[gr.members[0].Parent]
-		elsewhere := parent != nil && (parent.wait.kind == onSelect || parent.wait.kind == onReceive) && gr.lasting()
-		if left < crowd && !elsewhere {
-			continue
-		}
-		d := g.newDraft(GoroutineLeak, report.Medium, []*group{gr}, nil)
-		d.Summary = fmt.Sprintf("The likeliest root: %s on a channel here, and probably nobody will receive.", goroutines(gr.count, "sends", "send"))
-		d.Fix = "Give the channel room for every send, or send in a select with the context's Done."
-		// The stages of a pipeline look the same while they wait for a slow consumer.
-		if startedTogether(gr.members) && gr.minutes == 0 && !gr.grew() {
-			d.Severity = report.Low
-		}
-		if left >= crowd {
-			d.observe(report.FromDump, "for %s of them, the call that started them has returned.", units.Count(left))
-		}
-		g.relateCreator(d, gr)
-		g.add(d)
-	}
-}
-
-// creatorWaits reports whether the function that started a goroutine may still be running.
-func (g *graph) creatorWaits(member *dump.Goroutine) bool {
-	parent := g.byID[member.Parent]
-	return member.Parent == 0 || parent != nil && (parent.stack.Has(member.Creator.Function) || member.Creator.Is("sync.") || held.KnownByName(member.Creator))
-}
-
-// mayHaveMembers reports whether any goroutine looks as if a WaitGroup that has no source counts it.
-func (g *graph) mayHaveMembers(gr *group) bool {
-	waiting := gr.stack[gr.wait.frame]
-	closes := gr.wait.frame == len(gr.stack)-1 // a goroutine that only waits for its siblings
-	return g.latest.Grouped || slices.ContainsFunc(g.groups, func(other *group) bool {
-		if other == gr || other.system {
-			return false
-		}
-		sameType := ownerOf(waiting) != waiting.File && slices.ContainsFunc(other.stack, func(frame callstack.Frame) bool { return ownerOf(frame) == ownerOf(waiting) })
-		return sameType || other.creator.Function == waiting.Function || closes && other.creator.File == gr.creator.File ||
-			slices.ContainsFunc(other.members, func(member *dump.Goroutine) bool { return g.byID[member.Parent] == gr })
-	})
-}
-
-// findProvedByRuntime names the likeliest root of a hang that the runtime or a test's deadline has shown, if nothing else has.
-func (g *graph) findProvedByRuntime() {
-	if !g.latest.AllAsleep() && !g.latest.TimedOut() || slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Severity.Serious() }) {
-		return
-	}
-	blocked := g.where(func(gr *group) bool {
-		return gr.wait.onPeer() && gr.at >= 0 && g.isUsers(gr.stack[gr.at]) && (g.latest.AllAsleep() || gr.isTest() || !g.awaitsWork(gr))
-	})
-	if len(blocked) == 0 || !g.latest.AllAsleep() && !slices.ContainsFunc(blocked, (*group).isTest) {
-		return
-	}
-	lead := g.lead(blocked)
-	d := g.newDraft(Deadlock, report.Medium, []*group{lead}, filter(blocked, func(gr *group) bool { return gr != lead }))
-	d.Summary = "The test timed out while it waited for another goroutine."
-	if g.latest.AllAsleep() {
-		d.Severity, d.Lasting, d.Summary = report.High, true, "Every goroutine is blocked, and none can wake another."
-	}
-	d.Summary += fmt.Sprintf(" The likeliest root is %s, which is %s.", units.Function(d.Location.Function), doing(lead))
-	d.observe(report.FromNames, "of all these waits, this is the kind that a healthy goroutine is least often in.")
-	_, d.Fix = g.explainNoPeer(lead)
-	g.add(d)
 }

@@ -21,7 +21,8 @@ func (g *graph) peers(gr *group, op *held.Op) (peers []*group, others escape) {
 	switch isChannel := op.Kind == held.Send || op.Kind == held.Receive; {
 	case isChannel && object.Foreign() && object.Cancels():
 		return nil, unlikely
-	case isChannel && object.Foreign(), op.Kind != held.Send && !isChannel && len(object.Ops(counterparts[op.Kind]...)) == 0 && !object.Local():
+	case isChannel && object.Foreign(),
+		op.Kind != held.Send && !isChannel && len(object.Ops(counterparts[op.Kind]...)) == 0 && !object.Local():
 		return nil, possible
 	}
 	reach := g.program.Reach(object, counterparts[op.Kind]...)
@@ -45,7 +46,8 @@ func (g *graph) peers(gr *group, op *held.Op) (peers []*group, others escape) {
 func (g *graph) onAnother(other *group, op *held.Op) bool {
 	object := op.Object()
 	return slices.ContainsFunc(other.wait.ops, func(theirs *held.Op) bool {
-		opposite := theirs.Object() == object && (op.Kind == held.Send && theirs.Kind == held.Receive || op.Kind == held.Receive && theirs.Kind == held.Send)
+		opposite := theirs.Object() == object &&
+			(op.Kind == held.Send && theirs.Kind == held.Receive || op.Kind == held.Receive && theirs.Kind == held.Send)
 		if object.Local() {
 			return opposite && !g.program.Several(object)
 		}
@@ -56,11 +58,13 @@ func (g *graph) onAnother(other *group, op *held.Op) bool {
 // hasDoneAll reports whether a worker that calls Done for each job waits for its next, and so owes none to the
 // waiter. A job may yet be on its way to it, so that counts only if it can skip Done, and the wait is no accident.
 func (g *graph) hasDoneAll(worker, waiter *group) bool {
-	if waiter.wait.kind != onWaitGroup || len(worker.wait.ops) == 0 || worker.wait.sends() || waiter.count < few && waiter.minutes == 0 && !g.latest.AllAsleep() {
+	if waiter.wait.kind != onWaitGroup || len(worker.wait.ops) == 0 || worker.wait.sends() ||
+		waiter.count < few && waiter.minutes == 0 && !g.latest.AllAsleep() {
 		return false
 	}
 	dones := waiter.wait.object().Ops(held.Done)
-	return len(g.program.Skipped(dones)) > 0 && !slices.ContainsFunc(dones, func(done *held.Op) bool { return !g.program.OncePerMessage(done, worker.wait.ops[0]) })
+	return len(g.program.Skipped(dones)) > 0 &&
+		!slices.ContainsFunc(dones, func(done *held.Op) bool { return !g.program.OncePerMessage(done, worker.wait.ops[0]) })
 }
 
 // stillAsking reports whether a group has made a channel for a reply, but has not yet handed it to the one that replies.
@@ -104,7 +108,8 @@ func (g *graph) linkPeers(gr *group) {
 		}
 		for _, peer := range peers {
 			switch {
-			case peer == gr && op.Kind != held.Go, op.Object().Local() && !slices.ContainsFunc(gr.members, g.sharing([]*group{peer}, op.Object())):
+			case peer == gr && op.Kind != held.Go,
+				op.Object().Local() && !slices.ContainsFunc(gr.members, g.sharing([]*group{peer}, op.Object())):
 			case isCancellation:
 				gr.escape = max(gr.escape, unlikely)
 			case !slices.ContainsFunc(gr.edges, func(e edge) bool { return e.to == peer }):
@@ -203,5 +208,9 @@ func (g *graph) split(gr *group, abandoned func(*dump.Goroutine) bool) {
 		}
 	}
 	at := slices.Index(g.groups, gr)
-	g.groups = slices.Replace(g.groups, at, at+1, filter([]*group{kept, left}, func(part *group) bool { return part.count > 0 })...)
+	g.groups = slices.Replace(
+		g.groups,
+		at,
+		at+1,
+		filter([]*group{kept, left}, func(part *group) bool { return part.count > 0 })...)
 }

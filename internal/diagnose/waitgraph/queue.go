@@ -20,7 +20,8 @@ type queue struct {
 func (g *graph) findQueues() {
 	var queues []*queue
 	for _, gr := range largestFirst(g.groups) {
-		if gr.role != "" || gr.stuck || gr.system || !gr.wait.kind.hasHolder() && (!gr.wait.sends() || len(gr.edges) == 0 && gr.endpoint == "") {
+		if gr.role != "" || gr.stuck || gr.system ||
+			!gr.wait.kind.hasHolder() && (!gr.wait.sends() || len(gr.edges) == 0 && gr.endpoint == "") {
 			continue
 		}
 		i := slices.IndexFunc(queues, func(q *queue) bool {
@@ -54,7 +55,8 @@ func (g *graph) findQueues() {
 // findHolder prefers a holder that has stayed, and that the source is sure of.
 func (q *queue) findHolder() {
 	rank := func(e *edge) (rank int) {
-		for _, sign := range []bool{!slices.Contains(q.waiters, e.to), e.to.lasting(), e.hold != nil && e.hold.Sure, e.to.wait.kind != running} {
+		for _, sign := range []bool{!slices.Contains(q.waiters, e.to), e.to.lasting(), e.hold != nil &&
+			e.hold.Sure, e.to.wait.kind != running} {
 			if rank *= 2; sign {
 				rank++
 			}
@@ -83,7 +85,10 @@ func (q *queue) depth() int {
 
 // draft makes a finding with the holder as its root, if there is one.
 func (q *queue) draft(g *graph, kind string) *draft {
-	behind := g.victimsOf(q.waiters, func(gr *group) bool { return gr.wait.kind.hasHolder() || gr.wait.sends() && len(gr.edges) == 1 })
+	behind := g.victimsOf(
+		q.waiters,
+		func(gr *group) bool { return gr.wait.kind.hasHolder() || gr.wait.sends() && len(gr.edges) == 1 },
+	)
 	if q.holder == nil {
 		return g.newDraft(kind, report.Low, q.waiters[:1], slices.Concat(q.waiters[1:], behind))
 	}
@@ -141,7 +146,8 @@ func (g *graph) reportContention(q *queue) {
 			d.Fix = "Release the lock before this line, and take it again for the result. Give the wait a deadline too."
 		}
 		// The source would tell whether the goroutine at the other end is among the waiters.
-		if kind := holder.wait.kind; q.holder.basis == report.FromNames && (kind == onSend || kind == onReceive || kind == onWaitGroup) {
+		if kind := holder.wait.kind; q.holder.basis == report.FromNames &&
+			(kind == onSend || kind == onReceive || kind == onWaitGroup) {
 			d.Kind = Deadlock
 			d.Summary += " If whoever could end that wait needs the lock first, it is a deadlock."
 		}
@@ -161,7 +167,8 @@ func (g *graph) reportContention(q *queue) {
 func (g *graph) reportLimit(q *queue) {
 	d, first := q.draft(g, poolLimit), q.waiters[0]
 	// A batch that starts all its goroutines and lets a few run at a time has a long queue on purpose.
-	holdersStay := len(first.edges) > 0 && !slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
+	holdersStay := len(first.edges) > 0 &&
+		!slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
 	switch d.Lasting = q.stalled() && holdersStay; {
 	case d.Lasting, q.reaches(g, crowd) && (q.servesRequests() || first.wait.kind == onPool):
 		d.Severity = report.Medium
@@ -171,7 +178,8 @@ func (g *graph) reportLimit(q *queue) {
 	d.Summary = fmt.Sprintf("%s for %s.", goroutines(total(q.waiters), "waits", "wait"), subject(first))
 	d.Fix = "Raise the limit, if what is behind it can take more, or hold each for less time."
 	if q.holder != nil {
-		d.Summary += fmt.Sprintf(" In %s, %s one while %s.", units.Function(d.Location.Function), agreeing(q.holder.to.count, "holds", "hold"), doing(q.holder.to))
+		d.Summary += fmt.Sprintf(" In %s, %s one while %s.",
+			units.Function(d.Location.Function), agreeing(q.holder.to.count, "holds", "hold"), doing(q.holder.to))
 	}
 	if holding, limit := d.Location, g.limitOf(first); d.Lasting {
 		d.Fix = "Give the holders' wait a deadline, or release before it."
@@ -186,7 +194,8 @@ func (g *graph) reportLimit(q *queue) {
 func (g *graph) reportBacklog(q *queue) {
 	d, first := q.draft(g, serialStage), q.waiters[0]
 	// Producers that wait for a consumer which keeps moving are how a pipeline is meant to work.
-	consumerStays := q.holder != nil && !slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
+	consumerStays := q.holder != nil &&
+		!slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
 	switch d.Lasting = q.stalled() && (consumerStays || q.servesRequests()); {
 	case d.Lasting && (total(q.waiters) >= few || q.servesRequests()), q.reaches(g, crowd) && q.servesRequests():
 		d.Severity = report.Medium
@@ -216,7 +225,8 @@ func (g *graph) findUnansweredCalls() {
 		if gr.count >= crowd {
 			d.Severity = report.Medium
 		}
-		d.Summary = fmt.Sprintf("%s for a server's answer here, and some have for a long time.", goroutines(gr.count, "waits", "wait"))
+		d.Summary = fmt.Sprintf("%s for a server's answer here, and some have for a long time.",
+			goroutines(gr.count, "waits", "wait"))
 		d.Fix = "Give the call a deadline, and look at the server that it calls."
 		g.add(d)
 	}

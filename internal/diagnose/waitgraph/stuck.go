@@ -10,6 +10,7 @@ import (
 func (g *graph) markStuck() {
 	g.keepRelocks()
 	g.keepBlockedMembers()
+	g.keepInversions()
 	g.keepLastingCycles()
 	var free []*group
 	for _, gr := range g.groups {
@@ -43,87 +44,6 @@ func (gr *group) waitsFor(other *group) bool {
 // blocksOthers reports whether it holds something that anybody waits for.
 func (gr *group) blocksOthers() bool {
 	return slices.ContainsFunc(gr.waiters, func(waiter *group) bool { return waiter.wait.kind.hasHolder() })
-}
-
-// keepRelocks drops the other edges of a goroutine that waits for the very lock that it holds, and of the writer
-// that a second read lock waits behind. Those edges lead to the holders of other values' locks.
-func (g *graph) keepRelocks() {
-	for _, gr := range g.where(func(gr *group) bool { return gr.wait.kind.isLock() && gr.wait.onPeer() && len(gr.wait.ops) > 0 }) {
-		if !slices.ContainsFunc(gr.holds, func(h held.Hold) bool { return g.program.SameValue(gr.places, h, gr.wait.ops[0], gr.wait.frame) }) {
-			continue
-		}
-		keep := func(waiter *group, wanted func(*group) bool) {
-			edges := slices.DeleteFunc(slices.Clone(waiter.edges), func(e edge) bool { return !wanted(e.to) })
-			if len(edges) > 0 {
-				waiter.edges, waiter.escape = edges, noEscape
-			}
-		}
-		keep(gr, func(other *group) bool { return other == gr || gr.wait.kind == onReadLock && other.wait.kind == onReaders })
-		for _, e := range gr.edges {
-			keep(e.to, func(other *group) bool { return other == gr })
-		}
-	}
-}
-
-// keepBlockedMembers drops a WaitGroup's other edges if one member waits for nobody but the goroutine in Wait.
-// Unlike any other wait, it needs all of them.
-func (g *graph) keepBlockedMembers() {
-	for _, gr := range g.where(func(gr *group) bool { return gr.wait.kind == onWaitGroup }) {
-		blocked := slices.DeleteFunc(slices.Clone(gr.edges), func(e edge) bool {
-			return !e.to.wait.kind.isLock() || e.to.escape != noEscape || len(e.to.edges) != 1 || !e.to.waitsFor(gr)
-		})
-		if len(blocked) > 0 {
-			gr.edges, gr.escape = blocked, noEscape
-		}
-	}
-}
-
-// keepLastingCycles drops the other edges of a cycle that has been seen to last. The source can't tell one
-// value of a type from another, so those edges lead to goroutines that are at work on other values.
-func (g *graph) keepLastingCycles() {
-	// Workers that run for good may be at one line twice, but one that is in a queue for minutes has not left it.
-	lasts := func(gr *group) bool {
-		return gr.wait.onPeer() && gr.escape != possible && !g.awaitsWork(gr) && (gr.minutes > 0 || gr.unmoved == gr.count && gr.wait.kind.isLock())
-	}
-	for _, gr := range g.where(lasts) {
-		if !gr.wait.kind.isLock() {
-			continue
-		}
-		cycle := pathBack(gr, func(other *group) bool {
-			return lasts(other) || other.unmoved == other.count && !g.awaitsWork(other) && other.escape != possible
-		})
-		if len(cycle) == 1 && gr.minutes == 0 {
-			continue
-		}
-		for _, member := range cycle {
-			member.edges = slices.DeleteFunc(member.edges, func(e edge) bool { return !slices.Contains(cycle, e.to) })
-		}
-	}
-}
-
-// pathBack returns a shortest cycle that starts at a group and stays among the allowed, or nil.
-// It prefers one through others to an edge to itself.
-func pathBack(start *group, allowed func(*group) bool) []*group {
-	from := map[*group]*group{}
-	for queue := []*group{start}; len(queue) > 0; queue = queue[1:] {
-		for _, e := range queue[0].edges {
-			if e.to == start && queue[0] != start {
-				var path []*group
-				for gr := queue[0]; gr != nil; gr = from[gr] {
-					path = append(path, gr)
-				}
-				slices.Reverse(path)
-				return path
-			}
-			if e.to != start && from[e.to] == nil && allowed(e.to) {
-				from[e.to], queue = queue[0], append(queue, e.to)
-			}
-		}
-	}
-	if start.waitsFor(start) {
-		return []*group{start}
-	}
-	return nil
 }
 
 // sinks returns the sets of stuck groups that wait only for one another, or for nobody. It is Tarjan's algorithm.
@@ -193,7 +113,8 @@ func (g *graph) awaitsWork(gr *group) bool {
 	case w.kind == onCond:
 		return gr.endpoint == ""
 	case w.kind == onReceive, w.kind == onSelect, w.kind == onChannel:
-		return len(w.ops) == 0 && gr.endpoint == "" || slices.ContainsFunc(w.ops, func(op *held.Op) bool { return g.program.Repeats(op) })
+		return len(w.ops) == 0 && gr.endpoint == "" ||
+			slices.ContainsFunc(w.ops, func(op *held.Op) bool { return g.program.Repeats(op) })
 	}
 	return false
 }

@@ -88,11 +88,18 @@ var stateKinds = map[string]waitKind{
 
 // remoteCalls are where a client waits on a channel for what a server will send.
 var remoteCalls = []string{
-	"net/http.(*persistConn).roundTrip", "net/http.(*Transport).getConn", "net/http.(*http2ClientConn).roundTrip",
-	"net/http.(*http2ClientConn).RoundTrip", "golang.org/x/net/http2.(*ClientConn).",
-	"google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader", "google.golang.org/grpc/internal/transport.(*Stream).waitOnHeader",
-	"google.golang.org/grpc/internal/transport.(*recvBufferReader).", "net.(*Resolver).lookupIPAddr",
+	"net/http.(*persistConn).roundTrip",
+	"net/http.(*Transport).getConn",
+	"net/http.(*http2ClientConn).roundTrip",
+	"net/http.(*http2ClientConn).RoundTrip",
+	"golang.org/x/net/http2.(*ClientConn).",
+	"google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader",
+	"google.golang.org/grpc/internal/transport.(*Stream).waitOnHeader",
+	"google.golang.org/grpc/internal/transport.(*recvBufferReader).",
+	"net.(*Resolver).lookupIPAddr",
 }
+
+var pipeWrites = []string{"io.(*pipe).write", "io.(*pipe).Write"}
 
 // functionName drops the vendor directory that starts a name before Go had modules.
 func functionName(frame callstack.Frame) string {
@@ -107,7 +114,8 @@ var ownLock = regexp.MustCompile(`Mutex\)\.R?Lock$`)
 
 func implementsWait(frame callstack.Frame) bool {
 	_, known := callKinds[functionName(frame)]
-	return known || ownLock.MatchString(frame.Function) || frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
+	return known || ownLock.MatchString(frame.Function) ||
+		frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
 }
 
 func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
@@ -139,6 +147,8 @@ func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
 	switch caller := s.stack[w.frame : w.frame+1]; {
 	case parked && caller.Has(remoteCalls...) && !w.kind.isLock() && !g.isUsers(caller[0]):
 		w.kind = onNetwork
+	case parked && caller.Has(pipeWrites...):
+		w.kind = onSend
 	case w.kind == onSlot && caller.Has("github.com/jackc/puddle"):
 		w.kind = onPool
 	case w.kind == onWaitGroup && caller.Has("golang.org/x/sync/singleflight."): // the first caller holds the key

@@ -100,16 +100,25 @@ func (g *graph) complete() bool {
 }
 
 func (g *graph) hasSource() bool {
-	return slices.ContainsFunc(g.groups, func(gr *group) bool { return gr.at >= 0 && gr.places[gr.at].Func != nil && g.isUsers(gr.stack[gr.at]) })
+	return slices.ContainsFunc(
+		g.groups,
+		func(gr *group) bool { return gr.at >= 0 && gr.places[gr.at].Func != nil && g.isUsers(gr.stack[gr.at]) },
+	)
 }
 
-// ruledOut needs two dumps in which nobody but the idle has stayed in one wait.
+// ruledOut needs the source, and two dumps in which nobody but the idle has stayed in one wait.
 func (g *graph) ruledOut() []string {
-	if g.earlier == nil || g.latest.Grouped || g.earlier.Grouped || !g.complete() || g.earlier.Cut {
+	if g.earlier == nil || g.latest.Grouped || g.earlier.Grouped || !g.complete() || g.earlier.Cut || !g.hasSource() {
+		return nil
+	}
+	if g.earlier.Goroutines[0].ID == g.latest.Goroutines[0].ID { // it may be one dump, named twice
 		return nil
 	}
 	fine := []string{Deadlock, GoroutineLeak}
-	if slices.ContainsFunc(g.groups, func(gr *group) bool { return gr.unmoved > 0 && g.roleOf(gr) != report.IdleRole && gr.wait.onPeer() }) {
+	if slices.ContainsFunc(
+		g.groups,
+		func(gr *group) bool { return gr.unmoved > 0 && g.roleOf(gr) != report.IdleRole && gr.wait.onPeer() },
+	) {
 		fine = fine[1:]
 	}
 	grew := slices.ContainsFunc(g.groups, func(gr *group) bool { return gr.grew() && !gr.system })
@@ -124,27 +133,43 @@ func (g *graph) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The dump was cut short: it has %s of its %s. The root may be among the rest.",
 			units.Count(d.Count()), units.Plural(d.Stated, "goroutine")))
 	case d.Cut:
-		notes = append(notes, fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.", units.Plural(d.Count(), "goroutine")))
+		notes = append(
+			notes,
+			fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.", units.Plural(d.Count(), "goroutine")),
+		)
 	case d.OnlyLeaked:
-		notes = append(notes, "A goroutineleak profile lists only what nothing can reach any more, so it can miss a leak or a deadlock. "+
-			"With debug=2 it has all goroutines.")
+		notes = append(
+			notes,
+			"A goroutineleak profile lists only what nothing can reach any more, so it can miss a leak or a deadlock. "+
+				"With debug=2 it has all goroutines.",
+		)
 	case d.Count() == 1 && !d.AllAsleep():
 		notes = append(notes, "It has only one goroutine. With GOTRACEBACK=all, a panic prints the others too.")
 	case d.Grouped:
 		notes = append(notes, "A goroutine profile has no IDs, creators or addresses. A dump taken with debug=2 tells more.")
 	}
 	if g.latest.Damaged > 0 {
-		notes = append(notes, fmt.Sprintf("%s could not be read, so some stacks have gaps. A log that drops lines, or mixes processes, does that.",
-			units.Plural(g.latest.Damaged, "frame")))
+		notes = append(
+			notes,
+			fmt.Sprintf("%s could not be read, so some stacks have gaps. A log that drops lines, or mixes processes, does that.",
+				units.Plural(g.latest.Damaged, "frame")),
+		)
 	}
 	if !g.hasSource() {
-		notes = append(notes, "The program's source was not found, so who holds a lock is a guess. Name it with --source, at the revision that was running.")
+		notes = append(
+			notes,
+			"The program's source was not found, so who holds a lock is a guess. Name it with --source, "+
+				"at the revision that was running.",
+		)
 	}
 	if g.program.Partial {
 		notes = append(notes, "The source is too large to read whole. The packages on the stacks were read, and some others.")
 	}
 	if g.earlier == nil && !slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Lasting }) {
-		notes = append(notes, "One dump shows one moment. Take another in half a minute and name both, to tell stuck from busy and a leak from a pool.")
+		notes = append(
+			notes,
+			"One dump shows one moment. Take another in half a minute and name both, to tell stuck from busy and a leak from a pool.",
+		)
 	}
 	return notes
 }

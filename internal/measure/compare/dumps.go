@@ -52,7 +52,10 @@ func compareDumps(document *report.Comparison, before, after *report.Dump) {
 		document.Notes = append(document.Notes, "Only the groups that changed most are listed.")
 	}
 	if after.Dumps > 1 {
-		document.Notes = append(document.Notes, "The dumps are of one process. What grows is often the victims of a root that stays "+
-			"the same: `schedscope diagnose` on both files names it.")
+		document.Notes = append(
+			document.Notes,
+			"The dumps are of one process. What grows is often the victims of a root that stays "+
+				"the same: `schedscope diagnose` on both files names it.",
+		)
 	}
 }

@@ -17,7 +17,13 @@ func (p *page) dump(d *report.Dump) {
 	groups, rest := table.NotableGroups(d)
 	lines := []string{"| group | role | count | where | what they do |", "| --: | --- | --: | --- | --- |"}
 	for _, g := range groups {
-		cells := []string{fmt.Sprint("#", g.ID), string(g.Role), table.GroupCount(g), table.Describe(g.Location), table.GroupDoes(g)}
+		cells := []string{
+			fmt.Sprint("#", g.ID),
+			string(g.Role),
+			table.GroupCount(g),
+			table.Describe(g.Location),
+			table.GroupDoes(g),
+		}
 		lines = append(lines, "| "+strings.Join(escapeAll(cells), " | ")+" |")
 	}
 	if len(groups) > 0 {

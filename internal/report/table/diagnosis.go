@@ -122,7 +122,7 @@ func Inputs(d *report.Diagnosis) (tables []Table) {
 	table := Table{Title: "recording", Columns: []string{"length", "verdict", "findings"}}
 	for _, input := range d.Inputs {
 		table.Rows = append(table.Rows, Row{Name: input.Target, Figures: []string{
-			units.Seconds(input.Totals.Seconds), InputVerdict(input), InputFindings(input),
+			inputLength(input.Totals), InputVerdict(input), InputFindings(input),
 		}})
 	}
 	return []Table{table}

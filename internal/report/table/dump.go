@@ -106,8 +106,21 @@ func groupTables(changes []report.GroupChange) []Table {
 		t.Columns = append(t.Columns, "in both")
 	}
 	for _, c := range changes {
-		figures := []string{units.Count(c.Old), units.Count(c.New), fmt.Sprintf("%+d", c.New-c.Old), units.Count(*cmp.Or(c.Unmoved, new(0)))}
+		figures := []string{
+			units.Count(c.Old),
+			units.Count(c.New),
+			fmt.Sprintf("%+d", c.New-c.Old),
+			units.Count(*cmp.Or(c.Unmoved, new(0))),
+		}
 		t.Rows = append(t.Rows, Row{Name: Describe(c.Location), Figures: figures[:len(t.Columns)], Details: []string{c.Does}})
 	}
 	return []Table{t}
+}
+
+// inputLength counts the goroutines of a dump, which has no length in time.
+func inputLength(t report.Totals) string {
+	if t.Seconds == 0 && t.Dumped > 0 {
+		return units.Plural(t.Dumped, "goroutine")
+	}
+	return units.Seconds(t.Seconds)
 }

@@ -27,7 +27,11 @@ func (p *page) dump(d *report.Dump) {
 	for _, g := range groups {
 		count := paint(strong, table.GroupCount(g))
 		lead := indent + paint(faint, fmt.Sprint("#", g.ID)).padded(numberWidth+1) +
-			paint(roleStyles[g.Role], string(g.Role)).padded(len(report.WaitingRole)+1) + spaces(countWidth-count.width()) + count + "  "
+			paint(
+				roleStyles[g.Role],
+				string(g.Role),
+			).padded(len(report.WaitingRole)+1) +
+			spaces(countWidth-count.width()) + count + "  "
 		p.paragraph(lead, plain, p.paths().Describe(g.Location)+": "+table.GroupDoes(g))
 	}
 	if rest != "" {

@@ -1,0 +1,63 @@
+package held
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+)
+
+// takeConnection notices "tx, err := db.Begin()" and "resp, err := client.Do(req)".
+func (x *indexer) takeConnection(targets []ast.Expr, source ast.Expr) {
+	call, ok := source.(*ast.CallExpr)
+	if !ok || len(targets) != 2 {
+		return
+	}
+	var kind Kind
+	operand := call.Fun
+	if fun, ok := call.Fun.(*ast.SelectorExpr); ok && x.isForeign(fun) {
+		operand = fun.X
+		switch {
+		case takesConn.MatchString(fun.Sel.Name):
+			kind = TakeConn
+		case takesBody.MatchString(fun.Sel.Name) && x.usesWeb:
+			kind = TakeBody
+		}
+	} else if callee := x.staticCallee(call.Fun); callee != nil {
+		kind, operand = callee.hands()
+	}
+	taken := x.value(targets[0])
+	if taken == nil {
+		taken = x.newObject()
+	}
+	switch kind {
+	case TakeConn:
+		x.record(kind, taken, targets[0], call, call.Lparen).mayFail = true
+	case TakeBody:
+		merge(taken.part("Body").part(response), taken)
+		x.record(kind, taken.part("Body"), operand, call, call.Lparen).mayFail = true
+	}
+}
+
+var connectionTypes = map[string]Kind{
+	"*http.Response": TakeBody, "*sql.Rows": TakeConn, "*sql.Tx": TakeConn, "*sql.Conn": TakeConn,
+	"*sqlx.Rows": TakeConn, "*sqlx.Tx": TakeConn, "pgx.Rows": TakeConn, "pgx.Tx": TakeConn,
+}
+
+// hands returns what a function's caller takes, going by the type of the first of its two results, and that type.
+func (f *Func) hands() (Kind, ast.Expr) {
+	if f.signature.Results.NumFields() != 2 {
+		return 0, nil
+	}
+	written := f.signature.Results.List[0].Type
+	return connectionTypes[types.ExprString(written)], written
+}
+
+// response is the part of a body that leads back to its response.
+const response = "response"
+
+// isResponse tells an HTTP client's Get from any other, by its operand's name or by what is read of the result.
+func isResponse(op *Op) bool {
+	text, fields := strings.ToLower(op.Text), op.Object().part(response).parts
+	return strings.Contains(text, "http") || fields["StatusCode"] != nil || fields["Status"] != nil ||
+		fields["Header"] != nil || len(op.Object().Ops(Finish)) > 0
+}
