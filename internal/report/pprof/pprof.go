@@ -20,7 +20,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		stacks = withTime(stacks, d.Time)
 	}
 	if stacks == nil {
-		return errors.New("this diagnosis has no stacks. They come only from a single execution trace")
+		return errors.New("this diagnosis has no stacks. They come only from a single execution trace, or from profiles")
 	}
 	// A mapping that has its symbols keeps pprof from looking for the binary.
 	mapping := &profile.Mapping{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}

@@ -34,7 +34,7 @@ func RoleCounts(d *report.Dump) string {
 			parts = append(parts, units.Count(role.Count)+" "+string(role.Role))
 		}
 	}
-	text := strings.Join(parts, ", ")
+	text := cmp.Or(strings.Join(parts, ", "), "none")
 	if d.Dumps > 1 {
 		text = "in the last dump, " + text
 	}
