@@ -31,7 +31,7 @@ revision, and the repository is not touched.`,
 	command.Flags().StringVar(&options.Base, "base", "", "compare the target with itself at this git revision")
 	var analysis diagnose.AnalyzeOptions
 	options.DiagnoseDumps = analysis.DumpPair
-	command.Flags().StringVar(&analysis.SourceDir, "source", "", "your code, for two dumps (default: the enclosing module)")
+	command.Flags().StringVar(&analysis.SourceDir, "source", "", "your code (default: the enclosing module)")
 	work, trials := addWorkloadFlags(command).withMetric(), addTrialFlags(command)
 	conditions := addConditionFlags(command, "for both sides, with one value each")
 	failOn := addGateFlag(command, string(report.Worse))
