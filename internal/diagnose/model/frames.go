@@ -11,13 +11,13 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// UserFrames returns the user's frames in a stack, the innermost first. A driver under database/sql is left out,
-// since it is the query that can be changed.
+// UserFrames returns the user's frames in a stack, the innermost first. A driver under database/sql or a
+// RoundTripper under an http.Client is left out, since it is the call that can be changed.
 func (m *Model) UserFrames(stack summary.Stack) (frames summary.Stack) {
 	inDriver := false
 	for _, frame := range source.PastLock(stack) {
 		if m.Source.Owner(frame) != source.User {
-			inDriver = inDriver || frame.Is("database/sql.")
+			inDriver = inDriver || frame.Is("database/sql.", "net/http.(*Client).")
 			continue
 		}
 		if inDriver {

@@ -160,7 +160,7 @@ func (m *Model) classifyHandOver(site *summary.Site) Role {
 		!slices.ContainsFunc(ops, func(op source.ChannelOp) bool { return op.Used })
 	sends = sends || site.Reason == summary.Cond && enqueueName.MatchString(at.Function)
 	// In a worker's loop the send of the last result comes before the wait for the next job, but further down.
-	asked := SentFirst(site) || m.Source.SendsFirst(at) || m.Source.MakesChannel(at) || closesEach(wake, site)
+	asked := SentFirst(site) || m.Source.SendsFirst(at) || m.Source.Enqueues(at)
 	switch {
 	case wake == nil && m.releasesItself(site, ops):
 		return Pool
@@ -202,7 +202,7 @@ func (m *Model) isSlot(site *summary.Site, wake *summary.Wake, ops []source.Chan
 	if !m.HasUserFrame(site) {
 		return false // a library's own goroutines wait for work, and not for a slot
 	}
-	if wake.Stack.Has("runtime.closechan") && wake.Count > wake.Runs*3/2 {
+	if site.Reason != summary.Cond && wake.Broadcasts() && wake.Count > wake.Runs*3/2 {
 		return false // one result, for all who asked
 	}
 	if !m.isPeer(site, wake) {
@@ -222,7 +222,7 @@ func (m *Model) isSlot(site *summary.Site, wake *summary.Wake, ops []source.Chan
 	if Declared(at) == Declared(release) && len(ops) > 0 {
 		return sameChannel && !ownResult // or else it is a pipeline of like stages, or a recursion that joins
 	}
-	return !wake.Stack.Has("runtime.closechan") || site.Wait.Count > site.Group.PeakAlive
+	return Declared(at) != Declared(release) || !wake.Broadcasts()
 }
 
 // releasesItself reports whether the function that sends on a channel also receives from it, as it does a semaphore.
@@ -243,9 +243,4 @@ func descends(group, ancestor *summary.Group) bool {
 		}
 	}
 	return false
-}
-
-// closesEach reports whether the waits at a site end, again and again, by the closing of a channel: one for each item.
-func closesEach(wake *summary.Wake, site *summary.Site) bool {
-	return wake != nil && wake.Stack.Has("runtime.closechan") && wake.Runs > 1 && wake.Count > site.Queue.Peak
 }

@@ -128,7 +128,8 @@ func claimSlowCalls(a *analysis) []*cause {
 	return each(tally.Partition(calls, lineOf), func(same parts) *cause {
 		at := lineOf(same[0])
 		repeated := at.loop.File != "" && !a.Source.TakesJobs(at.loop) && slices.ContainsFunc(same.sites(), a.isTrip)
-		return &cause{parts: same, outside: true, repeated: repeated, accuracy: bound, explain: func(f *finding) {
+		// With no core free, the answer may have been there, unread.
+		return &cause{parts: same, overlaps: true, outside: true, repeated: repeated, accuracy: bound, explain: func(f *finding) {
 			if waits := same.sites(); repeated && waits.Waits().Count >= 2*f.series.Count {
 				a.explainTrips(f, waits)
 			} else {

@@ -35,6 +35,9 @@ func claimRunQueue(a *analysis) []*cause {
 		if a.ofRun(part) || part.Behind == nil || part.Kind != report.Runnable || part.Behind.System {
 			return false
 		}
+		if series := a.seriesOf[part]; series.Site == nil && a.Latency.Names[part.Endpoint] == series.Name || part.Endpoint == 0 && part.Behind == part.Site.Group {
+			return false // it is behind its equals
+		}
 		// A job that is both ends of its own connections holds up only itself.
 		connected := slices.ContainsFunc(a.SitesOf(part.Behind), func(site *summary.Site) bool {
 			return site.Reason == summary.Network || a.Role(site) == model.Remote
@@ -66,7 +69,7 @@ func (a *analysis) explainRunQueue(f *finding) {
 		who = fmt.Sprintf("Requests to %s compute in %s, and", endpoint, model.Name(work))
 	}
 	f.Summary = who + " fill the cores, so goroutines with little to do wait for one."
-	f.observe("Up to %s were alive at once, on %s.", units.Plural(hogs.PeakAlive, "such goroutine"), units.Plural(a.Cores(), "core"))
+	f.observe("The most alive at once was %s, on %s.", units.Count(hogs.PeakAlive), units.Plural(a.Cores(), "core"))
 	f.relate("computes at", work)
 	f.relate("victim", a.LineOf(cmp.Or(f.series.Site, f.main.Site)))
 	f.Fix = fmt.Sprintf("Leave a core free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once, with a semaphore or a pool. "+

@@ -35,7 +35,7 @@ func brevity(run time.Duration) float64 { return tally.Ratio(briefRun, max(run, 
 func claimHerds(a *analysis) []*cause {
 	woken := a.Sites.Where(func(site *summary.Site) bool {
 		wake := model.MainWake(site)
-		return site.Repeats > 0 && wake != nil && wake.Stack.Has("sync.(*Cond).Broadcast", "runtime.closechan")
+		return site.Repeats > 0 && wake != nil && wake.Broadcasts() && site.Reason.HandsOver()
 	})
 	return each(tally.Partition(woken, func(site *summary.Site) summary.Frame { return model.Caller(site.Stack) }), a.herd)
 }

@@ -125,21 +125,27 @@ func makesIn(root ast.Node, name string) (makes []ast.Node) {
 	return makes
 }
 
-// MakesChannel reports whether the frame's function makes any channel before the frame's line, in the same
-// iteration of any loop around that line.
-func (t *Tree) MakesChannel(frame summary.Frame) (makes bool) {
+// Enqueues reports whether the frame's function makes a channel or appends to a field before the frame's line, in
+// the same iteration of any loop around that line. A caller does so to leave an item for another goroutine.
+func (t *Tree) Enqueues(frame summary.Frame) (enqueues bool) {
 	f := t.source(frame)
 	within := f.scopeOf(frame).iteration()
 	if within == nil {
 		return false
 	}
 	inspectOwn(within, func(node ast.Node) {
-		if call, ok := node.(*ast.CallExpr); ok && lastName(call.Fun) == "make" && len(call.Args) > 0 {
-			_, isChannel := call.Args[0].(*ast.ChanType)
-			makes = makes || isChannel && f.line(call.Pos()) <= frame.Line
+		call, ok := node.(*ast.CallExpr)
+		if !ok || len(call.Args) == 0 || f.line(call.Pos()) >= frame.Line {
+			return
+		}
+		switch call.Args[0].(type) {
+		case *ast.ChanType:
+			enqueues = true
+		case *ast.SelectorExpr:
+			enqueues = enqueues || lastName(call.Fun) == "append"
 		}
 	})
-	return makes
+	return enqueues
 }
 
 // StartsAfter reports whether a go statement follows the frame's line, in the same iteration of any loop around it.

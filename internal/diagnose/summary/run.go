@@ -138,6 +138,12 @@ type Wake struct {
 	Wait  time.Duration
 }
 
+// Broadcasts reports whether the wake is by a Cond's Broadcast or by closing a channel, which wake every waiter.
+// The stack of a close starts at its caller, with no frame of the runtime's.
+func (w *Wake) Broadcasts() bool {
+	return len(w.Stack) > 0 && (!w.Stack[0].Is("runtime.", "sync.", "internal/") || w.Stack[0].Is("runtime.closechan", "sync.(*Cond).Broadcast"))
+}
+
 // Periods is the number of equal parts in which Stuck divides a recording.
 const Periods = 10
 
