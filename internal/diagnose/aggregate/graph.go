@@ -20,10 +20,15 @@ func (a *Aggregator) endSegment(g *goroutine, state wakegraph.State, at *site, w
 func (a *Aggregator) addSegment(g *goroutine, end time.Duration, state wakegraph.State, at *site, waker wakegraph.GoID) {
 	if end > g.since {
 		w := a.log.Current
-		w.Segments = append(w.Segments, wakegraph.Segment{
-			Start: g.since, End: end, G: g.id, Waker: waker, Site: at.ID, P: int16(g.p), State: state,
-			Request: uint32(a.latency.Finder.Serving(g.slot)),
-		})
+		// Filling it in place is twice as fast as copying it there.
+		w.Segments = append(w.Segments, wakegraph.Segment{})
+		s := &w.Segments[len(w.Segments)-1]
+		s.Start, s.End = g.since, end
+		s.G, s.Waker = g.id, waker
+		s.Site, s.P, s.State = at.ID, int16(g.p), state
+		if waker == 0 { // a path never ends in a wait that has one
+			s.Request = uint32(a.latency.Finder.Serving(g.slot))
+		}
 	}
 	g.since = end
 }

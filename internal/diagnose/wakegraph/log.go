@@ -16,8 +16,8 @@ type Limits struct {
 	Sampled, Recent int
 }
 
-// DefaultLimits give windows of 1.3 MB. A trace of up to about 10 MB is kept whole.
-var DefaultLimits = Limits{Segments: 1 << 15, Sampled: 40, Recent: 24}
+// DefaultLimits give windows of 1.3 MB. A trace of up to about 6 MB is kept whole.
+var DefaultLimits = Limits{Segments: 1 << 15, Sampled: 24, Recent: 24}
 
 // Log collects windows. It keeps a weighted sample of all, and the latest.
 type Log struct {
@@ -34,8 +34,9 @@ type Log struct {
 
 // NewLog returns a log whose first window starts at zero.
 func NewLog(limits Limits) *Log {
+	first := &Window{Segments: make([]Segment, 0, limits.Segments+limits.Segments/32), Usage: []Usage{{}}}
 	// The seed is fixed, so that a trace always gives the same report.
-	return &Log{Current: &Window{Usage: []Usage{{}}}, limits: limits, random: rand.New(rand.NewPCG(1, 1))}
+	return &Log{Current: first, limits: limits, random: rand.New(rand.NewPCG(1, 1))}
 }
 
 // Full reports whether it is time to call Rotate.
@@ -74,9 +75,10 @@ func (l *Log) Rotate(now Usage, history bool) (sampled bool) {
 		l.release(oldest)
 	}
 
-	l.Current = &Window{}
 	if last := len(l.free) - 1; last >= 0 {
 		l.Current, l.free = l.free[last], l.free[:last]
+	} else {
+		l.Current = &Window{Segments: make([]Segment, 0, cap(w.Segments))}
 	}
 	l.Current.reset(now.At)
 	l.Current.Usage = append(l.Current.Usage, now)

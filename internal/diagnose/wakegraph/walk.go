@@ -106,21 +106,19 @@ func (w *Walker) queued(step Step, segment *Segment) {
 		}
 	}
 	to := step.End
-	if segment.End-segment.Start >= LongRun/10 {
-		for _, run := range slices.Backward(step.window.runsOn(segment.P, step.Start, step.End)) {
-			behind := step
-			behind.Start, behind.End = max(run.start, step.Start), min(run.end, to)
-			if run.end-run.start < max(w.MinRun, LongRun) || behind.Start >= behind.End {
-				continue
-			}
-			if behind.End < to {
-				rest(behind.End, to)
-			}
-			behind.State, behind.Behind = Runnable, w.Graph.Sites[run.site].Group
-			behind.G, behind.Woke, behind.Request = run.g, step.G, run.request
-			w.unlessStopped(behind)
-			to = behind.Start
+	for _, run := range slices.Backward(step.window.runsOn(segment.P, step.Start, step.End)) {
+		behind := step
+		behind.Start, behind.End = max(run.start, step.Start), min(run.end, to)
+		if run.end-run.start < max(w.MinRun, LongRun) || behind.Start >= behind.End {
+			continue
 		}
+		if behind.End < to {
+			rest(behind.End, to)
+		}
+		behind.State, behind.Behind = Runnable, w.Graph.Sites[run.site].Group
+		behind.G, behind.Woke, behind.Request = run.g, step.G, run.request
+		w.unlessStopped(behind)
+		to = behind.Start
 	}
 	if step.Start < to {
 		rest(step.Start, to)

@@ -38,13 +38,16 @@ type run struct {
 
 func (w *Window) reset(start time.Duration) {
 	clear(w.spans)
+	for p := range w.runs {
+		w.runs[p] = w.runs[p][:0]
+	}
 	*w = Window{
 		Start: start, Segments: w.Segments[:0], Pauses: w.Pauses[:0], Samples: w.Samples[:0], Usage: w.Usage[:0],
-		spans: w.spans, order: w.order[:0],
+		spans: w.spans, order: w.order[:0], runs: w.runs,
 	}
 }
 
-// index sorts the segments by goroutine, by counting, and lists the runs on each P.
+// index sorts the segments by goroutine, by counting, and lists the long runs on each P.
 func (w *Window) index() {
 	if w.indexed {
 		return
@@ -92,11 +95,16 @@ func (w *Window) addRun(s *Segment) {
 		w.runs = append(w.runs, nil)
 	}
 	runs := w.runs[s.P]
-	if last := len(runs) - 1; last >= 0 && runs[last].g == s.G && runs[last].end == s.Start {
+	switch last := len(runs) - 1; {
+	case last >= 0 && runs[last].g == s.G && runs[last].end == s.Start:
 		runs[last].end = s.End
-	} else if s.State != InSyscall {
-		w.runs[s.P] = append(runs, run{s.Start, s.End, s.G, s.Site, s.Request})
+		return
+	case s.State == InSyscall:
+		return
+	case last >= 0 && runs[last].end-runs[last].start < LongRun:
+		runs = runs[:last]
 	}
+	w.runs[s.P] = append(runs, run{s.Start, s.End, s.G, s.Site, s.Request})
 }
 
 // segmentAt returns g's first segment that ends at t or later, or nil.
@@ -110,7 +118,7 @@ func (w *Window) segmentAt(g GoID, t time.Duration) *Segment {
 	return nil
 }
 
-// runsOn returns the runs on a P that overlap an interval.
+// runsOn returns the long runs on a P that overlap an interval.
 func (w *Window) runsOn(p int16, from, to time.Duration) []run {
 	w.index()
 	if len(w.runs) == 0 {
