@@ -83,7 +83,7 @@ func (s *Sample) charge(part *wakegraph.Part, spent time.Duration) {
 	}
 }
 
-// addStep takes the step before those so far. Of two that can't both be drawn, the longer takes the other's time.
+// addStep takes the step before those so far. One that is too short to draw joins it, under the longer one's name.
 func (s *Sample) addStep(step Step) {
 	if len(s.Steps) == 0 {
 		s.Steps = append(s.Steps, step)
@@ -94,14 +94,12 @@ func (s *Sample) addStep(step Step) {
 	switch {
 	case step.Part == later.Part && step.G == later.G:
 		later.Start = step.Start
-	case min(length, laterLength) >= s.Latency/maxSteps:
+	case laterLength >= s.Latency/maxSteps:
 		s.Steps = append(s.Steps, step)
 	case length > laterLength:
 		step.End = later.End
 		*later = step
-	case laterLength < s.Latency/maxSteps || length < s.Latency/maxSteps/maxSteps:
-		later.Start = step.Start
 	default:
-		s.Steps = append(s.Steps, step)
+		later.Start = step.Start
 	}
 }

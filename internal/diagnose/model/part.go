@@ -28,7 +28,8 @@ type Part struct {
 // Spent is the time of one part.
 type Spent struct {
 	*Part
-	Time time.Duration
+	Time  time.Duration
+	steps float64
 }
 
 // Group returns whose time it was.

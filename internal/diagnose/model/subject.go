@@ -54,10 +54,11 @@ func (m *Model) walk(roots []root) {
 	for _, part := range paths.Parts {
 		total += part.Time
 	}
+	scale := tally.Ratio(m.Run.Duration, total)
 	m.roots, m.Path = roots, nil
 	for _, part := range paths.Parts {
 		if part.Time > 0 {
-			m.Path = append(m.Path, Spent{m.Part(part), time.Duration(tally.Ratio(part.Time, total) * float64(m.Run.Duration))})
+			m.Path = append(m.Path, Spent{m.Part(part), time.Duration(scale * float64(part.Time)), scale * part.Steps})
 		}
 	}
 }
@@ -187,8 +188,8 @@ func (m *Model) Paced() float64 {
 	for _, spent := range m.Path {
 		if site := spent.Site; spent.Kind == report.OnTimer && m.TimerUse(site) == Ticker {
 			// Each wait stands for its whole period. Periods that overran are longer, and are not paced.
-			cycles := site.Period.Quantile(0.25) * time.Duration(site.Period.Count)
-			paced += m.OfRun(spent.Time) * max(tally.Ratio(cycles, site.Wait.Sum), 1)
+			periods := min(spent.steps, float64(site.Wait.Count)) * float64(site.Period.Quantile(0.25))
+			paced += m.OfRun(max(spent.Time, time.Duration(periods)))
 		}
 	}
 	return min(paced, 1)

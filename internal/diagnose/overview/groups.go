@@ -16,7 +16,7 @@ const maxGroups = 100
 
 // listGroups sums the program's goroutines by the line that started them, the busiest first.
 func listGroups(m *model.Model) (rows []report.Group, dropped int) {
-	own := slices.DeleteFunc(slices.Clone(m.Run.Groups), func(g *summary.Group) bool { return g.System })
+	own := slices.DeleteFunc(slices.Clone(m.Run.Groups), func(g *summary.Group) bool { return g.System || g.Count == 0 })
 	for _, same := range tally.Partition(own, func(g *summary.Group) summary.Frame { return origin(m, g) }) {
 		row := report.Group{Location: m.Locate(origin(m, same[0]))}
 		var delay summary.Histogram

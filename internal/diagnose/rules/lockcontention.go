@@ -135,6 +135,7 @@ func (a *analysis) explainLock(f *finding, m *mutex) {
 	if !slow {
 		return
 	}
+	f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while cores idle.", model.Name(waiter))
 	section := a.section(f.main)
 	if section.File == "" {
 		return
@@ -142,8 +143,7 @@ func (a *analysis) explainLock(f *finding, m *mutex) {
 	if a.Source.Owner(section) >= a.Source.Owner(waiter) {
 		f.at(section)
 	}
-	f.Summary = fmt.Sprintf("Goroutines wait for a lock in %s while cores idle. Most often %s is %s.",
-		model.Name(waiter), f.holder(), a.Doing(f.main))
+	f.Summary += fmt.Sprintf(" Most often %s is %s.", f.holder(), a.Doing(f.main))
 	f.Chain = nil
 	f.followMain()
 	f.relate("waits at", waiter)

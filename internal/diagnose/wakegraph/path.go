@@ -52,7 +52,8 @@ type Step struct {
 // Part sums the steps that have one cause.
 type Part struct {
 	Cause
-	Time time.Duration
+	Time  time.Duration
+	Steps float64
 	// Busy is the time that cores spent on goroutines meanwhile, summed over cores.
 	Busy time.Duration
 	// Samples counts, by index, the CPU samples of the goroutine that ran.
@@ -104,6 +105,7 @@ func (p *Paths) Add(step Step, weight float64) *Part {
 		p.Parts = append(p.Parts, part)
 	}
 	part.Time += time.Duration(weight * float64(step.End-step.Start))
+	part.Steps += weight
 	if step.window == nil {
 		return part
 	}

@@ -135,8 +135,8 @@ func (w *Window) pausesIn(from, to time.Duration) []Pause {
 }
 
 func (w *Window) samplesIn(from, to time.Duration) []Sample {
-	samples := w.Samples[sort.Search(len(w.Samples), func(i int) bool { return w.Samples[i].At >= from }):]
-	return samples[:sort.Search(len(samples), func(i int) bool { return samples[i].At >= to })]
+	samples := w.Samples[sort.Search(len(w.Samples), func(i int) bool { return w.Samples[i].At > from }):]
+	return samples[:sort.Search(len(samples), func(i int) bool { return samples[i].At > to })]
 }
 
 // busyAt interpolates the cores' usage.

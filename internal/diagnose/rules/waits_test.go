@@ -1,0 +1,170 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/schedscope/schedscope/internal/diagnose/exectrace/tracetest"
+	"github.com/schedscope/schedscope/internal/report"
+)
+
+const waitCode = `
+func main() {
+	for _, job := range jobs {
+		<-ticker.C // tick
+		submit(job) // submit
+		await(job) // await
+	}
+}
+func submit(job job) {
+	conn.Do(job) // trip
+}
+func await(job job) {
+	for !job.done.Load() {
+		time.Sleep(gap) // poll
+	}
+}`
+
+func TestTripsOneAfterAnother(t *testing.T) {
+	p := newProgram(t, waitCode)
+	trips := func(each time.Duration, paced bool) func(*goroutine) {
+		return func(main *goroutine) {
+			for range 200 {
+				if paced {
+					main.Tick("@tick", 10*ms)
+				}
+				main.Call("@trip; @submit", each)
+				main.Compute("@submit", ms)
+			}
+		}
+	}
+	d := p.run(2, trips(6*ms, false))
+	d.gainHolds(d.first("io-wait", "submit"), p.run(2, trips(0, false)))
+	p.run(2, trips(6*ms, true)).healthy()
+}
+
+func TestOnlyAPollsLastSleepIsLost(t *testing.T) {
+	p := newProgram(t, waitCode)
+	polling := func(jobs, polls int) func(*goroutine) {
+		return func(main *goroutine) {
+			for range jobs {
+				main.Call("@trip; @submit", 10*us)
+				for range polls {
+					main.Sleep("@poll; @await", 10*ms)
+				}
+			}
+		}
+	}
+	f := p.run(2, polling(100, 1)).first("timer-wait", "poll")
+	if f.Gain == nil || f.Gain.Low != nil {
+		t.Errorf("a shorter sleep has only a bound, and not %+v", f.Gain)
+	}
+	slow := p.run(2, polling(3, 40))
+	slow.healthy()
+	if part := slow.Time.Parts[0]; part.State != report.OnTimer || part.Location.Line != p.line("poll") {
+		t.Errorf("with no finding, the time still went to the poll, and not %+v", part)
+	}
+	if notes := strings.Join(slow.Outcome.Notes, " "); strings.Contains(notes, "idle") {
+		t.Errorf("a program that waits is not idle: %s", notes)
+	}
+}
+
+func TestASleepWithNoSourceIsNotRuledOut(t *testing.T) {
+	p := newProgram(t, waitCode)
+	p.dir = t.TempDir()
+	d := p.run(2, func(main *goroutine) {
+		for range 50 {
+			main.Sleep("@poll; @await", 10*ms)
+		}
+	})
+	if !slices.Contains(d.Outcome.Unchecked, "timer-wait") {
+		t.Errorf("%+v", d.Outcome)
+	}
+}
+
+const stuckCode = `
+func main() {
+	go transfer() // go
+	time.Sleep(time.Minute) // sleep
+}
+func transfer() { // transfer
+	from.mu.Lock() // first
+	fetch() // fetch
+	to.mu.Lock() // second
+}`
+
+func TestAPartThatIsStuck(t *testing.T) {
+	p := newProgram(t, stuckCode)
+	transfers := func(fetch time.Duration, opposite bool) func(*goroutine) {
+		return func(main *goroutine) {
+			var locks [2]tracetest.Mutex
+			for i := range 4 {
+				main.Spawn("@transfer", "@go", func(g *goroutine) {
+					first := i % 2 * int(share(opposite))
+					g.Lock(&locks[first], "@first")
+					g.Call("@fetch", fetch)
+					g.Lock(&locks[1-first], "@second")
+				})
+			}
+			main.Sleep("@sleep", 3*time.Second)
+		}
+	}
+	if f := p.run(2, transfers(ms, true)).first("deadlock", "second"); f.Severity != report.High {
+		t.Errorf("it is %s", f.Severity)
+	}
+	if slowHolder := p.run(2, transfers(time.Minute, false)); slowHolder.rankOf("deadlock") >= 0 {
+		t.Errorf("%+v", slowHolder.Findings)
+	}
+}
+
+func TestGoroutinesThatPileUpAreALeakAndNoDeadlock(t *testing.T) {
+	p := newProgram(t, `
+func main() {
+	for range ticker.C { // tick
+		results := make(chan int)
+		go func() { results <- 1 }() // go
+		<-results
+	}
+}`)
+	p.run(2, func(main *goroutine) {
+		for range 300 {
+			main.Tick("@tick", 10*ms)
+			main.Spawn("@go", "@go", func(g *goroutine) { g.Send(&tracetest.Chan{}, "@go") })
+		}
+	}).first("goroutine-leak", "go")
+}
+
+const hogCode = `
+func main() {
+	go hog() // go
+	go beat() // start
+	wg.Wait() // join
+}
+func hog() { // hog
+	crunch() // crunch
+}
+func beat() { // beat
+	for range ticker.C { // tick
+		send() // send
+	}
+}`
+
+func TestOnlyAQuickTimerMindsTheRunQueue(t *testing.T) {
+	p := newProgram(t, hogCode)
+	hogs := func(n int, period time.Duration) func(*goroutine) {
+		return func(main *goroutine) {
+			main.Spawn("@beat", "@start", func(g *goroutine) {
+				for {
+					g.Tick("@tick", period)
+					g.Compute("@send", 20*us)
+				}
+			})
+			main.Fork(n, "@hog", "@go", "@join", func(g *goroutine, _ int) { g.Compute("@crunch", time.Second) })
+		}
+	}
+	p.run(2, hogs(8, 5*ms)).first("run-queue", "go")
+	p.run(2, hogs(8, 250*ms)).healthy()
+	p.run(64, hogs(8, 5*ms)).healthy()
+}
