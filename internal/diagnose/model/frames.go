@@ -28,9 +28,24 @@ func (m *Model) UserFrames(stack summary.Stack) (frames summary.Stack) {
 	return frames
 }
 
+// LibraryFrames returns the frames of dependencies that lie inside the user's innermost frame, the innermost first.
+func (m *Model) LibraryFrames(stack summary.Stack) (frames summary.Stack) {
+	for _, frame := range source.PastLock(stack) {
+		switch m.Source.Owner(frame) {
+		case source.User:
+			return frames
+		case source.Dependency:
+			frames = append(frames, frame)
+		}
+	}
+	return frames
+}
+
 // HasUserFrame reports whether the user's code is on a site's stack.
-func (m *Model) HasUserFrame(site *summary.Site) bool {
-	return slices.ContainsFunc(site.Stack, func(f summary.Frame) bool { return m.Source.Owner(f) == source.User })
+func (m *Model) HasUserFrame(site *summary.Site) bool { return m.hasUserFrame(site.Stack) }
+
+func (m *Model) hasUserFrame(stack summary.Stack) bool {
+	return slices.ContainsFunc(stack, func(f summary.Frame) bool { return m.Source.Owner(f) == source.User })
 }
 
 // FrameOf returns the frame of a stack that the user can most readily change.
@@ -44,18 +59,23 @@ func (m *Model) FrameOf(stack summary.Stack) summary.Frame {
 	return stack[m.Source.Blame(stack)]
 }
 
-// Blame is FrameOf, but for a stack with no frame of the user's it tries the
-// line that started its goroutine, or that goroutine's ancestors.
-func (m *Model) Blame(group *summary.Group, stack summary.Stack) summary.Frame {
-	if frames := m.UserFrames(stack); len(frames) > 0 {
-		return frames[0]
+// Origin returns the stack if it has a frame of the user's. Else it tries the go statement that started its
+// goroutine, and those of that goroutine's ancestors.
+func (m *Model) Origin(group *summary.Group, stack summary.Stack) summary.Stack {
+	if m.hasUserFrame(stack) {
+		return stack
 	}
 	for ancestor := group; ancestor != nil; ancestor = ancestor.Parent {
-		if frames := m.UserFrames(ancestor.Creation); len(frames) > 0 {
-			return frames[0]
+		if m.hasUserFrame(ancestor.Creation) {
+			return ancestor.Creation
 		}
 	}
-	return m.FrameOf(stack)
+	return stack
+}
+
+// Blame returns the user's line that led to a stack, or else its FrameOf.
+func (m *Model) Blame(group *summary.Group, stack summary.Stack) summary.Frame {
+	return m.FrameOf(m.Origin(group, stack))
 }
 
 // LineOf is Blame for a site.

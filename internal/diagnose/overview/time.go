@@ -86,7 +86,12 @@ func (b *budget) add(part *model.Part, seconds float64) {
 		if one.Activity == summary.Collecting && state == report.Running {
 			state = report.InGC
 		}
-		b.addRow(part, state, "", one.Stack, seconds*one.Share)
+		var what string
+		// Its line is then only that of a go statement.
+		if state == report.Running && len(one.Stack) > 0 && len(b.m.UserFrames(one.Stack)) == 0 && part.Group().Entry.Function != "" {
+			what = "running in " + model.Name(part.Group().Entry)
+		}
+		b.addRow(part, state, what, one.Stack, seconds*one.Share)
 	}
 	if traced := seconds * (1 - part.CPU.Share()); traced > 0 {
 		b.rows.Add(row{state: report.OtherState, what: "recording the trace"}, traced)

@@ -92,7 +92,9 @@ func (a *analysis) claim(c *cause) *claim {
 		case part.Behind == nil:
 			share = tally.Ratio(share, part.CPU.Share()) // the tracer's share would not be there untraced
 		}
-		if !c.polls || part.Behind != nil {
+		if c.polls && part.Behind == nil { // it is a wait, so no other cause gets it either
+			a.claimedTime[part] = min(a.claimedTime[part]+share, 1)
+		} else {
 			take(got.indirect, part, share)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
@@ -91,10 +92,11 @@ func (a *analysis) dialFunction(dial *summary.Site) string {
 func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 	dial := dials.Longest()
 	call := a.LineOf(dial)
+	origin := a.Origin(dial.Group, dial.Stack)
 	f.at(call)
 	f.When = a.WhenWaiting(dials)
-	f.Summary = fmt.Sprintf("%s makes %s, though about %s in use at once.", model.Name(call),
-		units.Plural(dials.Waits().Count, "connection"), map[bool]string{true: "1 is", false: units.Count(inUse) + " are"}[inUse == 1])
+	f.Summary = fmt.Sprintf("%s makes %s, though it uses only about %s at once.",
+		model.Name(call), units.Plural(dials.Waits().Count, "connection"), units.Count(inUse))
 	if handshakes := a.CPU.All.In("crypto/tls.(*Conn).handshakeContext").Share(); handshakes >= lowSaving {
 		f.observe("TLS handshakes take %s of the CPU.", units.Percent(handshakes))
 	}
@@ -106,8 +108,11 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 		if inUse > defaultIdleConns {
 			f.Fix = fmt.Sprintf("Set MaxIdleConnsPerHost to %d or more; it is %d unless set. If it is set: %s", inUse, defaultIdleConns, f.Fix)
 		}
-		if transport, ok := a.churningTransport(inUse); ok {
+		if transport, ok := churningTransport(a.Source.Settings("http.Transport"), inUse); ok {
 			f.at(transport)
+		} else if transport, ok := churningTransport(a.Source.SettingsBeside(a.LibraryFrames(origin), "http.Transport"), inUse); ok {
+			f.relate("the library's Transport", transport)
+			f.Fix = fmt.Sprintf("Pass the library an http.Client whose Transport has a MaxIdleConnsPerHost of %d or more, and share it.", inUse)
 		}
 	case dial.Stack.Has("database/sql."):
 		f.Fix = fmt.Sprintf("Share one sql.DB, and call SetMaxIdleConns with %d or more; it keeps %d unless told. "+
@@ -117,13 +122,14 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 		}
 	}
 	f.relate("connects at", call)
+	f.relateLibrary("in the library at", origin)
 	f.formerly("io-wait", call)
 	f.formerly("gc-pressure", call)
 }
 
 // churningTransport finds the literal whose settings explain why connections are closed.
-func (a *analysis) churningTransport(inUse int) (summary.Frame, bool) {
-	for _, transport := range a.Source.Settings("http.Transport") {
+func churningTransport(transports []source.Setting, inUse int) (summary.Frame, bool) {
+	for _, transport := range transports {
 		if slices.Contains(transport.Keys, "DisableKeepAlives") || inUse > defaultIdleConns && !slices.Contains(transport.Keys, "MaxIdleConnsPerHost") {
 			return transport.Frame, true
 		}

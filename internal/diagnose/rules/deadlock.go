@@ -198,3 +198,22 @@ func (a *analysis) deadlockFix(root *summary.Site) string {
 	}
 	return fmt.Sprintf("Nobody is left to end the wait at %s. Close the channel, or Broadcast, when the last producer is done, on every path.", at)
 }
+
+// hang returns the site at which a job that did not finish has waited for an answer for most of its run, or nil.
+// Something else may still be at work on that, so it is no finding. But neither is the job healthy.
+func (a *analysis) hang() *summary.Site {
+	stuck := a.Sites.Where(func(site *summary.Site) bool {
+		return site.Stuck.For.Max >= max(minStandstill, a.Run.Duration/2) && a.HasUserFrame(site)
+	})
+	joins := slices.ContainsFunc(stuck, func(site *summary.Site) bool { return site.Group.Main && a.Role(site) == model.Join })
+	listens := slices.ContainsFunc(a.Sites, func(site *summary.Site) bool { return site.Stack.Has("internal/poll.(*FD).Accept") })
+	for _, site := range stuck {
+		role := a.Role(site)
+		awaited := site.Group.Main || joins && site.Group.Parent != nil && site.Group.Parent.Main
+		if awaited && role.Queues() && role != model.Send && !a.Source.Mentions(model.Caller(site.Stack), "Notify") &&
+			!a.Facts.Finished && len(a.Latency.Endpoints) == 0 && !listens {
+			return site
+		}
+	}
+	return nil
+}

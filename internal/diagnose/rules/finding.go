@@ -15,7 +15,7 @@ import (
 
 const (
 	// maxRelated and maxLinks keep a finding to one screen.
-	maxRelated = 5
+	maxRelated = 6
 	maxLinks   = 6
 )
 
@@ -79,6 +79,15 @@ func (f *finding) relate(role string, at summary.Frame) {
 	named := location == f.Location || slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Location == location })
 	if at.File != "" && !named && len(f.Related) < maxRelated {
 		f.Related = append(f.Related, report.Related{Role: role, Location: location})
+	}
+}
+
+// relateLibrary adds where a stack is inside the library that the user's line calls. The innermost function is
+// often a thin wrapper, so its caller comes too.
+func (f *finding) relateLibrary(role string, stack summary.Stack) {
+	frames := f.model.LibraryFrames(stack)
+	for i, frame := range frames[:min(len(frames), 2)] {
+		f.relate([]string{role, "called from"}[i], frame)
 	}
 }
 

@@ -34,8 +34,8 @@ const (
 )
 
 func claimGC(a *analysis) []*cause {
-	lines := a.allocatingLines()
-	ofTopLine := lines.Share(lines.Top())
+	sites := a.allocationSites()
+	ofTopLine := sites.Share(sites.Top())
 	// The first few cycles are the heap growing to its size.
 	recurs := saturating(a.Run.GC.Cycles, 2)
 	saved := max(ofTopLine, savedByGOGC) * recurs
@@ -45,7 +45,7 @@ func claimGC(a *analysis) []*cause {
 		cpu:      slices.Concat(a.CPU.All.On(summary.Collecting).Scaled(saved), a.CPU.All.On(summary.Allocating).Scaled(ofTopLine*recurs)),
 		change:   a.withoutGC,
 		accuracy: rough,
-		explain:  func(f *finding) { a.explainGC(f, lines) },
+		explain:  func(f *finding) { a.explainGC(f, sites) },
 	}}
 }
 
@@ -54,23 +54,34 @@ func (a *analysis) withoutGC(s *replay.Scenario) {
 	skip(model.Sites(a.Run.Sites).Because(summary.GCWait))(s)
 }
 
-// allocatingLines weighs two views evenly: CPU samples favour many small
+// allocation is a line of the user's, and the line of a library's under it that allocates, if there is one.
+type allocation struct{ own, library summary.Frame }
+
+// allocationSites weighs two views evenly: CPU samples favour many small
 // objects, and the stacks that set off the GC favour large ones.
-func (a *analysis) allocatingLines() (lines tally.Sums[summary.Frame]) {
+func (a *analysis) allocationSites() (sites tally.Sums[allocation]) {
 	var triggers model.CPU
 	for i := range a.Run.GC.Triggers {
 		triggers = append(triggers, model.Spend{Sample: &a.Run.GC.Triggers[i], Share: float64(a.Run.GC.Triggers[i].Count)})
 	}
 	for _, view := range []model.CPU{a.CPU.All.On(summary.Allocating), triggers} {
-		byLine := a.Lines(view)
-		for _, line := range byLine.Keys {
-			lines.Add(line, byLine.Share(line))
+		view = view.Where(func(one model.Spend) bool { return one.Group != nil && !one.Group.System && len(one.Stack) > 0 })
+		for _, one := range view.Scaled(tally.Ratio(1, view.Share())) {
+			site := allocation{own: a.Blame(one.Group, one.Stack)}
+			if frames := a.LibraryFrames(one.Stack); len(frames) > 0 {
+				site.library = frames[0]
+			}
+			sites.Add(site, one.Share)
 		}
 	}
-	return lines
+	return sites
 }
 
-func (a *analysis) explainGC(f *finding, lines tally.Sums[summary.Frame]) {
+func (a *analysis) explainGC(f *finding, sites tally.Sums[allocation]) {
+	var lines tally.Sums[summary.Frame]
+	for _, site := range sites.Keys {
+		lines.Add(site.own, sites.Weight[site])
+	}
 	gc, at := a.Run.GC, lines.Top()
 	f.at(at)
 	f.When = a.WhenCollecting()
@@ -89,6 +100,9 @@ func (a *analysis) explainGC(f *finding, lines tally.Sums[summary.Frame]) {
 		f.Fix = fmt.Sprintf("Allocate less at %s: reuse its buffers or objects, or size them once. With no change to the code, %s", model.Position(at), f.Fix)
 	} else {
 		f.Fix = "The allocation is spread over many lines, so a change to any one will gain little. Start with the setting: " + f.Fix
+	}
+	if top := sites.Top(); top.own == at && top.library.File != "" {
+		f.relate("in the library at", top.library)
 	}
 	for _, line := range lines.Ranked() {
 		if lines.Share(line) >= lowSaving {

@@ -53,7 +53,9 @@ func (a *analysis) leaked(site *summary.Site) int {
 		born += n
 	}
 	overdue := site.Stuck.For.Above(max(overdueFactor*site.Wait.Quantile(0.99), a.Run.Duration/summary.Periods))
-	if 2*overdue < site.Stuck.For.Count {
+	// A queue of which most are never served grows for as long as the load lasts.
+	outgrows := a.Role(site).Queues() && site.Stuck.For.Count > site.Wait.Count && site.Stuck.For.Max > a.Run.Duration/2
+	if 2*overdue < site.Stuck.For.Count && !outgrows {
 		return 0
 	}
 	return min(born, site.Stuck.For.Count)
@@ -99,7 +101,13 @@ func (a *analysis) judgeLeak(place model.Sites) *finding {
 	for _, other := range place {
 		f.relate("blocks in", model.Caller(other.Stack))
 	}
+	f.relateLibrary("in the library at", a.Origin(site.Group, site.Group.Creation))
 	switch {
+	case site.Wait.Count > 0 && a.Run.Duration-site.LastEnded < site.Stuck.For.Quantile(0.5) && site.Wait.Max > site.Stuck.For.Max/2:
+		f.Summary = fmt.Sprintf("Goroutines are started faster than they get through %s, so %s now wait %s there.",
+			model.Name(model.Caller(site.Stack)), units.Count(count), site.Reason)
+		f.Fix = fmt.Sprintf("Bound the goroutines that %s starts, with a fixed number of workers and a queue that can fill.",
+			model.Position(a.Blame(site.Group, site.Group.Creation)))
 	case site.Reason == summary.Coroutine:
 		f.Fix = fmt.Sprintf("Call the stop function that iter.Pull returns at %s, on every path.", model.Position(a.Blame(site.Group, site.Group.Creation)))
 	case !a.HasUserFrame(site):

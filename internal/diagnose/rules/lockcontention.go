@@ -148,6 +148,9 @@ func (a *analysis) explainLock(f *finding, m *mutex) {
 	f.followMain()
 	f.relate("waits at", waiter)
 	f.relate("holder", a.Line(f.main))
+	if stack := a.Stack(f.main); slices.ContainsFunc(stack, a.Source.HoldsLock) {
+		f.relate("held in", stack[slices.IndexFunc(stack, a.Source.HoldsLock)])
+	}
 	f.Fix = fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.",
 		model.Position(section))
 	if stack := f.main.Queue.Stack; model.Caller(stack) != waiter && a.Source.Owner(model.Caller(stack)) != source.User || stack.Has("internal/poll.") {

@@ -23,6 +23,10 @@ func (a *analysis) notes(findings []report.Finding) (notes []string) {
 		note("The program got only %s of the CPU time that it asked for, probably because of other processes. That stretches "+
 			"every time here, so delays are graded lower, and a problem can hide. Run it again on a quieter machine.", units.Percent(share))
 	}
+	if site := a.hang(); site != nil && a.deadlocked == nil {
+		note("The program may hang. It has waited at %s, in %s, for the last %s, and the trace does not show who should end that wait.",
+			model.Position(a.LineOf(site)), model.Name(model.Caller(site.Stack)), units.Duration(site.Stuck.For.Max))
+	}
 	if a.Endpoint != nil && len(a.Endpoints) == 0 {
 		note("%s", a.noEndpointNote())
 	}

@@ -82,7 +82,7 @@ func Kinds() (kinds []report.Kind) {
 // Apply runs every rule.
 func Apply(m *model.Model) Outcome {
 	a := newAnalysis(m)
-	out := Outcome{Conclusive: m.Run.Duration >= minRun && (m.Endpoint == nil || len(m.Endpoints) > 0)}
+	out := Outcome{Conclusive: m.Run.Duration >= minRun && (m.Endpoint == nil || len(m.Endpoints) > 0) && a.hang() == nil}
 	for _, r := range all {
 		if r.claim == nil && r.check == nil || r.needsLimit && m.Limit == nil {
 			continue
@@ -95,7 +95,7 @@ func Apply(m *model.Model) Outcome {
 		}
 		switch {
 		case len(found) > 0:
-		case !out.Conclusive, r.hidden != nil && r.hidden(a):
+		case !out.Conclusive, a.deadlocked != nil, r.hidden != nil && r.hidden(a):
 			out.Unchecked = append(out.Unchecked, r.Name)
 		default:
 			out.Fine = append(out.Fine, r.Name)

@@ -154,14 +154,29 @@ func (a *analysis) closedChannel() *cause {
 	if share == 0 || a.Source.HasDefault(model.Caller(receives[0].Stack)) {
 		return nil
 	}
-	senders := channels.Share() - share + a.CPU.All.On(summary.Switching, summary.Timers).Share()
-	loop := spinLoop{polling: receives, works: 2 * senders, handles: a.Of(receives[0].Group).Share() - share}
-	return &cause{cpu: receives.Scaled(loop.wasted()), polls: true, accuracy: rough, explain: func(f *finding) {
+	// A loop can also keep itself awake, by a send that does not block.
+	own := a.Of(receives[0].Group)
+	waking := own.Where(func(one model.Spend) bool {
+		return one.Stack.Has("runtime.selectnbsend") || one.Activity == summary.Timers && !makesTimer(one.Stack)
+	})
+	if len(waking.In("runtime.selectnbsend")) == 0 {
+		waking = nil
+	}
+	polling := slices.Concat(receives, waking)
+	senders := max(channels.Share()+a.CPU.All.On(summary.Switching, summary.Timers).Share()-polling.Share(), 0)
+	loop := spinLoop{polling: polling, works: 2 * senders, handles: own.Share() - polling.Share()}
+	return &cause{cpu: polling.Scaled(loop.wasted()), polls: true, accuracy: rough, explain: func(f *finding) {
 		f.at(at)
 		f.When = a.WhenSpent(receives)
 		f.Summary = fmt.Sprintf("A loop in %s keeps receiving though next to nothing is sent, so a channel is closed or a context is done.", model.Name(at))
 		f.observe("All other channel operations, timers and switches take %s of the CPU.", units.Percent(senders))
 		f.Fix = fmt.Sprintf("When the receive at %s finds its channel closed, return, or set the channel to nil. "+
 			"A plain break leaves only the select.", model.Position(at))
+		f.relateLibrary("receives at", receives[0].Stack)
+		if len(waking) > 0 {
+			in := model.Name(model.Caller(receives[0].Stack))
+			f.Summary = fmt.Sprintf("A loop in %s never blocks, because it keeps sending to a channel that it receives from.", in)
+			f.Fix = fmt.Sprintf("Have the loop in %s wake itself only when it has made progress, and otherwise block on what it waits for.", in)
+		}
 	}}
 }

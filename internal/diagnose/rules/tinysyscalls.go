@@ -18,7 +18,7 @@ var tinySyscalls = &rule{
 		Problem: "Each small item is a read or a write of its own.",
 		Detection: "One line makes write after write, or read after read, that each return within microseconds, with no wait between. " +
 			"It costs their time on the path, and their CPU. The trace has no sizes, so their length stands in.",
-		NotReported: "Calls that `bufio` or `io.Copy` make with a full buffer, and a request that is followed by its answer.",
+		NotReported: "Calls that `bufio` or `io.Copy` make with a full buffer, those of a library's own goroutines, and a request that is followed by its answer.",
 		Fix:         "Put a `bufio.Writer` or `bufio.Reader` in between, and flush it on every way out.",
 		Before:      "for _, row := range rows {\n\tfmt.Fprintln(file, row)\n}",
 		After:       "w := bufio.NewWriter(file)\nfor _, row := range rows {\n\tfmt.Fprintln(w, row)\n}\nerr := w.Flush()",
@@ -34,7 +34,7 @@ var buffered = []string{
 
 func claimTinySyscalls(a *analysis) []*cause {
 	calls := a.Sites.Where(func(site *summary.Site) bool {
-		return site.Reason == summary.Syscall && site.Repeats > 0 && !a.isBuffered(site.Stack)
+		return site.Reason == summary.Syscall && site.Repeats > 0 && a.HasUserFrame(site) && !a.isBuffered(site.Stack)
 	})
 	return each(a.ByLine(calls), a.tinySyscalls)
 }
@@ -68,7 +68,11 @@ func (a *analysis) tinySyscalls(calls model.Sites) *cause {
 			f.Summary = fmt.Sprintf("%s makes %s a second, one after another, of %s each.",
 				model.Name(at), units.About(a.PerSecond(waits.Count))+" "+verb+"s", units.Duration(waits.Quantile(0.5)))
 			f.observe("There were %s in all.", units.Plural(waits.Count, verb))
-			if callers := a.UserFrames(site.Stack); len(callers) > 1 {
+			if len(a.LibraryFrames(site.Stack)) > 0 {
+				f.Fix = fmt.Sprintf("The %ss are inside %s. Give it a buffered reader or writer, or turn on its own buffering, or pass it a batch from %s.",
+					verb, a.Callee(site.Stack), model.Position(at))
+				f.relateLibrary(verb+"s at", site.Stack)
+			} else if callers := a.UserFrames(site.Stack); len(callers) > 1 {
 				f.relate("called from", callers[1])
 			}
 		},

@@ -23,8 +23,15 @@ type Setting struct {
 
 // Settings finds the calls of a function or method by one of these names, the assignments to such a field, and
 // the struct literals of such a type, as in "http.Transport".
-func (t *Tree) Settings(names ...string) []Setting {
-	return t.search(func(root ast.Node) (found []ast.Node) {
+func (t *Tree) Settings(names ...string) []Setting { return t.search(t.userFiles(), named(names)) }
+
+// SettingsBeside is Settings for the packages of some frames, whoever owns them.
+func (t *Tree) SettingsBeside(frames summary.Stack, names ...string) []Setting {
+	return t.search(t.packageFiles(frames), named(names))
+}
+
+func named(names []string) func(root ast.Node) []ast.Node {
+	return func(root ast.Node) (found []ast.Node) {
 		for node := range ast.Preorder(root) {
 			var name string
 			switch node := node.(type) {
@@ -42,13 +49,13 @@ func (t *Tree) Settings(names ...string) []Setting {
 			}
 		}
 		return found
-	})
+	}
 }
 
 // MakeOf finds where a channel of that name is made, or returns the zero frame. Of several, it takes the last
 // one above a use in the same file.
 func (t *Tree) MakeOf(channel string, use summary.Frame) summary.Frame {
-	makes := t.search(func(root ast.Node) []ast.Node { return makesIn(root, channel) })
+	makes := t.search(t.userFiles(), func(root ast.Node) []ast.Node { return makesIn(root, channel) })
 	for _, made := range slices.Backward(makes) {
 		if made.File == use.File && made.Line <= use.Line {
 			return made.Frame
@@ -62,8 +69,8 @@ func (t *Tree) MakeOf(channel string, use summary.Frame) summary.Frame {
 	return summary.Frame{}
 }
 
-func (t *Tree) search(find func(root ast.Node) []ast.Node) (settings []Setting) {
-	for _, recorded := range t.userFiles() {
+func (t *Tree) search(files []string, find func(root ast.Node) []ast.Node) (settings []Setting) {
+	for _, recorded := range files {
 		f := t.file(recorded)
 		if f.syntax == nil {
 			continue
@@ -78,20 +85,30 @@ func (t *Tree) search(find func(root ast.Node) []ast.Node) (settings []Setting) 
 	return settings
 }
 
-// userFiles lists the files of the user's packages that the recording mentions. A setting is often in a file
-// whose code ran too briefly to be seen.
+// userFiles lists the files of the user's packages that the recording mentions.
 func (t *Tree) userFiles() []string {
-	if t.packageFiles != nil {
-		return t.packageFiles
+	if t.ownFiles == nil {
+		var own summary.Stack
+		for recorded := range t.frames {
+			if at := (summary.Frame{File: recorded}); t.Owner(at) == User {
+				own = append(own, at)
+			}
+		}
+		t.ownFiles = t.packageFiles(own)
 	}
+	return t.ownFiles
+}
+
+// packageFiles lists the files of some frames and those beside them. A setting is often in a file whose code ran
+// too briefly to be seen.
+func (t *Tree) packageFiles(frames summary.Stack) []string {
 	files, listed := map[string]bool{}, map[string]bool{}
-	for recorded := range t.frames {
-		at := summary.Frame{File: recorded}
-		if t.Owner(at) != User || !t.Has(at) {
+	for _, at := range frames {
+		if !t.Has(at) {
 			continue
 		}
-		files[recorded] = true
-		if dir := path.Dir(recorded); !listed[dir] {
+		files[at.File] = true
+		if dir := path.Dir(at.File); !listed[dir] {
 			listed[dir] = true
 			// A directory that can't be listed still has the files that were seen.
 			entries, _ := os.ReadDir(filepath.Dir(t.Path(at)))
@@ -102,9 +119,7 @@ func (t *Tree) userFiles() []string {
 			}
 		}
 	}
-	t.packageFiles = slices.AppendSeq([]string{}, maps.Keys(files))
-	slices.Sort(t.packageFiles)
-	return t.packageFiles
+	return slices.Sorted(maps.Keys(files))
 }
 
 // declName names a declaration as the runtime does, without its package.

@@ -39,7 +39,7 @@ type Tree struct {
 	notes  map[string]bool
 	locks  map[summary.Frame]lockCount
 
-	packageFiles []string // see userFiles
+	ownFiles []string // see userFiles
 }
 
 // ForStacks matches stacks to the code under root.
