@@ -134,6 +134,9 @@ func (s *search) followName(object types.Object, origin Origin, in *frame) bool 
 		s.follow(v, origin, in)
 	}
 	function, index := s.Parameter(object)
+	if v, ok := object.(*types.Var); ok && v.Kind() == types.RecvVar && s.Declaration(v) != nil {
+		function, index = s.Function(s.Declaration(v)), -1
+	}
 	if function == nil {
 		return len(values) > 0
 	}
@@ -146,7 +149,9 @@ func (s *search) followName(object types.Object, origin Origin, in *frame) bool 
 	}
 	var arguments []ast.Expr
 	for _, call := range calls {
-		if index < len(call.Args) {
+		if index < 0 && s.Receiver(call) != nil {
+			arguments = append(arguments, s.Receiver(call))
+		} else if index >= 0 && index < len(call.Args) {
 			arguments = append(arguments, call.Args[index])
 		}
 	}

@@ -18,13 +18,15 @@ type fieldBuffer struct {
 	way   direction
 	// The field's uses: those that set it, those that go through the buffer, and those that need a flush first.
 	sets, through, flushes []ast.Expr
+	// wrapped are the other writing uses of what it is set to, such as an encoder's that is kept beside it.
+	wrapped []ast.Expr
 }
 
 // planField is for a stream that outlives the calls that use it. Earlier is why it could not be buffered in one function.
 func planField(p *flow.Program, trail []ast.Expr, way direction, earlier error) (*buffering, error) {
 	for _, use := range trail {
-		field, ok := p.Object(use).(*types.Var)
-		if !ok || !field.IsField() || field.Embedded() || field.Exported() && field.Pkg().Name() != "main" {
+		field := fieldOf(p, use)
+		if field == nil || field.Embedded() || field.Exported() && field.Pkg().Name() != "main" {
 			continue
 		}
 		if name := p.Declaration(field); name == nil || !p.Editable(name) {
@@ -41,6 +43,22 @@ func planField(p *flow.Program, trail []ast.Expr, way direction, earlier error) 
 		return found, nil
 	}
 	return nil, earlier
+}
+
+// fieldOf returns the field that a use is, or that its variable is put in. It is nil if there is none.
+func fieldOf(p *flow.Program, use ast.Expr) *types.Var {
+	v, ok := p.Object(use).(*types.Var)
+	if !ok || v.IsField() {
+		return v
+	}
+	for _, other := range usesIn(p, p.Function(use), use) {
+		if pair, ok := p.Parent(other).(*ast.KeyValueExpr); ok && other != use {
+			if field, ok := p.Object(pair.Key).(*types.Var); ok && field.IsField() {
+				return field
+			}
+		}
+	}
+	return nil
 }
 
 func (b *fieldBuffer) check() error {
@@ -65,11 +83,11 @@ func (b *fieldBuffer) check() error {
 		return methodOn(b.Program, use) == "Close" && (len(calls) > 0 || escapes || isMain(b.Function(use)))
 	}
 	switch {
-	case len(b.sets) == 0 || len(b.through) == 0:
+	case len(b.sets) == 0 || len(b.through)+len(b.wrapped) == 0:
 		return fmt.Errorf("nothing is seen to set and use the field %s", b.field.Name())
 	case b.way == reading:
 		return nil
-	case isConnection(b.Program, b.through[0]):
+	case isConnection(b.Program, b.valueSet(b.sets[0])):
 		return errors.New("the peer may be waiting for what is written, and only you know when to flush")
 	case !slices.ContainsFunc(b.flushes, closes):
 		return fmt.Errorf("the field %s is never closed, so there is no place to flush", b.field.Name())
@@ -85,7 +103,7 @@ func (b *fieldBuffer) sort(use ast.Expr) error {
 		return nil
 	case value != nil && b.Object(value) != nil && (b.way == writing || handedOver(b.Program, value, helperDepth)):
 		b.sets = append(b.sets, use)
-		return nil
+		return b.takeWrapped(value)
 	case value != nil, !is[*ast.SelectorExpr](use), hasEffects(b.Program, use):
 	case redirect(b.Program, use, b.way, 0) != nil && writesOrReadsNow(b.Program, use):
 		b.through = append(b.through, use)
@@ -95,6 +113,24 @@ func (b *fieldBuffer) sort(use ast.Expr) error {
 		return nil
 	}
 	return fmt.Errorf("%s uses the field %s in a way that would pass a buffer by", place(b.Program, use), b.field.Name())
+}
+
+// takeWrapped refuses a stream that its function also writes later, past the buffer.
+func (b *fieldBuffer) takeWrapped(value ast.Expr) error {
+	statement := statementAround(b.Program, value)
+	if b.way == reading || statement == nil {
+		return nil
+	}
+	for _, use := range usesIn(b.Program, b.Function(value), value) {
+		switch {
+		case use == value || redirect(b.Program, use, writing, 0) == nil:
+		case flow.Contains(statement, use):
+			b.wrapped = append(b.wrapped, use)
+		case use.Pos() > statement.Pos() || !writesOrReadsNow(b.Program, use):
+			return fmt.Errorf("%s would write past the buffer", place(b.Program, use))
+		}
+	}
+	return nil
 }
 
 // writesOrReadsNow leaves out a use that is kept, as by an encoder.
@@ -124,10 +160,20 @@ func (b *fieldBuffer) edit(e *editor, wrap func(ast.Node, string) string) {
 	beside := func(use ast.Expr) string { return b.Text(use.(*ast.SelectorExpr).X) + "." + name }
 	e.after(declared, name+" *"+e.use(declared, "bufio", string(b.way)))
 	for _, use := range b.sets {
+		made, statement := wrap(use, b.Text(b.valueSet(use))), statementAround(b.Program, use)
+		shared := slices.DeleteFunc(slices.Clone(b.wrapped), func(other ast.Expr) bool { return statementAround(b.Program, other) != statement })
+		if len(shared) > 0 {
+			local := freshName(b.Program, statement, "buffered")
+			e.before(statement, local+" := "+made)
+			for _, other := range shared {
+				redirect(b.Program, other, writing, 0)(e, local)
+			}
+			made = local
+		}
 		if literal, ok := b.Parent(b.Parent(use)).(*ast.CompositeLit); ok {
-			e.addField(literal, name, wrap(use, b.Text(b.valueSet(use))))
+			e.addField(literal, name, made)
 		} else {
-			e.after(b.Parent(use), beside(use)+" = "+wrap(use, b.Text(use)))
+			e.after(statement, beside(use)+" = "+made)
 		}
 	}
 	for _, use := range b.through {

@@ -83,3 +83,34 @@ func (e *editor) fatalHandler(function, at ast.Node) (failure types.Object, fata
 	}
 	return nil, nil
 }
+
+// deferFlush flushes when the function around a statement ends. If that returns an error,
+// its results get names, so that a failed flush is returned when nothing else has failed.
+func (e *editor) deferFlush(buffer string, before ast.Stmt) {
+	function := e.Function(before)
+	signature, _ := flow.Parts(function)
+	flush := e.flush(buffer, before, "")
+	if _, returnsError := e.zerosBeforeError(function); returnsError {
+		result, failure := e.nameErrorResult(signature.Results, before), freshName(e.Program, before, "flushErr")
+		flush = fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", failure, buffer, result)
+	}
+	e.before(before, "defer func() {\n\t"+strings.ReplaceAll(flush, "\n", "\n\t")+"\n}()")
+}
+
+func (e *editor) nameErrorResult(results *ast.FieldList, in ast.Node) string {
+	last, name := results.List[len(results.List)-1], freshName(e.Program, in, "failure")
+	if len(last.Names) > 0 {
+		declared := last.Names[len(last.Names)-1]
+		if declared.Name != "_" {
+			return declared.Name
+		}
+		e.replace(declared, name)
+		return name
+	}
+	var named []string
+	for _, field := range results.List[:len(results.List)-1] {
+		named = append(named, "_ "+e.Text(field.Type))
+	}
+	e.replace(results, "("+strings.Join(append(named, name+" error"), ", ")+")")
+	return name
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -19,13 +20,41 @@ func planReader(p *flow.Program, trail []ast.Expr) (_ *buffering, refusal error)
 		scope, err := soleReader(p, use)
 		if err == nil {
 			var found *buffering
-			if found, err = bufferReads(p, use, scope); err == nil {
+			if found, err = bufferReads(p, use, statements(scope)); err == nil {
 				return found, nil
 			}
 		}
 		refusal = cmp.Or(refusal, err)
 	}
+	for _, use := range trail {
+		if loop := p.Loop(use); loop != nil && readsToTheEnd(p, loop, use) {
+			if found, err := bufferReads(p, use, []ast.Stmt{statementAround(p, loop)}); err == nil {
+				return found, nil
+			}
+		}
+	}
 	return nil, refusal
+}
+
+// readsToTheEnd reports whether only an error, such as io.EOF, ends a loop. Then nothing is left over in a buffer.
+func readsToTheEnd(p *flow.Program, loop ast.Stmt, stream ast.Expr) bool {
+	testsError := func(condition ast.Expr) bool {
+		return flow.Has(condition, func(name *ast.Ident) bool { return typeName(p, name) == "error" })
+	}
+	open, ok := loop.(*ast.ForStmt)
+	if !ok || open.Cond != nil && !testsError(open.Cond) || declaredIn(p, loop, stream) {
+		return false
+	}
+	if slices.ContainsFunc(p.Reached(loop, helperDepth), (&region{Program: p, stream: stream}).namedIn) {
+		return false
+	}
+	return !slices.ContainsFunc(waysOut(p, loop, open.Body), func(exit ast.Stmt) bool {
+		if branch, ok := exit.(*ast.BranchStmt); ok && branch.Tok == token.CONTINUE && branchTarget(p, branch) == loop {
+			return false
+		}
+		check, ok := flow.Around[*ast.IfStmt](p, exit)
+		return !exits(p, exit) && !(ok && flow.Contains(loop, check) && flow.Contains(check.Body, exit) && testsError(check.Cond))
+	})
 }
 
 // soleReader returns the block outside which nothing reads a stream once that block has begun.
@@ -123,10 +152,17 @@ func handedOver(p *flow.Program, use ast.Expr, depth int) bool {
 	return !slices.ContainsFunc(p.Uses(v), func(other ast.Expr) bool { return other != use && !unaffected(p, other, reading) })
 }
 
-func bufferReads(p *flow.Program, stream ast.Expr, scope ast.Node) (*buffering, error) {
+// overByThen reports whether a use, such as a Seek, is done with the stream when its statement is.
+func overByThen(p *flow.Program, use ast.Expr, statement ast.Stmt) bool {
+	call, ok := flow.Around[*ast.CallExpr](p, use)
+	return ok && p.Function(use) == p.Function(statement) && !startsGoroutines(p, statement) &&
+		(methodOn(p, use) != "" || !keeps(p, use, helperDepth) && !mayHold(p.Info.TypeOf(call)))
+}
+
+func bufferReads(p *flow.Program, stream ast.Expr, scope []ast.Stmt) (*buffering, error) {
 	var reads []ast.Expr
 	var first ast.Stmt
-	for _, statement := range statements(scope) {
+	for _, statement := range scope {
 		uses := usesIn(p, statement, stream)
 		if first == nil && slices.ContainsFunc(uses, func(use ast.Expr) bool { return redirect(p, use, reading, 0) != nil }) {
 			first = statement
@@ -136,7 +172,7 @@ func bufferReads(p *flow.Program, stream ast.Expr, scope ast.Node) (*buffering, 
 			case redirect(p, use, reading, 0) != nil:
 				reads = append(reads, use)
 			case unaffected(p, use, reading), p.Declaration(p.Object(use)) == use:
-			case first == nil && methodOn(p, use) != "" && p.Function(use) == p.Function(statement): // such as a Seek before the first read
+			case first == nil && overByThen(p, use, statement):
 			default:
 				return nil, fmt.Errorf("%s does more with it than read", place(p, use))
 			}

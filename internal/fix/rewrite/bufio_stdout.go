@@ -42,8 +42,7 @@ func planStdout(p *flow.Program, stream ast.Expr) *buffering {
 	caveat := "What is printed appears later, and is lost if the program is killed or a library ends it."
 	return &buffering{stream, caveat, func(e *editor, wrap func(ast.Node, string) string) {
 		e.declare(main, "var "+buffer+" = "+wrap(main, e.use(main, "os", "Stdout")))
-		first := main.Body.List[0]
-		e.before(first, "defer func() {\n\t"+strings.ReplaceAll(e.flush(buffer, first, ""), "\n", "\n\t")+"\n}()")
+		e.deferFlush(buffer, main.Body.List[0])
 		for _, use := range uses {
 			redirect(p, use, writing, 0)(e, buffer)
 		}

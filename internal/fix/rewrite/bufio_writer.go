@@ -24,9 +24,9 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 			switch {
 			case err != nil:
 				refusal = cmp.Or(refusal, err)
-			case r.has(func(node ast.Node) bool { return flow.LoopBody(node) != nil }):
+			case r.has(func(node ast.Node) bool { return flow.LoopBody(node) != nil && r.touchedBy(node) }):
 				return &buffering{use, writesLater, r.edit}, nil
-			case writesMuch(p, use) && p.Loop(use) == nil:
+			case p.Loop(use) == nil && slices.ContainsFunc(append(r.holders, use), func(e ast.Expr) bool { return writesMuch(p, e) }):
 				found = &buffering{use, writesLater, r.edit}
 			}
 		}
@@ -39,7 +39,7 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 
 // writesMuch reports whether a use is handed to a function of the user's, or to a template.
 func writesMuch(p *flow.Program, use ast.Expr) bool {
-	call, ok := p.Parent(use).(*ast.CallExpr)
+	call, ok := flow.Around[*ast.CallExpr](p, use)
 	return ok && (len(p.Targets(call.Fun)) > 0 || strings.Contains(p.Callee(call), "Template).Execute"))
 }
 
@@ -70,9 +70,7 @@ var storingName = regexp.MustCompile(`^(Set|Reset|Init|Add|Register)`)
 func candidateStatements(p *flow.Program, use ast.Expr) []ast.Stmt {
 	candidates := []ast.Stmt{statementAround(p, use)}
 	for loop := p.Loop(use); loop != nil; loop = p.Loop(loop) {
-		if standardStream(p, use) == "" && flow.Has(use, func(name *ast.Ident) bool {
-			return flow.Contains(loop, span{p.Object(name).Pos(), p.Object(name).Pos()})
-		}) {
+		if standardStream(p, use) == "" && declaredIn(p, loop, use) {
 			break
 		}
 		candidates = append(candidates, statementAround(p, loop))
@@ -88,6 +86,10 @@ type region struct {
 	statements []ast.Stmt
 	// uses are those that go through the buffer, and holders the uses of what was made from it, such as an encoder.
 	uses, holders []ast.Expr
+	// pauses are the statements that need what was written so far, as a Close does.
+	pauses []ast.Stmt
+	// deferred is set if the region runs to the end of its function, whose returns may still write.
+	deferred bool
 }
 
 func newRegion(p *flow.Program, use ast.Expr, first ast.Stmt) (*region, error) {
@@ -107,7 +109,18 @@ func newRegion(p *flow.Program, use ast.Expr, first ast.Stmt) (*region, error) {
 	if hasGoto(p, first) {
 		return nil, errors.New("its function has a goto")
 	}
-	return r, cmp.Or(r.checkEscapes(), r.checkOthers(), r.checkEnds())
+	escapes := r.checkEscapes()
+	if _, body := flow.Parts(p.Function(first)); escapes != nil && p.Parent(first) == body {
+		r.deferred = true
+		for _, statement := range block[len(r.statements):] {
+			r.statements = append(r.statements, statement)
+			if r.take(statement) != nil {
+				return nil, escapes
+			}
+		}
+		escapes = r.checkEscapes()
+	}
+	return r, cmp.Or(escapes, r.checkOthers(), r.checkEnds())
 }
 
 func (r *region) span() span {
@@ -125,6 +138,8 @@ func (r *region) take(statement ast.Stmt) error {
 			return fmt.Errorf("%s keeps it for later", place(r.Program, use))
 		} else if redirect(r.Program, use, writing, 0) != nil {
 			r.uses = append(r.uses, use)
+		} else if r.pausesAt(statement, use) {
+			r.pauses = append(r.pauses, statement)
 		} else if !unaffected(r.Program, use, writing) {
 			return fmt.Errorf("%s does more with it than write", place(r.Program, use))
 		}
@@ -135,10 +150,27 @@ func (r *region) take(statement ast.Stmt) error {
 			if !ok || r.Info.Defs[name] == nil {
 				return fmt.Errorf("%s keeps it for later", place(r.Program, target))
 			}
-			r.holders = append(r.holders, r.Uses(r.Object(name))...)
+			r.holders = append(r.holders, slices.DeleteFunc(r.Uses(r.Object(name)), r.readsCounter)...)
 		}
 	}
 	return nil
+}
+
+// pausesAt reports whether a use is a call of another method, made once and at once, in a statement that does not write.
+func (r *region) pausesAt(statement ast.Stmt, use ast.Expr) bool {
+	_, later := statement.(*ast.DeferStmt)
+	return slices.Contains([]string{"Close", "Sync", "Stat"}, methodOn(r.Program, use)) && !later &&
+		statementAround(r.Program, use) == statement && flow.LoopBody(statement) == nil && !r.touchedBy(statement)
+}
+
+// readsCounter reports whether a use of a holder only reads a number or a string in it.
+func (r *region) readsCounter(holder ast.Expr) bool {
+	selector, ok := r.Parent(holder).(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	_, isBasic := r.Info.TypeOf(selector).Underlying().(*types.Basic)
+	return isBasic
 }
 
 // madeFromStream lists the left sides of an assignment that may hold on to the stream.
@@ -157,12 +189,7 @@ func (r *region) madeFromStream(assignment ast.Node) (targets []ast.Expr) {
 		return nil
 	}
 	return slices.DeleteFunc(targets, func(target ast.Expr) bool {
-		t := r.Info.TypeOf(target)
-		if t == nil || types.ExprString(target) == "_" {
-			return true
-		}
-		_, isBasic := t.Underlying().(*types.Basic)
-		return isBasic || hasMethod(t, "Error")
+		return types.ExprString(target) == "_" || !mayHold(r.Info.TypeOf(target))
 	})
 }
 
@@ -174,15 +201,41 @@ func (r *region) touchedBy(code ast.Node) bool {
 func (r *region) checkEscapes() error {
 	for _, use := range slices.Concat(r.uses, r.holders) {
 		for node := ast.Node(use); flow.Contains(r.span(), node); node = r.Parent(node) {
-			statement, _ := node.(ast.Stmt)
-			literal, isLiteral := node.(*ast.FuncLit)
-			if is[*ast.ReturnStmt](node) && r.Function(node) == r.Function(r.stream) || is[*ast.DeferStmt](node) || is[*ast.SendStmt](node) ||
-				exits(r.Program, statement) || isLiteral && r.Callee(r.Parent(literal)) == "time.AfterFunc" {
+			if r.outlasts(node) {
 				return fmt.Errorf("%s may write after the flush", place(r.Program, use))
 			}
 		}
 	}
 	return nil
+}
+
+// outlasts reports whether a write in a node could come after a flush that is put before it, or deferred.
+func (r *region) outlasts(node ast.Node) bool {
+	switch node := node.(type) {
+	case *ast.SendStmt:
+		return true
+	case *ast.FuncLit:
+		return r.Callee(r.Parent(node)) == "time.AfterFunc"
+	case *ast.DeferStmt:
+		return !r.deferred
+	case *ast.ReturnStmt:
+		handsOut := slices.ContainsFunc(node.Results, func(result ast.Expr) bool { return r.touchedBy(result) && mayHold(r.Info.TypeOf(result)) })
+		return r.Function(node) == r.Function(r.stream) && (!r.deferred || handsOut)
+	case ast.Stmt:
+		return exits(r.Program, node)
+	}
+	return false
+}
+
+// mayHold reports whether a value, or any of several, could refer to a stream.
+func mayHold(t types.Type) bool {
+	switch under := t.Underlying().(type) {
+	case *types.Basic:
+		return false
+	case *types.Tuple:
+		return slices.ContainsFunc(slices.Collect(under.Variables()), func(v *types.Var) bool { return mayHold(v.Type()) })
+	}
+	return !hasMethod(t, "Error")
 }
 
 // checkOthers refuses a region whose writes something else may be waiting for, or be mixed with.
@@ -338,12 +391,18 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 	first, last := r.statements[0], r.statements[len(r.statements)-1]
 	buffer := freshName(r.Program, first, "buffered")
 	e.before(first, buffer+" := "+wrap(first, e.spell(r.stream, first)))
+	if r.deferred {
+		e.deferFlush(buffer, first)
+	}
 	for _, use := range r.uses {
 		redirect(r.Program, use, writing, 0)(e, buffer)
 	}
+	for _, pause := range r.pauses {
+		e.before(pause, e.flush(buffer, pause, ""))
+	}
 	for _, statement := range r.statements {
 		for _, exit := range waysOut(r.Program, statement, r.span()) {
-			if !r.afterFailedWrite(exit) {
+			if !r.afterFailedWrite(exit) && !slices.Contains(r.pauses, exit) && (!r.deferred || exits(r.Program, exit)) {
 				e.before(exit, r.flushBefore(e, buffer, exit))
 			}
 		}
@@ -356,6 +415,7 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 		}
 	}
 	switch failure := r.errorSetBy(last); {
+	case r.deferred:
 	case failure != "":
 		other := freshName(r.Program, last, "flushErr")
 		e.after(last, fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", other, buffer, failure))

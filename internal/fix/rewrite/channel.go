@@ -102,7 +102,21 @@ func (c channel) anchors(p *flow.Program) []ast.Node {
 
 // limitsRate reports whether the clock alone fills or empties the channel.
 func (c channel) limitsRate(p *flow.Program) bool {
-	return slices.ContainsFunc(c.operations, func(o operation) bool { return onTheClock(p, o.node) })
+	return slices.ContainsFunc(c.operations, func(o operation) bool { return o.onTheClock(p) })
+}
+
+// onTheClock leaves out a reply to each of a batch, whose channel is another on each pass.
+func (o operation) onTheClock(p *flow.Program) bool {
+	loop := p.Loop(o.node)
+	return onTheClock(p, o.node) && (loop == nil || !declaredIn(p, loop, o.channel))
+}
+
+// declaredIn reports whether any name in e is declared in code.
+func declaredIn(p *flow.Program, code ast.Node, e ast.Expr) bool {
+	return flow.Has(e, func(name *ast.Ident) bool {
+		object := p.Object(name)
+		return object != nil && code.Pos() <= object.Pos() && object.Pos() < code.End()
+	})
 }
 
 // onTheClock reports whether node is all that a timer's callback, a goroutine or a loop does, besides wait for the clock.

@@ -183,12 +183,16 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 	if set := assignedLater(p, call, idlePerHost); len(set) > 0 {
 		return idleNumber(set[0], idlePerHost).changes(p)
 	}
-	statement, ok := p.Parent(call).(*ast.AssignStmt)
-	if !ok || len(statement.Lhs) != 1 || statementAround(p, call) != statement || types.ExprString(statement.Lhs[0]) == "_" {
+	statement := assignmentOf(p, call)
+	suffix := ""
+	if servers := p.Origins(p.Receiver(call)); statement == nil && len(servers) == 1 && strings.HasPrefix(p.Callee(servers[0].Expr), "net/http/httptest.New") {
+		statement, suffix = assignmentOf(p, servers[0].Expr), ".Client()" // it returns the same one each time
+	}
+	if statement == nil || suffix != "" && strings.HasSuffix(p.Callee(statement.Rhs[0]), "UnstartedServer") {
 		return nil, fmt.Errorf("the transport at %s is not given a name, so there is nowhere to set %s", place(p, call), idlePerHost)
 	}
 	return newIdleLimit(p, call, idlePerHost, func(e *editor, made assignment) {
-		transport := p.Text(statement.Lhs[0])
+		transport := p.Text(statement.Lhs[0]) + suffix
 		if typeName(p, call) != transportType {
 			transport += ".Transport"
 		}
@@ -197,6 +201,15 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 		}
 		e.after(statement, idleAssignments(transport, made))
 	}), nil
+}
+
+// assignmentOf returns the statement `x := e`, or nil.
+func assignmentOf(p *flow.Program, e ast.Expr) *ast.AssignStmt {
+	statement, ok := p.Parent(e).(*ast.AssignStmt)
+	if !ok || len(statement.Lhs) != 1 || statementAround(p, e) != statement || types.ExprString(statement.Lhs[0]) == "_" {
+		return nil
+	}
+	return statement
 }
 
 func idleAssignments(transport string, made assignment) string {

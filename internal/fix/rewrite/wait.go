@@ -164,7 +164,7 @@ func handsOutTokens(p *flow.Program, point ast.Node) bool {
 	return around != nil && slices.ContainsFunc(operationsIn(p, around), func(o operation) bool {
 		carries := types.TypeString(element(p, o.channel), nil)
 		isToken := carries == "struct{}" || carries == "bool" || o.sends && isClock(p, o.channel)
-		return isToken && (o.sends || o.clause(p) == nil) && onTheClock(p, o.node)
+		return isToken && (o.sends || o.clause(p) == nil) && o.onTheClock(p)
 	})
 }
 
