@@ -44,7 +44,7 @@ func streamOf(p *flow.Program, call *ast.CallExpr) (ast.Expr, direction) {
 		return call, way
 	}
 	for _, way := range []direction{writing, reading} {
-		if receiver := p.Receiver(call); receiver != nil && way.takes(called.Name()) {
+		if receiver := p.Receiver(call); receiver != nil && way.takes(called) {
 			return receiver, way
 		}
 		for i, argument := range call.Args {
@@ -66,8 +66,12 @@ func standardStream(p *flow.Program, node ast.Node) direction {
 	return ""
 }
 
-func (d direction) takes(method string) bool {
-	return method == d.method() || d == writing && method == "WriteString"
+// takes reports whether a method is the one of io.Reader, or of io.Writer or io.StringWriter.
+func (d direction) takes(method *types.Func) bool {
+	parameter := map[string]string{"Read": "[]byte", "Write": "[]byte", "WriteString": "string"}[method.Name()]
+	parameters, results := method.Signature().Params(), method.Signature().Results()
+	return strings.HasPrefix(method.Name(), d.method()) && parameters.Len() == 1 && results.Len() == 2 &&
+		parameters.At(0).Type().String() == parameter && results.At(0).Type().String() == "int"
 }
 
 // accepts reports whether t is an interface that only reads, or only writes.
@@ -77,7 +81,7 @@ func (d direction) accepts(t types.Type) bool {
 	}
 	methods, ok := t.Underlying().(*types.Interface)
 	return ok && methods.NumMethods() > 0 &&
-		!slices.ContainsFunc(slices.Collect(methods.Methods()), func(m *types.Func) bool { return !d.takes(m.Name()) })
+		!slices.ContainsFunc(slices.Collect(methods.Methods()), func(m *types.Func) bool { return !d.takes(m) })
 }
 
 func parameterType(p *flow.Program, call *ast.CallExpr, i int) types.Type {
@@ -110,10 +114,10 @@ func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []C
 			plan = planReader
 		}
 		found, err := plan(p, trail)
-		if found == nil {
+		if found == nil && !isAwaited(err) {
 			found, err = planField(p, trail, way, err)
 		}
-		if found == nil && streamName(p, origin.Expr) == "os.Stdout" {
+		if found == nil && !isAwaited(err) && streamName(p, origin.Expr) == "os.Stdout" {
 			found = planStdout(p, origin.Expr)
 		}
 		if found != nil {
@@ -224,7 +228,10 @@ func redirect(p *flow.Program, use ast.Expr, way direction, depth int) func(e *e
 			e.replace(span{call.Pos(), call.Lparen + 1}, e.use(call, "fmt", "F"+strings.ToLower(p.Called(call).Name()))+"("+buffer+commaIf(len(call.Args) > 0))
 		}
 	}
-	if way.takes(methodOn(p, use)) {
+	if methodOn(p, use) != "" {
+		if method, ok := p.Object(p.Parent(use).(ast.Expr)).(*types.Func); !ok || !way.takes(method) {
+			return nil
+		}
 		return rename
 	}
 	switch parent := p.Parent(use).(type) {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,16 +17,26 @@ const writesLater = "What is written reaches its destination later, and a panic 
 // planWriter buffers the nearest loop that writes, or else the outermost call. Trail goes from the write to its stream's origin.
 func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal error) {
 	for _, use := range trail {
+		var awaited error
 		for _, statement := range candidateStatements(p, use) {
 			r, err := newRegion(p, use, statement)
 			switch {
 			case err != nil:
 				refusal = cmp.Or(refusal, err)
+				if isAwaited(err) {
+					awaited = err
+				}
 			case r.has(func(node ast.Node) bool { return flow.LoopBody(node) != nil && r.touchedBy(node) }):
 				return &buffering{use, writesLater, r.edit}, nil
-			case p.Loop(use) == nil && slices.ContainsFunc(append(r.holders, use), func(e ast.Expr) bool { return writesMuch(p, e) }):
+			case p.Loop(use) == nil && r.writesMuch():
 				found = &buffering{use, writesLater, r.edit}
 			}
+		}
+		if awaited == nil && use == trail[0] && p.Loop(use) == nil {
+			awaited = checkSignals(p, p.Function(use))
+		}
+		if awaited != nil { // a buffer further out would hold the data back all the same
+			return nil, awaited
 		}
 	}
 	if found == nil && refusal == nil {
@@ -37,34 +45,14 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 	return found, refusal
 }
 
-// writesMuch reports whether a use is handed to a function of the user's, or to a template.
-func writesMuch(p *flow.Program, use ast.Expr) bool {
-	call, ok := flow.Around[*ast.CallExpr](p, use)
-	return ok && (len(p.Targets(call.Fun)) > 0 || strings.Contains(p.Callee(call), "Template).Execute"))
-}
-
-// keeps reports whether a call stores an argument somewhere other than in its results, as SetOutput does.
-func keeps(p *flow.Program, argument ast.Expr, depth int) bool {
-	call, ok := p.Parent(argument).(*ast.CallExpr)
-	if !ok {
-		return false
-	}
-	at, targets := slices.Index(call.Args, argument), p.Targets(call.Fun)
-	if len(targets) == 0 {
-		called := p.Called(call)
-		return called != nil && storingName.MatchString(called.Name())
-	}
-	return slices.ContainsFunc(targets, func(function ast.Node) bool {
-		names := flow.Parameters(function)
-		return at >= 0 && at < len(names) && names[at] != nil && slices.ContainsFunc(p.Uses(p.Object(names[at])), func(use ast.Expr) bool {
-			_, isSent := flow.Around[*ast.SendStmt](p, use)
-			assignment, isAssigned := p.Parent(use).(*ast.AssignStmt)
-			return isSent || isAssigned && assignment.Tok == token.ASSIGN || depth > 0 && keeps(p, use, depth-1)
-		})
+// writesMuch reports whether the stream goes to a function of the user's, or to a template.
+func (r *region) writesMuch() bool {
+	return slices.ContainsFunc(slices.Concat(r.uses, r.holders), func(use ast.Expr) bool {
+		call, ok := flow.Around[*ast.CallExpr](r.Program, use)
+		isOneWrite := slices.Contains(r.uses, use) && writesDirectly(r.Program, use)
+		return ok && !isOneWrite && (len(r.Targets(call.Fun)) > 0 || strings.Contains(r.Callee(call), "Template).Execute"))
 	})
 }
-
-var storingName = regexp.MustCompile(`^(Set|Reset|Init|Add|Register)`)
 
 // candidateStatements lists the loops around a use through which it stays the same stream, the outermost first, and then its statement.
 func candidateStatements(p *flow.Program, use ast.Expr) []ast.Stmt {
@@ -197,196 +185,6 @@ func (r *region) touchedBy(code ast.Node) bool {
 	return slices.ContainsFunc(slices.Concat(r.uses, r.holders), func(use ast.Expr) bool { return flow.Contains(code, use) })
 }
 
-// checkEscapes refuses a write that could come after the last flush.
-func (r *region) checkEscapes() error {
-	for _, use := range slices.Concat(r.uses, r.holders) {
-		for node := ast.Node(use); flow.Contains(r.span(), node); node = r.Parent(node) {
-			if r.outlasts(node) {
-				return fmt.Errorf("%s may write after the flush", place(r.Program, use))
-			}
-		}
-	}
-	return nil
-}
-
-// outlasts reports whether a write in a node could come after a flush that is put before it, or deferred.
-func (r *region) outlasts(node ast.Node) bool {
-	switch node := node.(type) {
-	case *ast.SendStmt:
-		return true
-	case *ast.FuncLit:
-		return r.Callee(r.Parent(node)) == "time.AfterFunc"
-	case *ast.DeferStmt:
-		return !r.deferred
-	case *ast.ReturnStmt:
-		handsOut := slices.ContainsFunc(node.Results, func(result ast.Expr) bool { return r.touchedBy(result) && mayHold(r.Info.TypeOf(result)) })
-		return r.Function(node) == r.Function(r.stream) && (!r.deferred || handsOut)
-	case ast.Stmt:
-		return exits(r.Program, node)
-	}
-	return false
-}
-
-// mayHold reports whether a value, or any of several, could refer to a stream.
-func mayHold(t types.Type) bool {
-	switch under := t.Underlying().(type) {
-	case *types.Basic:
-		return false
-	case *types.Tuple:
-		return slices.ContainsFunc(slices.Collect(under.Variables()), func(v *types.Var) bool { return mayHold(v.Type()) })
-	}
-	return !hasMethod(t, "Error")
-}
-
-// checkOthers refuses a region whose writes something else may be waiting for, or be mixed with.
-func (r *region) checkOthers() error {
-	if sharedByGoroutines(r.Program, r.stream) {
-		return errors.New("several goroutines may write to it")
-	}
-	for _, statement := range r.statements {
-		for _, code := range append(r.Reached(statement, helperDepth), statement) {
-			if startsGoroutines(r.Program, code) {
-				return fmt.Errorf("%s starts a goroutine, which may write too", place(r.Program, code))
-			}
-			if !flow.Contains(r.span(), code) && r.namedIn(code) {
-				return fmt.Errorf("the function at %s uses it too", place(r.Program, code))
-			}
-		}
-	}
-	signals := func(node ast.Node) bool {
-		callee := r.Callee(node)
-		return is[*ast.SendStmt](node) || callee == "close" || strings.HasPrefix(callee, "(*sync.") && !strings.HasPrefix(callee, "(*sync.Pool)")
-	}
-	if r.has(signals) {
-		return fmt.Errorf("the code at %s signals other goroutines, which may expect the data to be written by then", place(r.Program, r.span()))
-	}
-	reads := func(node ast.Node) bool {
-		call, ok := node.(*ast.CallExpr)
-		return ok && r.Called(call) != nil && slices.ContainsFunc([]string{"Read", "Scan", "Decode", "Fscan"}, func(verb string) bool {
-			return strings.HasPrefix(r.Called(call).Name(), verb)
-		})
-	}
-	receives := func(node ast.Node) bool {
-		return reads(node) && r.Receiver(node.(*ast.CallExpr)) != nil && isConnection(r.Program, r.Receiver(node.(*ast.CallExpr)))
-	}
-	if r.has(receives) && !r.isFile() {
-		return fmt.Errorf("the code at %s passes on what it receives, which would wait in a buffer", place(r.Program, r.span()))
-	}
-	if isConnection(r.Program, r.stream) && r.has(reads) {
-		return fmt.Errorf("the code at %s also reads, and may wait for an answer to what it wrote", place(r.Program, r.span()))
-	}
-	return nil
-}
-
-// namedIn reports whether other code uses the same field or global variable.
-func (r *region) namedIn(code ast.Node) bool {
-	v, _ := r.Object(r.stream).(*types.Var)
-	if v != nil && v.IsField() {
-		return slices.ContainsFunc(r.Uses(v), func(use ast.Expr) bool { return flow.Contains(code, use) })
-	}
-	return (v == nil || v.Kind() == types.PackageVar) && len(usesIn(r.Program, code, r.stream)) > 0
-}
-
-func (r *region) isFile() bool {
-	return !slices.ContainsFunc(r.Origins(r.stream), func(origin flow.Origin) bool {
-		return !slices.Contains([]string{"os.Create", "os.CreateTemp", "os.OpenFile"}, r.Callee(origin.Expr))
-	})
-}
-
-func isConnection(p *flow.Program, stream ast.Expr) bool {
-	return slices.ContainsFunc(p.Origins(stream), func(origin flow.Origin) bool {
-		return slices.ContainsFunc(origin.Trail, func(e ast.Expr) bool { return hasMethod(p.Info.TypeOf(e), "RemoteAddr") })
-	})
-}
-
-// checkEnds refuses a region in which data could wait for a flush that does not come.
-func (r *region) checkEnds() error {
-	for _, statement := range r.statements {
-		for loop := range flow.Inside[ast.Stmt](statement) {
-			if flow.LoopBody(loop) != nil && r.touchedBy(loop) && r.isEndless(loop) {
-				return fmt.Errorf("the loop at %s never ends, so there is no time to flush", place(r.Program, loop))
-			}
-		}
-	}
-	waits := r.has(func(node ast.Node) bool {
-		receive, ok := node.(*ast.UnaryExpr)
-		return ok && receive.Op == token.ARROW || r.Callee(node) == "time.Sleep" || is[*ast.RangeStmt](node) && r.queue(node) == nil && element(r.Program, node.(*ast.RangeStmt).X) != nil
-	})
-	if waits && isConnection(r.Program, r.stream) {
-		return fmt.Errorf("the code at %s waits between writes, and the peer would wait with it", place(r.Program, r.span()))
-	}
-	return nil
-}
-
-// queue returns the channel of a loop that can ask it, as its last step, whether more is waiting. Otherwise it is nil.
-func (r *region) queue(node ast.Node) ast.Expr {
-	loop, ok := node.(*ast.RangeStmt)
-	if !ok || element(r.Program, loop.X) == nil || r.Object(loop.X) == nil || len(loop.Body.List) == 0 ||
-		flow.Has(loop, func(branch *ast.BranchStmt) bool { return branch.Tok == token.CONTINUE }) {
-		return nil
-	}
-	return loop.X
-}
-
-func (r *region) isEndless(loop ast.Stmt) bool {
-	if slices.ContainsFunc(waysOut(r.Program, loop, loop), func(exit ast.Stmt) bool { return !r.afterFailedWrite(exit) }) || breaks(r.Program, loop) {
-		return false
-	}
-	if ranged, ok := loop.(*ast.RangeStmt); ok {
-		return element(r.Program, ranged.X) != nil &&
-			!slices.ContainsFunc(r.Calls("close"), func(call *ast.CallExpr) bool { return r.Shares(call.Args[0], ranged.X) })
-	}
-	return loop.(*ast.ForStmt).Cond == nil
-}
-
-// waysOut lists the statements in code that leave bounds other than by reaching its end.
-func waysOut(p *flow.Program, code, bounds ast.Node) (ways []ast.Stmt) {
-	for statement := range flow.Inside[ast.Stmt](code) {
-		own := p.Function(statement) == p.Function(code)
-		branch, isBranch := statement.(*ast.BranchStmt)
-		if exits(p, statement) || own && is[*ast.ReturnStmt](statement) || own && isBranch && !flow.Contains(bounds, branchTarget(p, branch)) {
-			ways = append(ways, statement)
-		}
-	}
-	return ways
-}
-
-// branchTarget is the statement that a break ends or a continue goes on with.
-func branchTarget(p *flow.Program, branch *ast.BranchStmt) ast.Node {
-	if branch.Label != nil {
-		return p.Parent(p.Declaration(p.Object(branch.Label))).(*ast.LabeledStmt).Stmt
-	}
-	for around := range p.Ancestors(branch) {
-		chooses := is[*ast.SwitchStmt](around) || is[*ast.TypeSwitchStmt](around) || is[*ast.SelectStmt](around)
-		if flow.LoopBody(around) != nil || chooses && branch.Tok != token.CONTINUE {
-			return around
-		}
-	}
-	return branch
-}
-
-func breaks(p *flow.Program, loop ast.Stmt) bool {
-	return flow.Has(loop, func(branch *ast.BranchStmt) bool { return branch.Tok == token.BREAK && branchTarget(p, branch) == loop })
-}
-
-func writesDirectly(p *flow.Program, use ast.Expr) bool {
-	callee := p.Callee(p.Parent(use))
-	return standardStream(p, use) != "" || methodOn(p, use) != "" || strings.HasPrefix(callee, "fmt.Fprint") || callee == "io.WriteString"
-}
-
-// afterFailedWrite reports whether a way out is taken only once the buffer has failed. It then stays failed, so a flush is of no use.
-func (r *region) afterFailedWrite(exit ast.Stmt) bool {
-	if !onFailure(r.Program, exit) {
-		return false
-	}
-	check := r.Parent(r.Parent(exit)).(*ast.IfStmt)
-	return slices.ContainsFunc(r.uses, func(use ast.Expr) bool {
-		write, ok := flow.Around[*ast.AssignStmt](r.Program, use)
-		return ok && writesDirectly(r.Program, use) && (check.Init == write || check.Init == nil && following(r.Program, write) == check) &&
-			r.Object(write.Lhs[len(write.Lhs)-1]) == checkedError(r.Program, check)
-	})
-}
-
 func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 	first, last := r.statements[0], r.statements[len(r.statements)-1]
 	buffer := freshName(r.Program, first, "buffered")
@@ -443,17 +241,4 @@ func (r *region) flushBefore(e *editor, buffer string, exit ast.Stmt) string {
 		return e.flushOrSay(buffer, exit)
 	}
 	return e.flush(buffer, exit, "")
-}
-
-// terminates reports whether the statement after this one would be unreachable.
-func terminates(p *flow.Program, statement ast.Stmt) bool {
-	signature, body := flow.Parts(p.Function(statement))
-	if signature.Results != nil && body.List[len(body.List)-1] == statement {
-		return true
-	}
-	if labeled, ok := statement.(*ast.LabeledStmt); ok {
-		statement = labeled.Stmt
-	}
-	loop, ok := statement.(*ast.ForStmt)
-	return ok && loop.Cond == nil && !breaks(p, loop)
 }

@@ -5,7 +5,6 @@ package rewrite
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -140,7 +139,7 @@ func passingTests(t *testing.T, dir string, changed patch.Patch) []string {
 	if err := changed.Write(); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", "-short", "-count=1", "-timeout=2m")
+	command := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", "-short", "-count=1", "-timeout=90s")
 	command.Dir, command.Env = dir, moduleEnv()
 	output, _ := command.CombinedOutput() // what matters is which tests passed
 	if err := undo.Write(); err != nil {
@@ -165,7 +164,13 @@ func download(t *testing.T, name string) string {
 		err = os.CopyFS(root, os.DirFS(module.Dir))
 	}
 	if err != nil {
-		t.Fatal(fmt.Errorf("%w: %s", err, output))
+		t.Fatalf("%v: %s", err, output)
+	}
+	// With the tests' imports fetched too, a later run needs no network.
+	command = exec.CommandContext(t.Context(), "go", "list", "-e", "-deps", "-test", "./...")
+	command.Dir, command.Env = root, moduleEnv()
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
 	return root
 }

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -211,21 +210,6 @@ func readsInput(p *flow.Program, condition ast.Expr) bool {
 	})
 }
 
-// onFailure reports whether a statement is directly under `if err != nil`.
-func onFailure(p *flow.Program, statement ast.Stmt) bool {
-	check, ok := p.Parent(p.Parent(statement)).(*ast.IfStmt)
-	return ok && p.Parent(statement) == check.Body && checkedError(p, check) != nil
-}
-
-// checkedError returns the err of `if err != nil`, or nil.
-func checkedError(p *flow.Program, check *ast.IfStmt) types.Object {
-	test, ok := check.Cond.(*ast.BinaryExpr)
-	if !ok || test.Op != token.NEQ || !p.Info.Types[test.Y].IsNil() || !hasMethod(p.Info.TypeOf(test.X), "Error") {
-		return nil
-	}
-	return p.Object(test.X)
-}
-
 // lingers reports whether a wait lets work gather: what comes next takes a lock or empties a channel, to collect it.
 func lingers(p *flow.Program, point ast.Node) bool {
 	if loop, ok := p.Loop(point).(*ast.RangeStmt); ok && element(p, loop.X) == nil || passes(p, p.Loop(point)) != nil {
@@ -287,11 +271,3 @@ func receivesWork(p *flow.Program, timer *ast.CommClause) bool {
 		return other != timer && is[*ast.AssignStmt](other.(*ast.CommClause).Comm)
 	})
 }
-
-// exits reports whether a statement is a call that does not return.
-func exits(p *flow.Program, statement ast.Stmt) bool {
-	call, ok := statement.(*ast.ExprStmt)
-	return ok && neverReturns.MatchString(p.Callee(call.X))
-}
-
-var neverReturns = regexp.MustCompile(`^(panic|os\.Exit|runtime\.Goexit)$|\.(Fatal|Panic)(f|ln)?$`)
