@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -132,8 +133,15 @@ func (s *search) choice() *candidate {
 	values := best.values(s.score)
 	noise := (slices.Max(values) - slices.Min(values)) / 2 / max(math.Abs(s.current.median(s.score)), math.Abs(median(values)))
 	enough := s.gain(best) - max((1-nearlyAll)*s.gain(best), min(noise, 2*(1-nearlyAll)*s.gain(best)))
-	viable := s.viable()
-	return viable[slices.IndexFunc(viable, func(c *candidate) bool { return c == best || s.gain(c) >= enough && !s.slower(c, mostSlowdown) })]
+	good := slices.DeleteFunc(s.viable(), func(c *candidate) bool {
+		return c != best && (s.gain(c) < enough || s.slower(c, mostSlowdown))
+	})
+	if s.change.Sort == report.ChangeSetting { // the smallest is the one that takes the least memory
+		return slices.MinFunc(good, func(a, b *candidate) int {
+			return cmp.Compare(a.median(report.PeakMemory), b.median(report.PeakMemory))
+		})
+	}
+	return good[0]
 }
 
 func (s *search) promising() bool {

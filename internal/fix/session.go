@@ -207,7 +207,7 @@ func (s *session) finish() {
 		d.Settings = s.current.setting
 	}
 	for _, finding := range s.serious() {
-		d.Remaining = append(d.Remaining, report.Unfixed{Cause: causeOf(finding), Reason: s.whyLeft(finding), Advice: finding.Fix})
+		d.Remaining = append(d.Remaining, report.Unfixed{Cause: causeOf(finding), Reason: s.whyLeft(finding), Advice: s.advice(finding)})
 	}
 	if s.diagnosis != nil && s.diagnosis.Health == report.Inconclusive && s.current == s.original {
 		d.Notes = append(d.Notes, s.diagnosis.Notes...)
@@ -219,6 +219,19 @@ func (s *session) finish() {
 		s.note("Interrupted. Only what was proved by then is offered.")
 	}
 	d.Summary = s.summary()
+}
+
+// advice is the finding's, less the sentences that suggest this command, or a variable that a proved change has set.
+func (s *session) advice(finding report.Finding) string {
+	sentences := strings.SplitAfter(finding.Fix, ". ")
+	done := []string{"schedscope fix"}
+	for name := range s.current.setting {
+		done = append(done, name+"=")
+	}
+	for _, words := range done {
+		sentences = slices.DeleteFunc(sentences, func(text string) bool { return strings.Contains(text, words) })
+	}
+	return cmp.Or(strings.TrimSpace(strings.Join(sentences, "")), finding.Fix)
 }
 
 func (s *session) whyLeft(finding report.Finding) string {

@@ -34,8 +34,12 @@ type run struct {
 }
 
 func (r *Reference) parse(s *Stream) *run {
+	kept := s.kept()
+	if at := slices.IndexFunc(r.runs, func(o *run) bool { return o.inOrder == s.inOrder && o.lines == s.lines }); at >= 0 {
+		return r.runs[at]
+	}
 	parsed := &run{Stream: s, vocabulary: map[string]bool{}}
-	for _, text := range s.kept() {
+	for _, text := range kept {
 		parsed.parsed = append(parsed.parsed, parseLine(text, r.Metric))
 		for _, w := range parsed.parsed[len(parsed.parsed)-1].words {
 			parsed.vocabulary[w.text] = true
@@ -108,10 +112,14 @@ func (r *Reference) shape(o *run) shaped {
 
 func (r *Reference) compareWords(changed *run) (c Comparison) {
 	var originals []shaped
-	for _, o := range r.runs {
-		originals = append(originals, r.shape(o))
+	shapes := map[*run]shaped{} // runs that print the same are one
+	for _, o := range append(slices.Clip(r.runs), changed) {
+		if shapes[o].groups == nil {
+			shapes[o] = r.shape(o)
+		}
+		originals = append(originals, shapes[o])
 	}
-	ours := r.shape(changed)
+	originals, ours := originals[:len(r.runs)], shapes[changed]
 	differs := func(format string, args ...any) {
 		if c.Difference == "" {
 			c.Difference = fmt.Sprintf(format, args...)

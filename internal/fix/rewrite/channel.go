@@ -134,6 +134,11 @@ func onTheClock(p *flow.Program, node ast.Node) bool {
 			waits = waits || p.Callee(call) == "time.Sleep" && call.Pos() < node.Pos() && !deferred(p, node)
 			return called != nil && !flow.Contains(call, node) && !isBookkeeping(called)
 		})
+		// With a second operation, the wait is the work that a slot is held for, or that a stage does.
+		works = works || slices.ContainsFunc(operationsIn(p, around), func(o operation) bool {
+			onlyStops := o.clause(p) != nil && !o.sends && is[*ast.ExprStmt](o.clause(p).Comm)
+			return o.node != node && !isClock(p, o.channel) && !onlyStops
+		})
 		if waits && !works {
 			return true
 		}

@@ -228,7 +228,8 @@ func (e *editor) newText(expr ast.Expr, made assignment) string {
 }
 
 // rateWords mark a number that keeps to a quota, in camel case or in a flag's name.
-var rateWords = regexp.MustCompile(`(^|[-_.])(rate|quota|burst|throttl|[qrt]p[sm])|Rate|Quota|Burst|Throttl|[QRT]P[SM]|[pP]er[-_]?([sS]ec|[mM]inute)`)
+var rateWords = regexp.MustCompile(`(^|[-_.])(rate|quota|burst|throttl|[qrt]p[sm])|Rate|Quota|Burst|Throttl|` +
+	`(^|[a-z])[QRT]P[SM]|[pP]er[-_]?([sS]ec|[mM]inute)`)
 
 func rateName(origins []flow.Origin) string {
 	for _, origin := range origins {

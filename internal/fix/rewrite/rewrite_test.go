@@ -190,7 +190,7 @@ func TestRelatedLinesLeadToTheChange(t *testing.T) {
 func TestSettings(t *testing.T) {
 	labels := func(changes []Change) (all []string) {
 		for _, change := range changes {
-			all = append(all, change.Options[0].Label)
+			all = append(all, change.Options[0].Label, change.Options[len(change.Options)-1].Label)
 		}
 		return all
 	}
@@ -199,9 +199,9 @@ func TestSettings(t *testing.T) {
 		peak    float64
 		want    []string
 	}{
-		{report.Finding{Kind: "gc-pressure"}, 50 << 20, []string{"GOGC=200", "GOGC=off GOMEMLIMIT=128MiB"}},
-		{report.Finding{Kind: "gc-pressure"}, 0, []string{"GOGC=200"}},
-		{report.Finding{Kind: "ping-pong", Try: map[string]string{"GOMAXPROCS": "1"}}, 0, []string{"GOMAXPROCS=1"}},
+		{report.Finding{Kind: "gc-pressure"}, 50 << 20, []string{"GOGC=200", "GOGC=off GOMEMLIMIT=512MiB"}},
+		{report.Finding{Kind: "gc-pressure"}, 0, []string{"GOGC=200", "GOGC=800"}},
+		{report.Finding{Kind: "ping-pong", Try: map[string]string{"GOMAXPROCS": "1"}}, 0, []string{"GOMAXPROCS=1", "GOMAXPROCS=1"}},
 		{report.Finding{Kind: "lock-contention"}, 0, nil},
 	} {
 		if got := labels(Settings(test.finding, test.peak)); !slices.Equal(got, test.want) {

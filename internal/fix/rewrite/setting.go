@@ -3,7 +3,6 @@ package rewrite
 import (
 	"fmt"
 	"maps"
-	"strconv"
 
 	"github.com/schedscope/schedscope/internal/report"
 )
@@ -17,7 +16,7 @@ const (
 // Settings proposes changes to the environment. Peak is the program's peak memory in bytes, or 0 if that is unknown.
 func Settings(finding report.Finding, peak float64) []Change {
 	if finding.Kind == "gc-pressure" {
-		return collectorSettings(peak)
+		return []Change{collectorSettings(peak)}
 	}
 	if len(finding.Try) == 0 {
 		return nil
@@ -30,29 +29,23 @@ func Settings(finding report.Finding, peak float64) []Change {
 	return []Change{change}
 }
 
-func collectorSettings(peak float64) []Change {
-	var percents, limits []report.Setting
-	for percent := 200; percent <= 3200; percent *= 2 {
-		percents = append(percents, report.Setting{"GOGC": strconv.Itoa(percent)})
-	}
+// collectorSettings lets the heap grow by a share of what is live, or up to a limit.
+func collectorSettings(peak float64) Change {
+	settings := []report.Setting{{"GOGC": "200"}, {"GOGC": "400"}, {"GOGC": "800"}}
 	least := leastMemoryLimit
 	for float64(least) < 2*peak {
 		least *= 2
 	}
-	for limit := least; limit <= 8*least; limit *= 2 {
-		limits = append(limits, report.Setting{"GOGC": "off", "GOMEMLIMIT": fmt.Sprint(limit/mebibyte, "MiB")})
+	for limit := least; peak > 0 && limit <= 4*least; limit *= 4 {
+		settings = append(settings, report.Setting{"GOGC": "off", "GOMEMLIMIT": fmt.Sprint(limit/mebibyte, "MiB")})
 	}
-	percent, limit := settingChange("GOGC", percents), settingChange("GOMEMLIMIT", limits)
-	percent.Judge = "It trades memory for time. Check that the machine or the container has the room."
-	limit.Judge = "It trades memory for time. If the live heap ever nears the limit, the collector runs all the time."
-	if peak == 0 {
-		return []Change{percent}
-	}
-	return []Change{percent, limit}
+	change := settingChange("GOGC and GOMEMLIMIT", settings)
+	change.Judge = "It trades memory for time, so check that there is room. Keep any GOMEMLIMIT well above the largest live heap."
+	return change
 }
 
 func settingChange(subject string, settings []report.Setting) Change {
-	change := Change{Sort: report.ChangeSetting, ID: subject, Subject: subject, Original: "default", Numeric: len(settings) > 1}
+	change := Change{Sort: report.ChangeSetting, ID: subject, Subject: subject, Original: "default"}
 	for _, setting := range settings {
 		change.Options = append(change.Options, Option{Label: setting.String(), Summary: "Run with " + setting.String(), Setting: setting})
 	}

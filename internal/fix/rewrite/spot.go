@@ -46,7 +46,7 @@ func spotsOf(p *flow.Program, origin flow.Origin) []spot {
 	if named := lastName(p, origin); named != nil {
 		at.name = named.Name()
 		if others := otherUses(p, named, origin); len(others) > 0 {
-			at.caveat = fmt.Sprintf("`%s` is also used at %s, which gets the new value too.", at.name, others)
+			at.caveat = fmt.Sprintf("The new value of %s also applies at %s.", at.name, others)
 		}
 	}
 	if origin.Flag != "" {
@@ -115,7 +115,10 @@ func otherUses(p *flow.Program, named types.Object, origin flow.Origin) string {
 		return ""
 	}
 	for _, use := range p.Uses(named) {
-		if at := place(p, use); !slices.Contains(origin.Trail, use) && !slices.Contains(places, at) {
+		at := place(p, use)
+		assignment, assigns := p.Parent(use).(*ast.AssignStmt)
+		onTrail := slices.ContainsFunc(origin.Trail, func(e ast.Expr) bool { return place(p, e) == at })
+		if !onTrail && !(assigns && slices.Contains(assignment.Lhs, use)) && !slices.Contains(places, at) {
 			places = append(places, at)
 		}
 	}
@@ -138,7 +141,7 @@ func unshared(p *flow.Program, origin flow.Origin) []spot {
 				expr: e, old: old, exact: !origin.Computed, isDuration: typeName(p, e) == "time.Duration",
 				unit:   unitOf(p, origin.Trail[:i+1]),
 				name:   "in place of " + named.Name(),
-				caveat: fmt.Sprintf("`%s` keeps its value at %s.", named.Name(), others),
+				caveat: fmt.Sprintf("The old value of %s still applies at %s.", named.Name(), others),
 			}}
 		}
 	}

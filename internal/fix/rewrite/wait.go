@@ -210,7 +210,7 @@ func readsInput(p *flow.Program, condition ast.Expr) bool {
 	})
 }
 
-// lingers reports whether a wait lets work gather: what comes next takes a lock or empties a channel, to collect it.
+// lingers reports whether a wait lets work gather: what comes next takes a slice, empties a channel or wakes the waiters.
 func lingers(p *flow.Program, point ast.Node) bool {
 	if loop, ok := p.Loop(point).(*ast.RangeStmt); ok && element(p, loop.X) == nil || passes(p, p.Loop(point)) != nil {
 		return false
@@ -231,7 +231,8 @@ func lingers(p *flow.Program, point ast.Node) bool {
 					return isSlice && is[*ast.SelectorExpr](e)
 				})
 			}
-			return flow.LoopBody(node) != nil && len(operationsIn(p, node)) > 0
+			releases := p.Callee(node) == "close" || p.Callee(node) == "(*sync.Cond).Broadcast"
+			return releases || flow.LoopBody(node) != nil && len(operationsIn(p, node)) > 0
 		})
 	})
 }
