@@ -36,7 +36,9 @@ whether or not something helped.`,
 	addIgnoreFlag(command, &options.Ignore)
 	endpoint := addEndpointFlag(command)
 	work, trials := addWorkloadFlags(command).withMetric(), addTrialFlags(command)
-	command.Annotations = map[string]string{trialsTitle: ": --budget is for all the changes together, and --runs for each confirmation"}
+	command.Annotations = map[string]string{
+		trialsTitle: ": --budget is for all the changes together, and --runs for each confirmation",
+	}
 	flags.Lookup("cmd").Hidden = true
 	out := addOutputFlags(command, fixFormats)
 
@@ -44,7 +46,9 @@ whether or not something helped.`,
 		targets, args := splitAtDash(command, args)
 		switch {
 		case flags.Changed("cmd"):
-			return errors.New("fix changes source, so it takes a package and no --cmd. `schedscope tune` tries settings on a command")
+			return errors.New(
+				"fix changes source, so it takes a package and no --cmd. `schedscope tune` tries settings on a command",
+			)
 		case len(targets) != 1:
 			return errors.New("fix takes one target, as in `schedscope fix ./cmd/job`. The program's own arguments go after --")
 		case options.Duration <= 0:

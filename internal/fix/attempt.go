@@ -28,7 +28,12 @@ func (s *session) leastRounds() int {
 // try takes one change to an outcome, and makes it part of the current version if that is Proved.
 func (s *session) try(ctx context.Context, finding report.Finding, change rewrite.Change) (proved bool, err error) {
 	s.Progress.Step(fmt.Sprintf("Trying %s, for %s", change.Subject, finding.Kind))
-	search := &search{session: s, change: change, score: s.scoreFor(finding, change), candidates: make([]*candidate, len(change.Options))}
+	search := &search{
+		session:    s,
+		change:     change,
+		score:      s.scoreFor(finding, change),
+		candidates: make([]*candidate, len(change.Options)),
+	}
 	if err := search.run(ctx); err != nil {
 		return false, err
 	}
@@ -80,7 +85,8 @@ func (s *search) prove(ctx context.Context, c *candidate, attempt *report.Attemp
 	if needed := time.Duration(s.leastRounds()) * round; s.left() < needed {
 		s.document.Stopped = report.OutOfBudget
 		attempt.Outcome = report.Unconfirmed
-		attempt.Reason = fmt.Sprintf("It looked better, but the budget has no room for the %d rounds that would confirm it. Use --budget %v.",
+		attempt.Reason = fmt.Sprintf("It looked better, but the budget has no room for the %d rounds that would confirm it. "+
+			"Use --budget %v.",
 			s.leastRounds(), (time.Since(s.budgetStarted) + 2*needed + time.Minute).Truncate(time.Minute))
 		return nil
 	}

@@ -18,7 +18,8 @@ import (
 const (
 	// leastOriginalRuns come before any change is judged. A few more are kept as they come, up to usualOriginalRuns.
 	leastOriginalRuns, usualOriginalRuns = 3, 8
-	// secondOpinions are the further runs of the original that a difference in output gets, in case the earlier ones agreed by chance.
+	// secondOpinions are the further runs of the original that a difference in output gets,
+	// in case the earlier ones agreed by chance.
 	secondOpinions = 3
 	// A changed program has hung once it takes hangFactor times as long as before, and hangMargin more.
 	hangFactor, hangMargin = 4, 5 * time.Second
@@ -64,8 +65,12 @@ func (c *checks) learn(original *run) error {
 		}
 	}
 	if original.exit != c.exit {
-		return fmt.Errorf("the program exits with status %d in one run and %d in another, so no change can be checked against it. "+
-			"Make its runs repeatable", c.exit, original.exit)
+		return fmt.Errorf(
+			"the program exits with status %d in one run and %d in another, so no change can be checked against it. "+
+				"Make its runs repeatable",
+			c.exit,
+			original.exit,
+		)
 	}
 	c.runs++
 	for i := range c.outputs {
@@ -202,7 +207,10 @@ func (s *session) runTests(ctx context.Context, c *candidate) error {
 	}
 	if len(broken) > 0 {
 		// A test that is seen to fail says more than its package, or than those that its panic cut off.
-		at := slices.IndexFunc(broken, func(name string) bool { _, ran := after[name]; return ran && !strings.HasPrefix(name, wholePackage) })
+		at := slices.IndexFunc(broken, func(name string) bool {
+			_, ran := after[name]
+			return ran && !strings.HasPrefix(name, wholePackage)
+		})
 		return c.reject(testsCheck, "fails "+broken[max(at, 0)])
 	}
 	c.tests = report.Check{Name: testsCheck, Status: report.Passed, Detail: units.Plural(passed, "test") + " passed"}

@@ -63,7 +63,9 @@ func (s *session) scoreFor(finding report.Finding, change rewrite.Change) report
 		return report.CPUTime
 	}
 	if s.score == report.WallTime && finding.Gain != nil && finding.Gain.Of == report.OfP99 {
-		s.note("A finding about latency was scored by wall time. To score the latency, have --metric find it in the load's output.")
+		s.note(
+			"A finding about latency was scored by wall time. To score the latency, have --metric find it in the load's output.",
+		)
 	}
 	return s.score
 }
@@ -113,7 +115,12 @@ func (s *search) slower(c *candidate, margin float64) bool {
 // best returns the candidate with the largest gain, or nil if there is none.
 func (s *search) best() (best *candidate) {
 	viable := s.viable()
-	if fast := slices.DeleteFunc(slices.Clone(viable), func(c *candidate) bool { return s.slower(c, mostSlowdown) }); len(fast) > 0 {
+	if fast := slices.DeleteFunc(
+		slices.Clone(viable),
+		func(c *candidate) bool { return s.slower(c, mostSlowdown) },
+	); len(
+		fast,
+	) > 0 {
 		viable = fast
 	}
 	for _, c := range viable {
@@ -199,7 +206,9 @@ func (s *search) climb(ctx context.Context) error {
 		case !s.change.Numeric:
 		case c.rejected != nil && at > 0:
 			return s.scout(ctx, at-1)
-		case c.rejected != nil, before > clearGain && s.gain(c) < before+leastGain, s.gain(c) < -2*clearGain, s.slower(c, 2*clearGain):
+		case c.rejected != nil, s.gain(c) < -2*clearGain, s.slower(c, 2*clearGain):
+			return nil
+		case before > clearGain && s.gain(c) < before+leastGain: // flat
 			return nil
 		default:
 			before = max(before, s.gain(c))

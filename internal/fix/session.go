@@ -207,7 +207,10 @@ func (s *session) finish() {
 		d.Settings = s.current.setting
 	}
 	for _, finding := range s.serious() {
-		d.Remaining = append(d.Remaining, report.Unfixed{Cause: causeOf(finding), Reason: s.whyLeft(finding), Advice: s.advice(finding)})
+		d.Remaining = append(
+			d.Remaining,
+			report.Unfixed{Cause: causeOf(finding), Reason: s.whyLeft(finding), Advice: s.advice(finding)},
+		)
 	}
 	if s.diagnosis != nil && s.diagnosis.Health == report.Inconclusive && s.current == s.original {
 		d.Notes = append(d.Notes, s.diagnosis.Notes...)

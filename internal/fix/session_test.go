@@ -88,7 +88,10 @@ func (m *model) propose(_ context.Context, v version, finding report.Finding) (r
 	for value := 2; value <= 256; value *= 2 {
 		label := strconv.Itoa(value)
 		edit := patch.Edit{Source: source, Start: at, End: at + 1, Text: label}
-		change.Options = append(change.Options, rewrite.Option{Label: label, Summary: name + "=" + label, Edits: []patch.Edit{edit}})
+		change.Options = append(
+			change.Options,
+			rewrite.Option{Label: label, Summary: name + "=" + label, Edits: []patch.Edit{edit}},
+		)
 	}
 	return rewrite.Proposal{Changes: []rewrite.Change{change}}, nil
 }
@@ -248,7 +251,11 @@ func TestNoGainIsNotOffered(t *testing.T) {
 	const sessions = 200
 	offered := 0
 	for seed := range uint64(sessions) {
-		m := &model{behave: func(numbers) behavior { return behavior{wall: 0.5} }, noise: 0.08, random: rand.New(rand.NewPCG(seed, 7))}
+		m := &model{
+			behave: func(numbers) behavior { return behavior{wall: 0.5} },
+			noise:  0.08,
+			random: rand.New(rand.NewPCG(seed, 7)),
+		}
 		if m.fixed(t).Patch != "" {
 			offered++
 		}
@@ -279,7 +286,8 @@ func twoCauses() *model {
 
 func TestItGoesOnToTheNextCause(t *testing.T) {
 	d := twoCauses().fixed(t)
-	if outcomes(d) != "a=4 proved, b=2 proved" || !strings.Contains(d.Patch, "+const a = 4") || !strings.Contains(d.Patch, "+const b = 2") {
+	if outcomes(d) != "a=4 proved, b=2 proved" || !strings.Contains(d.Patch, "+const a = 4") ||
+		!strings.Contains(d.Patch, "+const b = 2") {
 		t.Errorf("got %s, and\n%s", outcomes(d), d.Patch)
 	}
 	if len(d.Remaining) != 1 || !strings.Contains(d.Remaining[0].Reason, "mechanical") {
@@ -307,7 +315,8 @@ func TestTheBudgetIsKept(t *testing.T) {
 	for _, seconds := range []float64{0.2, 2, 4, 12} {
 		d := (&model{behave: func(n numbers) behavior { return behavior{wall: seconds / float64(min(n.a, 8))} }}).fixed(t)
 		want := map[bool]report.FixOutcome{true: report.Proved, false: report.Unconfirmed}[seconds < 10]
-		if a := d.Attempts[0]; d.Seconds > 65+seconds || a.Outcome != want || want == report.Unconfirmed && !strings.Contains(a.Reason, "--budget") {
+		if a := d.Attempts[0]; d.Seconds > 65+seconds || a.Outcome != want ||
+			want == report.Unconfirmed && !strings.Contains(a.Reason, "--budget") {
 			t.Errorf("a program of %g s took %.0f s, and got %s: %s", seconds, d.Seconds, outcomes(d), a.Reason)
 		}
 	}
@@ -337,7 +346,8 @@ func TestASettingIsNoPartOfThePatch(t *testing.T) {
 			return behavior{wall: 0.5 + 1/min(room, 4), peak: 2e7 * room}
 		},
 	}).fixed(t)
-	if d.Patch != "" || d.Settings.String() != "GOGC=400" || !slices.Equal(d.Attempts[0].Costs, []string{"It takes peak memory from 20.00 MB to 80.00 MB."}) {
+	if d.Patch != "" || d.Settings.String() != "GOGC=400" ||
+		!slices.Equal(d.Attempts[0].Costs, []string{"It takes peak memory from 20.00 MB to 80.00 MB."}) {
 		t.Errorf("got %s, %v, costs %q, and\n%s", outcomes(d), d.Settings, d.Attempts[0].Costs, d.Patch)
 	}
 }

@@ -57,7 +57,8 @@ func resolve(ctx context.Context, options Options, temp string) (*source, error)
 		}
 	}
 	if s.dir == "" {
-		return nil, fmt.Errorf("%s is already built, and fix changes source. Name its package, or try settings with `schedscope tune`", options.Target)
+		return nil, fmt.Errorf("%s is already built, and fix changes source. "+
+			"Name its package, or try settings with `schedscope tune`", options.Target)
 	}
 	s.root = target.RepositoryRoot(target.ModuleRoot(s.dir))
 	return s, nil
@@ -91,7 +92,11 @@ func (s *source) diagnose(ctx context.Context, v version) (*report.Diagnosis, er
 		return nil, err
 	}
 	defer recording.Close()
-	return diagnose.Analyze(ctx, recording, diagnose.AnalyzeOptions{Ignore: s.Ignore, Endpoint: s.Endpoint, Overlay: v.patch.Overlay()})
+	return diagnose.Analyze(
+		ctx,
+		recording,
+		diagnose.AnalyzeOptions{Ignore: s.Ignore, Endpoint: s.Endpoint, Overlay: v.patch.Overlay()},
+	)
 }
 
 // propose reads libraries only if the user's own code offers nothing.
@@ -156,7 +161,11 @@ func (s *source) build(ctx context.Context, v version) (runner, error) {
 	proc.Shrink()
 	return func(ctx context.Context, limit time.Duration) (*run, error) {
 		result := new(run)
-		watchers := workload.Watchers{Stdout: &result.outputs[stdout], Stderr: &result.outputs[stderr], Load: &result.outputs[load]}
+		watchers := workload.Watchers{
+			Stdout: &result.outputs[stdout],
+			Stderr: &result.outputs[stderr],
+			Load:   &result.outputs[load],
+		}
 		if s.Workload.Bench != "" { // they print only measurements
 			watchers = workload.Watchers{Stdout: io.Discard, Stderr: io.Discard, Load: io.Discard}
 		}

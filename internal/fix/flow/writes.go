@@ -105,7 +105,8 @@ func (p *Program) flagDefault(call *ast.CallExpr) []value {
 		return nil
 	}
 	argument := func(name string) ast.Expr {
-		at := slices.IndexFunc(slices.Collect(function.Signature().Params().Variables()), func(v *types.Var) bool { return v.Name() == name })
+		parameters := slices.Collect(function.Signature().Params().Variables())
+		at := slices.IndexFunc(parameters, func(v *types.Var) bool { return v.Name() == name })
 		if at < 0 || at >= len(call.Args) {
 			return nil
 		}

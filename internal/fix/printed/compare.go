@@ -71,16 +71,22 @@ func (r *Reference) Compare(s *Stream) Comparison {
 	case c.Difference != "":
 	case agree(r.runs, func(o *run) int { return o.lines }) && changed.lines != first.lines:
 		c.Difference = fmt.Sprintf("prints %s, where the original prints %d", units.Plural(changed.lines, "line"), first.lines)
-	case c.Timings > 0:
+	case c.Timings > 0: // the checksums of the whole are bound to differ
+		if agree(r.runs, func(o *run) uint64 { return o.dropped }) && changed.dropped != first.dropped {
+			c.Difference = otherText
+		}
 	case agree(r.runs, func(o *run) uint64 { return o.anyOrder }) && changed.anyOrder != first.anyOrder:
-		c.Difference = "prints other text than the original, whose runs all print the same"
+		c.Difference = otherText
 	case agree(r.runs, func(o *run) uint64 { return o.inOrder }) && changed.inOrder != first.inOrder:
 		c.Difference = anotherOrder
 	}
 	return c
 }
 
-const anotherOrder = "prints its lines in another order than the original, whose runs all have one order"
+const (
+	otherText    = "prints other text than the original, where its runs all print the same"
+	anotherOrder = "prints its lines in another order than the original, whose runs all have one order"
+)
 
 func agree[Item any, Key comparable](items []Item, key func(Item) Key) bool {
 	return !slices.ContainsFunc(items, func(item Item) bool { return key(item) != key(items[0]) })

@@ -84,6 +84,12 @@ func TestLongOutputIsCheckedThroughout(t *testing.T) {
 	if got := compare(nil, wrong, upward, upward); got.Difference == "" {
 		t.Errorf("a wrong line in the middle passed: %+v", got)
 	}
+	if got := compare(nil, wrong+"took 1s", upward+"took 2s", upward+"took 3s"); got.Difference != otherText {
+		t.Errorf("a wrong line in the middle, with a timing at the end, got %+v", got)
+	}
+	if got := compare(nil, upward+"took 1s", upward+"took 2s", upward+"took 2s"); got.Difference != "" {
+		t.Errorf("another timing got %+v", got)
+	}
 	if got := compare(nil, downward, upward, upward); got.Difference != anotherOrder {
 		t.Errorf("another order got %+v", got)
 	}

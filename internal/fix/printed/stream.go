@@ -23,6 +23,8 @@ type Stream struct {
 	lines      int
 	// inOrder is a checksum of all. anyOrder is the sum of those of its lines, and so ignores their order.
 	inOrder, anyOrder uint64
+	// dropped is a checksum of the lines between head and tail.
+	dropped uint64
 
 	line    []byte // the start of the line that has not ended
 	lineSum uint64
@@ -53,6 +55,7 @@ func (s *Stream) endLine() {
 		s.tail = append(s.tail, s.line)
 	default:
 		oldest := (s.lines - len(s.head)) % tailLines
+		s.dropped = crc64.Update(s.dropped, table, s.tail[oldest])
 		spare, s.tail[oldest] = s.tail[oldest][:0], s.line
 	}
 	s.lines++

@@ -28,8 +28,9 @@ var (
 	unit        = regexp.MustCompile(`^` + timeUnits + `$`)
 	// unitFollows leaves out a unit that labels the next number, as in "rows=5 ms=7".
 	unitFollows = regexp.MustCompile(`^\s*(?:` + timeUnits + `|\pL*\s?(?:/|per )s(?:ec|econd)?|[qrt]ps)(?:$|[^\pL\pN_=:])`)
-	timeLabel   = regexp.MustCompile(`^(?:` + timeUnits + `|nanos|micros|elapsed|took|wall|cpu|time|duration|latency|throughput|[qrt]ps|p\d\d+)$`)
-	labelPart   = regexp.MustCompile(`\p{Lu}*[\p{Ll}\pN]*`)
+	timeLabel   = regexp.MustCompile(`^(?:` + timeUnits + `|nanos|micros|elapsed|took|wall|cpu|time|` +
+		`duration|latency|throughput|[qrt]ps|p\d\d+)$`)
+	labelPart = regexp.MustCompile(`\p{Lu}*[\p{Ll}\pN]*`)
 )
 
 func parseLine(text string, metric *regexp.Regexp) line {
@@ -43,7 +44,8 @@ func parseLine(text string, metric *regexp.Regexp) line {
 		w := word{text: parsed.text[at[0]:at[1]]}
 		inMetric := slices.ContainsFunc(measured, func(match []int) bool { return match[0] < at[1] && at[0] < match[1] })
 		if isNumber(w.text) {
-			w.isTiming = inMetric || duration.MatchString(w.text) || unitFollows.MatchString(parsed.text[at[1]:]) || namesTime(label)
+			w.isTiming = inMetric || duration.MatchString(w.text) || unitFollows.MatchString(parsed.text[at[1]:]) ||
+				namesTime(label)
 			label = ""
 		} else {
 			w.isTiming = len(parsed.words) > 0 && parsed.words[len(parsed.words)-1].isTiming && unit.MatchString(w.text)
@@ -59,7 +61,8 @@ func parseLine(text string, metric *regexp.Regexp) line {
 // wordSpans splits numbers at commas, unless those group thousands.
 func wordSpans(text string) (spans [][2]int) {
 	for _, at := range wordPattern.FindAllStringIndex(text, -1) {
-		if whole := text[at[0]:at[1]]; !strings.Contains(whole, ",") || groupedOnly.MatchString(whole) && unitFollows.MatchString(text[at[1]:]) {
+		whole := text[at[0]:at[1]]
+		if !strings.Contains(whole, ",") || groupedOnly.MatchString(whole) && unitFollows.MatchString(text[at[1]:]) {
 			spans = append(spans, [2]int{at[0], at[1]})
 			continue
 		}

@@ -19,8 +19,12 @@ func channelBufferSites(p *flow.Program) (sites []site) {
 			}})
 		case !c.holdsSlots(p) && !c.limitsRate(p):
 			size := number{
-				sort: report.EnlargeBuffer, subject: "the channel's buffer", use: c.made.Args[1], verb: "Raise", values: doubled(steps, most),
-				judge: "A larger buffer holds more work in memory, and its senders feel a slow receiver later.",
+				sort:    report.EnlargeBuffer,
+				subject: "the channel's buffer",
+				use:     c.made.Args[1],
+				verb:    "Raise",
+				values:  doubled(steps, most),
+				judge:   "A larger buffer holds more work in memory, and its senders feel a slow receiver later.",
 			}
 			sites = append(sites, size.site(p, c.anchors(p)...))
 		}

@@ -29,7 +29,10 @@ func bufioSites(p *flow.Program) (sites []site) {
 		if stream == nil || !p.Editable(call) {
 			continue
 		}
-		sites = append(sites, site{append(methodCalls(p, call), call), func() ([]Change, error) { return bufferChanges(p, stream, way) }})
+		sites = append(
+			sites,
+			site{append(methodCalls(p, call), call), func() ([]Change, error) { return bufferChanges(p, stream, way) }},
+		)
 	}
 	return sites
 }
@@ -107,7 +110,8 @@ func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []C
 		}
 		trail := slices.DeleteFunc(slices.Clone(origin.Trail), func(e ast.Expr) bool {
 			_, isVariable := p.Object(e).(*types.Var)
-			return !p.Editable(e) || statementAround(p, e) == nil || p.Function(e) == nil || !isVariable && standardStream(p, e) == ""
+			return !p.Editable(e) || statementAround(p, e) == nil || p.Function(e) == nil ||
+				!isVariable && standardStream(p, e) == ""
 		})
 		plan := planWriter
 		if way == reading {
@@ -225,7 +229,11 @@ func redirect(p *flow.Program, use ast.Expr, way direction, depth int) func(e *e
 	rename := func(e *editor, buffer string) { e.replace(use, buffer) }
 	if call, ok := use.(*ast.CallExpr); ok && standardStream(p, call) == way {
 		return func(e *editor, buffer string) {
-			e.replace(span{call.Pos(), call.Lparen + 1}, e.use(call, "fmt", "F"+strings.ToLower(p.Called(call).Name()))+"("+buffer+commaIf(len(call.Args) > 0))
+			start := e.use(call, "fmt", "F"+strings.ToLower(p.Called(call).Name())) + "(" + buffer
+			if len(call.Args) > 0 {
+				start += ", "
+			}
+			e.replace(span{call.Pos(), call.Lparen + 1}, start)
 		}
 	}
 	if methodOn(p, use) != "" {
@@ -249,13 +257,6 @@ func redirect(p *flow.Program, use ast.Expr, way direction, depth int) func(e *e
 		}
 	}
 	return nil
-}
-
-func commaIf(wanted bool) string {
-	if wanted {
-		return ", "
-	}
-	return ""
 }
 
 // widen returns the edit that makes a parameter an io.Reader or an io.Writer, or nil if it can't be one.

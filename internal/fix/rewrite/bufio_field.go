@@ -38,7 +38,8 @@ func planField(p *flow.Program, trail []ast.Expr, way direction, earlier error) 
 		}
 		found := &buffering{at: use, edit: b.edit}
 		if way == writing {
-			found.caveat = "What is written reaches its destination later, and is lost if the program ends without closing " + field.Name() + "."
+			found.caveat = "What is written reaches its destination later, " +
+				"and is lost if the program ends without closing " + field.Name() + "."
 		}
 		return found, nil
 	}
@@ -68,12 +69,18 @@ func (b *fieldBuffer) check() error {
 		}
 	}
 	for literal := range flow.All[*ast.CompositeLit](b.Program) {
-		if fields := b.Struct(literal); fields != nil && !flow.Keyed(literal) && slices.Contains(slices.Collect(fields.Fields()), b.field) {
+		if fields := b.Struct(
+			literal,
+		); fields != nil && !flow.Keyed(literal) &&
+			slices.Contains(slices.Collect(fields.Fields()), b.field) {
 			return fmt.Errorf("the literal at %s does not name its fields", place(b.Program, literal))
 		}
 	}
 	for _, use := range b.through {
-		locks := flow.Has(b.Function(use), func(call *ast.CallExpr) bool { return strings.HasSuffix(b.Callee(call), "Mutex).Lock") })
+		locks := flow.Has(
+			b.Function(use),
+			func(call *ast.CallExpr) bool { return strings.HasSuffix(b.Callee(call), "Mutex).Lock") },
+		)
 		if !locks && sharedByGoroutines(b.Program, use) {
 			return errors.New("several goroutines may use it")
 		}
@@ -147,7 +154,11 @@ func (b *fieldBuffer) valueSet(use ast.Expr) ast.Expr {
 			return parent.Value
 		}
 	case *ast.AssignStmt:
-		if at := slices.Index(parent.Lhs, use); at >= 0 && len(parent.Lhs) == len(parent.Rhs) && statementAround(b.Program, parent) == parent {
+		if at := slices.Index(
+			parent.Lhs,
+			use,
+		); at >= 0 && len(parent.Lhs) == len(parent.Rhs) &&
+			statementAround(b.Program, parent) == parent {
 			return parent.Rhs[at]
 		}
 	}
@@ -161,7 +172,9 @@ func (b *fieldBuffer) edit(e *editor, wrap func(ast.Node, string) string) {
 	e.after(declared, name+" *"+e.use(declared, "bufio", string(b.way)))
 	for _, use := range b.sets {
 		made, statement := wrap(use, b.Text(b.valueSet(use))), statementAround(b.Program, use)
-		shared := slices.DeleteFunc(slices.Clone(b.wrapped), func(other ast.Expr) bool { return statementAround(b.Program, other) != statement })
+		shared := slices.DeleteFunc(slices.Clone(b.wrapped), func(other ast.Expr) bool {
+			return statementAround(b.Program, other) != statement
+		})
 		if len(shared) > 0 {
 			local := freshName(b.Program, statement, "buffered")
 			e.before(statement, local+" := "+made)

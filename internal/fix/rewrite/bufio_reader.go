@@ -53,7 +53,8 @@ func readsToTheEnd(p *flow.Program, loop ast.Stmt, stream ast.Expr) bool {
 			return false
 		}
 		check, ok := flow.Around[*ast.IfStmt](p, exit)
-		return !exits(p, exit) && !(ok && flow.Contains(loop, check) && flow.Contains(check.Body, exit) && testsError(check.Cond))
+		afterError := ok && flow.Contains(loop, check) && flow.Contains(check.Body, exit) && testsError(check.Cond)
+		return !exits(p, exit) && !afterError
 	})
 }
 
@@ -64,11 +65,15 @@ func soleReader(p *flow.Program, use ast.Expr) (ast.Node, error) {
 		_, body := flow.Parts(function)
 		calls, escapes := p.Callers(function)
 		for _, file := range p.Files {
-			if slices.ContainsFunc(usesIn(p, file.Syntax, use), func(other ast.Expr) bool { return !flow.Contains(function, other) }) {
+			if slices.ContainsFunc(
+				usesIn(p, file.Syntax, use),
+				func(other ast.Expr) bool { return !flow.Contains(function, other) },
+			) {
 				escapes = true
 			}
 		}
-		if body == nil || escapes || len(calls) > 1 || len(calls) == 1 && (p.Loop(calls[0]) != nil || !isMain(p.Function(calls[0]))) {
+		if body == nil || escapes || len(calls) > 1 ||
+			len(calls) == 1 && (p.Loop(calls[0]) != nil || !isMain(p.Function(calls[0]))) {
 			return nil, errors.New("standard input may be read elsewhere too")
 		}
 		return body, nil
@@ -109,9 +114,11 @@ func owned(p *flow.Program, v *types.Var, depth int) error {
 	function, index := p.Parameter(v)
 	if function == nil {
 		name := p.Declaration(v)
-		if v.Kind() != types.LocalVar || name == nil || slices.ContainsFunc(p.Origins(name), func(origin flow.Origin) bool {
-			return !opens(p, origin.Expr) || slices.ContainsFunc(origin.Trail[1:], func(e ast.Expr) bool { return p.Object(e) != nil && p.Function(e) == p.Function(name) })
-		}) {
+		isAlias := func(e ast.Expr) bool { return p.Object(e) != nil && p.Function(e) == p.Function(name) }
+		borrowed := func(origin flow.Origin) bool {
+			return !opens(p, origin.Expr) || slices.ContainsFunc(origin.Trail[1:], isAlias)
+		}
+		if v.Kind() != types.LocalVar || name == nil || slices.ContainsFunc(p.Origins(name), borrowed) {
 			return others
 		}
 		return nil
@@ -131,7 +138,8 @@ func owned(p *flow.Program, v *types.Var, depth int) error {
 // opens reports whether e gives a stream of its own, and not one more view of another.
 func opens(p *flow.Program, e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)
-	return ok && !slices.ContainsFunc(call.Args, func(argument ast.Expr) bool { return hasMethod(p.Info.TypeOf(argument), "Read") })
+	return ok &&
+		!slices.ContainsFunc(call.Args, func(argument ast.Expr) bool { return hasMethod(p.Info.TypeOf(argument), "Read") })
 }
 
 // handedOver reports whether a use is the last that reads its stream, and happens once.

@@ -35,7 +35,9 @@ func (r *region) outlasts(node ast.Node) bool {
 	case *ast.DeferStmt:
 		return !r.deferred
 	case *ast.ReturnStmt:
-		handsOut := slices.ContainsFunc(node.Results, func(result ast.Expr) bool { return r.touchedBy(result) && mayHold(r.Info.TypeOf(result)) })
+		handsOut := slices.ContainsFunc(node.Results, func(result ast.Expr) bool {
+			return r.touchedBy(result) && mayHold(r.Info.TypeOf(result))
+		})
 		return r.Function(node) == r.Function(r.stream) && (!r.deferred || handsOut)
 	case ast.Stmt:
 		return exits(r.Program, node)
@@ -79,9 +81,10 @@ func (r *region) checkOthers() error {
 	}
 	reads := func(node ast.Node) bool {
 		call, ok := node.(*ast.CallExpr)
-		return ok && r.Called(call) != nil && slices.ContainsFunc([]string{"Read", "Scan", "Decode", "Fscan"}, func(verb string) bool {
-			return strings.HasPrefix(r.Called(call).Name(), verb)
-		})
+		return ok && r.Called(call) != nil &&
+			slices.ContainsFunc([]string{"Read", "Scan", "Decode", "Fscan"}, func(verb string) bool {
+				return strings.HasPrefix(r.Called(call).Name(), verb)
+			})
 	}
 	receives := func(node ast.Node) bool {
 		return reads(node) && r.Receiver(node.(*ast.CallExpr)) != nil && isConnection(r.Program, r.Receiver(node.(*ast.CallExpr)))
@@ -108,7 +111,8 @@ func isAwaited(err error) bool {
 func checkSignals(p *flow.Program, code ast.Node) error {
 	for node := range ast.Preorder(code) {
 		callee := p.Callee(node)
-		if is[*ast.SendStmt](node) || callee == "close" || callee == "(*sync.WaitGroup).Done" || strings.HasPrefix(callee, "(*sync.Cond).") {
+		if is[*ast.SendStmt](node) || callee == "close" || callee == "(*sync.WaitGroup).Done" ||
+			strings.HasPrefix(callee, "(*sync.Cond).") {
 			return awaitedf("%s signals other goroutines, which may expect the data to be written by then", place(p, node))
 		}
 	}
@@ -146,8 +150,13 @@ func (r *region) checkEnds() error {
 		}
 	}
 	waits := r.has(func(node ast.Node) bool {
-		receive, ok := node.(*ast.UnaryExpr)
-		return ok && receive.Op == token.ARROW || r.Callee(node) == "time.Sleep" || is[*ast.RangeStmt](node) && r.queue(node) == nil && element(r.Program, node.(*ast.RangeStmt).X) != nil
+		switch node := node.(type) {
+		case *ast.UnaryExpr:
+			return node.Op == token.ARROW
+		case *ast.RangeStmt:
+			return element(r.Program, node.X) != nil && r.queue(node) == nil
+		}
+		return r.Callee(node) == "time.Sleep"
 	})
 	if waits && isConnection(r.Program, r.stream) {
 		return awaitedf("the code at %s waits between writes, and the peer would wait with it", place(r.Program, r.span()))
@@ -166,7 +175,8 @@ func (r *region) queue(node ast.Node) ast.Expr {
 }
 
 func (r *region) isEndless(loop ast.Stmt) bool {
-	if slices.ContainsFunc(waysOut(r.Program, loop, loop), func(exit ast.Stmt) bool { return !r.afterFailedWrite(exit) }) || breaks(r.Program, loop) {
+	if slices.ContainsFunc(waysOut(r.Program, loop, loop), func(exit ast.Stmt) bool { return !r.afterFailedWrite(exit) }) ||
+		breaks(r.Program, loop) {
 		return false
 	}
 	if ranged, ok := loop.(*ast.RangeStmt); ok {
@@ -178,7 +188,8 @@ func (r *region) isEndless(loop ast.Stmt) bool {
 
 func writesDirectly(p *flow.Program, use ast.Expr) bool {
 	callee := p.Callee(p.Parent(use))
-	return standardStream(p, use) != "" || methodOn(p, use) != "" || strings.HasPrefix(callee, "fmt.Fprint") || callee == "io.WriteString"
+	return standardStream(p, use) != "" || methodOn(p, use) != "" || strings.HasPrefix(callee, "fmt.Fprint") ||
+		callee == "io.WriteString"
 }
 
 // afterFailedWrite reports whether a way out is taken only once the buffer has failed. It then stays failed, so a flush is of no use.
@@ -189,7 +200,8 @@ func (r *region) afterFailedWrite(exit ast.Stmt) bool {
 	check := r.Parent(r.Parent(exit)).(*ast.IfStmt)
 	return slices.ContainsFunc(r.uses, func(use ast.Expr) bool {
 		write, ok := flow.Around[*ast.AssignStmt](r.Program, use)
-		return ok && writesDirectly(r.Program, use) && (check.Init == write || check.Init == nil && following(r.Program, write) == check) &&
+		return ok && writesDirectly(r.Program, use) &&
+			(check.Init == write || check.Init == nil && following(r.Program, write) == check) &&
 			r.Object(write.Lhs[len(write.Lhs)-1]) == checkedError(r.Program, check)
 	})
 }
@@ -207,11 +219,12 @@ func keeps(p *flow.Program, argument ast.Expr, depth int) bool {
 	}
 	return slices.ContainsFunc(targets, func(function ast.Node) bool {
 		names := flow.Parameters(function)
-		return at >= 0 && at < len(names) && names[at] != nil && slices.ContainsFunc(p.Uses(p.Object(names[at])), func(use ast.Expr) bool {
-			_, isSent := flow.Around[*ast.SendStmt](p, use)
-			assignment, isAssigned := p.Parent(use).(*ast.AssignStmt)
-			return isSent || isAssigned && assignment.Tok == token.ASSIGN || depth > 0 && keeps(p, use, depth-1)
-		})
+		return at >= 0 && at < len(names) && names[at] != nil &&
+			slices.ContainsFunc(p.Uses(p.Object(names[at])), func(use ast.Expr) bool {
+				_, isSent := flow.Around[*ast.SendStmt](p, use)
+				assignment, isAssigned := p.Parent(use).(*ast.AssignStmt)
+				return isSent || isAssigned && assignment.Tok == token.ASSIGN || depth > 0 && keeps(p, use, depth-1)
+			})
 	})
 }
 

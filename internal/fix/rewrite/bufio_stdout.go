@@ -27,8 +27,10 @@ func planStdout(p *flow.Program, stream ast.Expr) *buffering {
 			return nil
 		}
 		uses, ways = append(uses, found...), append(ways, fatal...)
-		if at := slices.IndexFunc(file.Syntax.Decls, func(decl ast.Decl) bool { return isMain(decl) }); at >= 0 && file.Package == p.FileAt(stream.Pos()).Package {
-			main = file.Syntax.Decls[at].(*ast.FuncDecl)
+		for function := range flow.Inside[*ast.FuncDecl](file.Syntax) {
+			if isMain(function) && file.Package == p.FileAt(stream.Pos()).Package {
+				main = function
+			}
 		}
 	}
 	unsafe := func(use ast.Expr) bool { return redirect(p, use, writing, 0) == nil || goroutinesAt(p, use) > 0 }

@@ -54,7 +54,8 @@ func (r *region) writesMuch() bool {
 	})
 }
 
-// candidateStatements lists the loops around a use through which it stays the same stream, the outermost first, and then its statement.
+// candidateStatements lists the loops around a use through which it stays the same stream,
+// the outermost first, and then its statement.
 func candidateStatements(p *flow.Program, use ast.Expr) []ast.Stmt {
 	candidates := []ast.Stmt{statementAround(p, use)}
 	for loop := p.Loop(use); loop != nil; loop = p.Loop(loop) {

@@ -14,7 +14,8 @@ func waysOut(p *flow.Program, code, bounds ast.Node) (ways []ast.Stmt) {
 	for statement := range flow.Inside[ast.Stmt](code) {
 		own := p.Function(statement) == p.Function(code)
 		branch, isBranch := statement.(*ast.BranchStmt)
-		if exits(p, statement) || own && is[*ast.ReturnStmt](statement) || own && isBranch && !flow.Contains(bounds, branchTarget(p, branch)) {
+		if exits(p, statement) || own && is[*ast.ReturnStmt](statement) ||
+			own && isBranch && !flow.Contains(bounds, branchTarget(p, branch)) {
 			ways = append(ways, statement)
 		}
 	}
@@ -36,7 +37,10 @@ func branchTarget(p *flow.Program, branch *ast.BranchStmt) ast.Node {
 }
 
 func breaks(p *flow.Program, loop ast.Stmt) bool {
-	return flow.Has(loop, func(branch *ast.BranchStmt) bool { return branch.Tok == token.BREAK && branchTarget(p, branch) == loop })
+	return flow.Has(
+		loop,
+		func(branch *ast.BranchStmt) bool { return branch.Tok == token.BREAK && branchTarget(p, branch) == loop },
+	)
 }
 
 // terminates reports whether the statement after this one would be unreachable.

@@ -91,7 +91,8 @@ func libraryAround(p *flow.Program, function ast.Node) (files []span) {
 	home := p.FileAt(function.Pos())
 	for _, file := range p.Files {
 		module := file.Package.Module
-		if !home.Editable && !file.Editable && module != nil && home.Package.Module != nil && module.Path == home.Package.Module.Path {
+		if !home.Editable && !file.Editable && module != nil && home.Package.Module != nil &&
+			module.Path == home.Package.Module.Path {
 			files = append(files, span{file.Syntax.FileStart, file.Syntax.FileEnd})
 		}
 	}

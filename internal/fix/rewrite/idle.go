@@ -33,7 +33,10 @@ func transportSites(p *flow.Program) (sites []site) {
 		case isLiteral && typeName(p, e) == transportType && flow.Keyed(literal):
 			sites = append(sites, site{append(requests[e], e), func() ([]Change, error) { return idleInLiteral(p, literal) }})
 		case callee == "(*net/http.Transport).Clone", callee == "(*net/http/httptest.Server).Client":
-			sites = append(sites, site{append(requests[e], e), func() ([]Change, error) { return idleAfter(p, e.(*ast.CallExpr)) }})
+			sites = append(
+				sites,
+				site{append(requests[e], e), func() ([]Change, error) { return idleAfter(p, e.(*ast.CallExpr)) }},
+			)
 		}
 	}
 	for _, request := range requests[nil] {
@@ -137,7 +140,14 @@ func hasMethod(t types.Type, name string) bool {
 }
 
 func idleNumber(use ast.Expr, subject string) number {
-	return number{sort: report.KeepConnections, subject: subject, use: use, verb: "Raise", judge: keepsConnections, values: idleValues}
+	return number{
+		sort:    report.KeepConnections,
+		subject: subject,
+		use:     use,
+		verb:    "Raise",
+		judge:   keepsConnections,
+		values:  idleValues,
+	}
 }
 
 // newIdleLimit is the change for a limit that the program leaves at its default.
@@ -185,11 +195,16 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 	}
 	statement := assignmentOf(p, call)
 	suffix := ""
-	if servers := p.Origins(p.Receiver(call)); statement == nil && len(servers) == 1 && strings.HasPrefix(p.Callee(servers[0].Expr), "net/http/httptest.New") {
+	servers := p.Origins(p.Receiver(call))
+	if statement == nil && len(servers) == 1 && strings.HasPrefix(p.Callee(servers[0].Expr), "net/http/httptest.New") {
 		statement, suffix = assignmentOf(p, servers[0].Expr), ".Client()" // it returns the same one each time
 	}
 	if statement == nil || suffix != "" && strings.HasSuffix(p.Callee(statement.Rhs[0]), "UnstartedServer") {
-		return nil, fmt.Errorf("the transport at %s is not given a name, so there is nowhere to set %s", place(p, call), idlePerHost)
+		return nil, fmt.Errorf(
+			"the transport at %s is not given a name, so there is nowhere to set %s",
+			place(p, call),
+			idlePerHost,
+		)
 	}
 	return newIdleLimit(p, call, idlePerHost, func(e *editor, made assignment) {
 		transport := p.Text(statement.Lhs[0]) + suffix
@@ -251,7 +266,10 @@ func idleDatabaseSites(p *flow.Program) (sites []site) {
 		}
 		db := statement.Lhs[0]
 		anchors := append(methodCalls(p, db), open)
-		idles := slices.DeleteFunc(p.Calls(setMaxIdleConns), func(call *ast.CallExpr) bool { return !p.ComesFrom(p.Receiver(call), open) })
+		idles := slices.DeleteFunc(
+			p.Calls(setMaxIdleConns),
+			func(call *ast.CallExpr) bool { return !p.ComesFrom(p.Receiver(call), open) },
+		)
 		if len(idles) > 0 {
 			sites = append(sites, idleNumber(idles[0].Args[0], subject).site(p, anchors...))
 			continue

@@ -14,14 +14,22 @@ const (
 	setMaxOpenConns = "(*database/sql.DB).SetMaxOpenConns"
 	setMaxIdleConns = "(*database/sql.DB).SetMaxIdleConns"
 
-	protectsDatabase = "The limit may protect the database. Check that it can take this many connections from every copy of the program."
-	protectsUnseen   = "The limit may protect something that a run here does not show, such as a database, a quota or memory."
+	protectsDatabase = "The limit may protect the database. " +
+		"Check that it can take this many connections from every copy of the program."
+	protectsUnseen = "The limit may protect something that a run here does not show, such as a database, a quota or memory."
 )
 
 // limit is a number of things that may happen at once.
 func limit(use ast.Expr, subject string) number {
 	const steps, most = 7, 1 << 40
-	return number{sort: report.RaiseLimit, subject: subject, use: use, verb: "Raise", judge: protectsUnseen, values: doubled(steps, most)}
+	return number{
+		sort:    report.RaiseLimit,
+		subject: subject,
+		use:     use,
+		verb:    "Raise",
+		judge:   protectsUnseen,
+		values:  doubled(steps, most),
+	}
 }
 
 // limitSites are the limits that a library keeps: database/sql's, errgroup's, a semaphore's and a transport's.

@@ -214,7 +214,8 @@ func (e *editor) keepUp(second, first ast.Expr, made assignment) {
 func (e *editor) inScope(expr ast.Expr, at ast.Node) bool {
 	return !flow.Has(expr, func(name *ast.Ident) bool {
 		selector, isSelector := e.Parent(name).(*ast.SelectorExpr)
-		return !(isSelector && selector.Sel == name) && lookUp(e.Program, at, name.Name) != e.Object(name)
+		isMember := isSelector && selector.Sel == name
+		return !isMember && lookUp(e.Program, at, name.Name) != e.Object(name)
 	})
 }
 

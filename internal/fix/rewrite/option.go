@@ -10,8 +10,12 @@ import (
 
 // A library may keep its pool or its timer where no value can be followed to. Its option's name then has to tell.
 var (
-	limitOption = regexp.MustCompile(`^(Set|With)?(Max(Open|Active)?(Conns|Connections|Active|Concurren\w+|Goroutines|Workers|In[fF]light)|(Max)?PoolSize|Concurrency|Parallelism|(Num)?Workers)$`)
-	timerOption = regexp.MustCompile(`^(Set|With)?(Max)?(Batch(Timeout|Delay|Interval|Wait)|Linger|(Flush|Poll)(Interval|Frequency|Period))$`)
+	limitOption = regexp.MustCompile(
+		`^(Set|With)?(Max(Open|Active)?(Conns|Connections|Active|Concurren\w+|Goroutines|Workers|In[fF]light)|` +
+			`(Max)?PoolSize|Concurrency|Parallelism|(Num)?Workers)$`,
+	)
+	timerOption = regexp.MustCompile(`^(Set|With)?(Max)?(Batch(Timeout|Delay|Interval|Wait)|Linger|` +
+		`(Flush|Poll)(Interval|Frequency|Period))$`)
 )
 
 func limitOptionSites(p *flow.Program) []site { return optionSites(p, limitOption, limit) }

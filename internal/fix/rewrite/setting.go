@@ -47,7 +47,10 @@ func collectorSettings(peak float64) Change {
 func settingChange(subject string, settings []report.Setting) Change {
 	change := Change{Sort: report.ChangeSetting, ID: subject, Subject: subject, Original: "default"}
 	for _, setting := range settings {
-		change.Options = append(change.Options, Option{Label: setting.String(), Summary: "Run with " + setting.String(), Setting: setting})
+		change.Options = append(
+			change.Options,
+			Option{Label: setting.String(), Summary: "Run with " + setting.String(), Setting: setting},
+		)
 	}
 	return change
 }

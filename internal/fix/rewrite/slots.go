@@ -27,7 +27,10 @@ func slotSites(p *flow.Program) (sites []site) {
 			found.changes = func() ([]Change, error) { return nil, rateLimiter(p, c.made, "a timer hands out its slots") }
 		case types.ExprString(size.use) == "1":
 			found.changes = func() ([]Change, error) {
-				return nil, fmt.Errorf("the channel at %s has one slot, so it may be a lock. More slots could make a data race", place(p, c.made))
+				return nil, fmt.Errorf(
+					"the channel at %s has one slot, so it may be a lock. More slots could make a data race",
+					place(p, c.made),
+				)
 			}
 		}
 		sites = append(sites, found)

@@ -118,7 +118,8 @@ func otherUses(p *flow.Program, named types.Object, origin flow.Origin) string {
 		at := place(p, use)
 		assignment, assigns := p.Parent(use).(*ast.AssignStmt)
 		onTrail := slices.ContainsFunc(origin.Trail, func(e ast.Expr) bool { return place(p, e) == at })
-		if !onTrail && !(assigns && slices.Contains(assignment.Lhs, use)) && !slices.Contains(places, at) {
+		written := assigns && slices.Contains(assignment.Lhs, use)
+		if !onTrail && !written && !slices.Contains(places, at) {
 			places = append(places, at)
 		}
 	}

@@ -42,7 +42,10 @@ func timerReuseSites(p *flow.Program) (sites []site) {
 			change.Original = "a timer each time"
 			add := func(label, summary string, edits ...[]patch.Edit) {
 				if !slices.ContainsFunc(edits, func(part []patch.Edit) bool { return part == nil }) {
-					change.Options = append(change.Options, Option{Label: label, Summary: summary, Edits: slices.Concat(edits...)})
+					change.Options = append(
+						change.Options,
+						Option{Label: label, Summary: summary, Edits: slices.Concat(edits...)},
+					)
 				}
 			}
 			reuse, tryFirst := reuses[s.made.Pos()], s.tryFirst(p)
@@ -171,6 +174,7 @@ func (s timedSelect) withoutStops(p *flow.Program, clause *ast.CommClause) strin
 // hasEffects reports whether evaluating code once more, or not at all, could be noticed.
 func hasEffects(p *flow.Program, code ast.Node) bool {
 	return len(operationsIn(p, code)) > 1 || flow.Has(code, func(call *ast.CallExpr) bool {
-		return !p.Info.Types[call.Fun].IsType() && !slices.Contains([]string{"len", "min", "max", "time.Until", "(context.Context).Done"}, p.Callee(call))
+		return !p.Info.Types[call.Fun].IsType() &&
+			!slices.Contains([]string{"len", "min", "max", "time.Until", "(context.Context).Done"}, p.Callee(call))
 	})
 }

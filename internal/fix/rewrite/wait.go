@@ -37,7 +37,8 @@ func waits(p *flow.Program) (all []wait) {
 		if receiver := p.Receiver(call); receiver != nil {
 			timer = receiver
 		}
-		all = append(all, wait{call, slices.DeleteFunc(slices.Clone(receives), func(o operation) bool { return !ticksOf(p, o.channel, timer) })})
+		ofAnother := func(o operation) bool { return !ticksOf(p, o.channel, timer) }
+		all = append(all, wait{call, slices.DeleteFunc(slices.Clone(receives), ofAnother)})
 	}
 	return all
 }
@@ -109,7 +110,8 @@ func (w wait) keepResets(e *editor, all []wait, made assignment) {
 		length := other.call.Args[0]
 		old, _ := constantOf(e.Program, length)
 		sameTimer := slices.ContainsFunc(other.receives, func(o operation) bool { return slices.Contains(w.receives, o) })
-		if sameTimer && made.exact && made.isDuration && old == made.old && e.Editable(length) && !e.ComesFrom(length, made.expr) {
+		if sameTimer && made.exact && made.isDuration && old == made.old && e.Editable(length) &&
+			!e.ComesFrom(length, made.expr) {
 			e.replace(length, e.duration(length, time.Duration(made.value)))
 		}
 	}
@@ -137,7 +139,10 @@ func (w wait) whyKeep(p *flow.Program) error {
 		case clause != nil && givesUp(p, clause):
 			return fmt.Errorf("the timer at %s is a timeout. A shorter one would fail more often", place(p, w.call))
 		case clause == nil && !is[*ast.RangeStmt](point) && !polls(p, point, helperDepth) && !lingers(p, point):
-			return fmt.Errorf("the wait at %s is neither a poll nor a batch timer, so it may set a pace on purpose", place(p, point))
+			return fmt.Errorf(
+				"the wait at %s is neither a poll nor a batch timer, so it may set a pace on purpose",
+				place(p, point),
+			)
 		}
 	}
 	return nil
@@ -147,7 +152,8 @@ func (w wait) dividesTime(p *flow.Program) bool {
 	return slices.ContainsFunc(p.Origins(w.call.Args[0]), func(origin flow.Origin) bool {
 		return slices.ContainsFunc(origin.Trail, func(e ast.Expr) bool {
 			quotient, ok := e.(*ast.BinaryExpr)
-			return ok && quotient.Op == token.QUO && slices.Contains([]string{"time.Second", "time.Minute", "time.Hour"}, types.ExprString(quotient.X))
+			return ok && quotient.Op == token.QUO &&
+				slices.Contains([]string{"time.Second", "time.Minute", "time.Hour"}, types.ExprString(quotient.X))
 		})
 	})
 }

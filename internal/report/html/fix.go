@@ -42,7 +42,12 @@ func Fix(w io.Writer, f *report.Fix) error {
 }
 
 func attemptView(root string, a report.Attempt) changeView {
-	view := changeView{Title: a.Summary, Badge: table.Outcome(a), Path: table.PathFrom(root, a.Location), Entries: table.AttemptEntries(a)}
+	view := changeView{
+		Title:   a.Summary,
+		Badge:   table.Outcome(a),
+		Path:    table.PathFrom(root, a.Location),
+		Entries: table.AttemptEntries(a),
+	}
 	if a.Outcome == report.Proved {
 		view.Tone = "good"
 	}

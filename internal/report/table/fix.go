@@ -99,7 +99,12 @@ func Curve(a report.Attempt) Table {
 		if point.Rejected != "" {
 			row.Details = []string{"turned down: " + point.Rejected}
 		} else {
-			row.Figures[0], row.Figures[1] = units.Measured(point.Sample.Median, a.Score.Unit), units.Count(len(point.Sample.Runs))
+			row.Figures[0], row.Figures[1] = units.Measured(
+				point.Sample.Median,
+				a.Score.Unit,
+			), units.Count(
+				len(point.Sample.Runs),
+			)
 		}
 		if showMemory && point.PeakBytes > 0 {
 			row.Figures[2] = units.Bytes(point.PeakBytes)
@@ -140,7 +145,8 @@ func FixMethod(f *report.Fix) string {
 	if len(proved) == 0 {
 		return ""
 	}
-	return "All runs that measure are untraced. " + Method(*proved[0].Method) + " Files and requests that the program writes are not compared."
+	return "All runs that measure are untraced. " + Method(*proved[0].Method) +
+		" Files and requests that the program writes are not compared."
 }
 
 // DiffLine is one line of a patch, safe to show but for its tabs.

@@ -29,6 +29,8 @@ var saved = []struct {
 	{"schema1/diagnosis-verified.json", "text markdown html sarif pprof", "GOGC=400"},
 	{"schema1/diagnosis-log.json", "text markdown html sarif", "cpu-quota"},
 	{"schema1/diagnosis-several.json", "text markdown html sarif", "ping-pong"},
+	{"schema1/fix.json", "text markdown html", "connections := 24"},
+	{"schema1/fix-setting.json", "text markdown html", "GOGC="},
 	{"schema1/tune.json", "text markdown html bench", "GOGC=200"},
 	{"schema1/compare-programs.json", "text markdown html bench", "wall time"},
 	{"schema1/compare-benchmarks.json", "text markdown html bench", "Quote"},

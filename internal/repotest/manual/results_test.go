@@ -15,6 +15,7 @@ const blockMarker = ": block "
 var resultPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^\s*\d+\. (?:HIGH|MEDIUM|LOW) +(\S+) +(?:\S*/)?([^\s/]+\.go):\d+`),
 	regexp.MustCompile(`(?m)^\s*(Healthy|No problem found)`),
+	regexp.MustCompile(`(?m)^\s*\d+\. (PROVED) +(\S+ \S+)`),
 	regexp.MustCompile(`(?m)\d +(better|worse)$`),
 }
 
