@@ -19,12 +19,20 @@ const (
 // minSharedScale is the share of the slowest request under which a typical one can't be seen on the same axis.
 const minSharedScale = 0.05
 
-// requestsView is the table of endpoints, and a closer look at each.
+// requestsView is the tables of endpoints above and below the findings, and a closer look at each.
 type requestsView struct {
-	Table     table.Table
-	Caveats   []string
-	Endpoints []endpointView
+	Above, Below requestTable
+	Endpoints    []endpointView
 }
+
+type requestTable struct {
+	table.RequestList
+	// First is the index in Endpoints of the first row.
+	First int
+}
+
+// Anchor is the index in Endpoints of a row.
+func (t requestTable) Anchor(row int) int { return t.First + row }
 
 type endpointView struct {
 	report.Endpoint
@@ -52,8 +60,9 @@ func newRequests(paths table.Paths, d *report.Diagnosis) *requestsView {
 	if len(d.Requests) == 0 {
 		return nil
 	}
-	shown := table.ShownEndpoints(d, maxEndpoints)
-	view := &requestsView{Table: paths.Requests(shown), Caveats: table.RequestCaveats(d, shown)}
+	above, below := paths.RequestLists(d, table.LeadingEndpoints, maxEndpoints)
+	view := &requestsView{Above: requestTable{above, 0}, Below: requestTable{below, len(above.Rows)}}
+	shown := slices.Concat(above.Endpoints, below.Endpoints)
 	for _, e := range shown {
 		view.Endpoints = append(view.Endpoints, newEndpoint(paths, e))
 	}

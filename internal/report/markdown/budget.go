@@ -33,11 +33,13 @@ func (p *page) parts(d *report.Diagnosis, title string, parts []report.Part) {
 	p.table(t)
 }
 
-func (p *page) requests(d *report.Diagnosis) {
-	shown := table.ShownEndpoints(d, maxEndpoints)
-	p.table(table.Paths{Dir: d.Root}.Requests(shown))
-	if caveats := table.RequestCaveats(d, shown); len(caveats) > 0 {
-		p.block(escape(strings.Join(caveats, " ")))
+func (p *page) requests(list table.RequestList) {
+	if len(list.Rows) == 0 {
+		return
+	}
+	p.table(list.Table)
+	if len(list.Caveats) > 0 {
+		p.block(escape(strings.Join(list.Caveats, " ")))
 	}
 }
 

@@ -22,7 +22,8 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	if d.Health == report.Inconclusive { // the notes say why
 		p.notes(d.Notes)
 	}
-	p.overview(d)
+	above, below := table.Paths{Dir: d.Root}.RequestLists(d, table.LeadingEndpoints, maxEndpoints)
+	p.overview(d, above)
 	for i, f := range d.Findings {
 		p.block(fmt.Sprintf("#### %d. %s", i+1, escape(fmt.Sprintf("%s (%s): %s", f.Kind, f.Severity, table.Worth(f)))))
 		p.finding(d, f)
@@ -31,7 +32,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		p.block(table.GainsAreEstimates)
 	}
 	p.tables(table.Inputs(d))
-	p.details(d)
+	p.details(d, below)
 	p.sentence("**Ruled out:** ", d.Fine)
 	p.sentence("**Not checked:** ", d.Unchecked)
 	p.sentence("**Ignored:** ", table.IgnoredIDs(d))
@@ -42,12 +43,12 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 }
 
 // overview comes before the findings: the flagged request, the endpoints or the time budget, and the cores.
-func (p *page) overview(d *report.Diagnosis) {
+func (p *page) overview(d *report.Diagnosis, requests table.RequestList) {
 	if d.Flagged != nil {
 		p.parts(d, table.FlaggedTitle(d.Flagged), d.Flagged.Parts)
 	}
 	if table.RequestsLead(d) {
-		p.requests(d)
+		p.requests(requests)
 	} else if d.Time != nil {
 		p.time(d)
 	}
@@ -57,12 +58,10 @@ func (p *page) overview(d *report.Diagnosis) {
 }
 
 // details come after the findings: what the overview left out, and the CPU.
-func (p *page) details(d *report.Diagnosis) {
-	switch {
-	case table.RequestsLead(d) && d.Time != nil:
+func (p *page) details(d *report.Diagnosis, requests table.RequestList) {
+	p.requests(requests)
+	if table.RequestsLead(d) && d.Time != nil {
 		p.time(d)
-	case !table.RequestsLead(d) && len(d.Requests) > 0:
-		p.requests(d)
 	}
 	p.spans(d)
 	if d.Dump != nil {

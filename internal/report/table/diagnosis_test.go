@@ -60,8 +60,12 @@ func TestAnEndpointThatAFindingNamesIsShown(t *testing.T) {
 	if len(shown) != 2 || shown[0].Name != "0" || shown[1].Name != "9" {
 		t.Errorf("got %+v, want 0 and 9", shown)
 	}
-	if got := RequestCaveats(d, shown); !slices.Equal(got, []string{"The JSON has 8 more endpoints."}) {
-		t.Errorf("got %q", got)
+	above, below := Paths{}.RequestLists(d, 2, 5)
+	if len(above.Rows) != 2 || !slices.Equal(above.Caveats, []string{"3 more endpoints below."}) {
+		t.Errorf("above: %+v", above)
+	}
+	if len(below.Rows) != 3 || !slices.Equal(below.Caveats, []string{"The JSON has 5 more endpoints."}) {
+		t.Errorf("below: %+v", below)
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 // partialMark follows the name of an endpoint that has only some of its requests.
 const partialMark = " *"
 
+// anotherOfThem is a holder that serves the same endpoint as the request that waits.
+const anotherOfThem = "another of them"
+
 // RequestsLead reports whether the endpoints come before the findings, in place of the time budget.
 // They also do if the report is about requests and its budget is not, as when main only paces a load.
 func RequestsLead(d *report.Diagnosis) bool {
@@ -47,20 +50,69 @@ func ShownEndpoints(d *report.Diagnosis, limit int) (shown []report.Endpoint) {
 	return shown
 }
 
-// Requests has the count and latency of each endpoint, and what its slow requests spend their time on.
-func (paths Paths) Requests(endpoints []report.Endpoint) Table {
-	table := Table{Title: "Requests (time in the server)", Columns: []string{"count", "p50", "p99", "max"}}
-	for _, e := range endpoints {
+// LeadingEndpoints is the most endpoints that come before a finding.
+const LeadingEndpoints = 5
+
+// RequestList is a table of endpoints: their count and latency, and what their slow requests spend their time on.
+type RequestList struct {
+	Table
+	Endpoints []report.Endpoint
+	// Caveats explain the table's marks, and say what it leaves out.
+	Caveats []string
+}
+
+// RequestLists divides at most limit endpoints between a list above the findings, which has at most leading of them
+// if there is a finding, and one below. Either may be empty.
+func (paths Paths) RequestLists(d *report.Diagnosis, leading, limit int) (above, below RequestList) {
+	shown := ShownEndpoints(d, limit)
+	switch {
+	case !RequestsLead(d):
+		leading = 0
+	case len(d.Findings) == 0:
+		leading = limit
+	}
+	first := ShownEndpoints(d, leading)
+	rest := slices.DeleteFunc(slices.Clone(shown), func(e report.Endpoint) bool {
+		return slices.ContainsFunc(first, func(other report.Endpoint) bool { return other.Name == e.Name })
+	})
+	above, below = paths.requestList(first), paths.requestList(rest)
+	if len(first) > 0 && len(rest) > 0 {
+		below.Title = "Other requests"
+		below.Caveats = slices.DeleteFunc(below.Caveats, func(text string) bool { return slices.Contains(above.Caveats, text) })
+		above.Caveats = append(above.Caveats, units.Plural(len(rest), "more endpoint")+" below.")
+	}
+	last := &below
+	if len(rest) == 0 {
+		last = &above
+	}
+	last.Caveats = append(last.Caveats, uncounted(d, len(shown))...)
+	return above, below
+}
+
+func (paths Paths) requestList(endpoints []report.Endpoint) RequestList {
+	list := RequestList{Endpoints: endpoints}
+	list.Table = Table{Title: "Requests (time in the server)", Columns: []string{"count", "p50", "p99", "max"}}
+	for i, e := range endpoints {
 		row := Row{
 			Name:    endpointName(e.Name, e.Partial),
 			Figures: []string{units.Count(e.Count), latency(e.P50Seconds), latency(e.P99Seconds), latency(e.MaxSeconds)},
 		}
-		if cause := paths.Cause(e); cause != "" {
-			row.Details = []string{cause}
+		if part, whole, found := mainCause(e); found {
+			spent := paths.Spent(part)
+			if i > 0 && sameCause(endpoints[i-1], part) {
+				spent = "as above"
+			}
+			row.Details = []string{units.Percent(part.Share) + " of " + whole + ": " + spent}
 		}
-		table.Rows = append(table.Rows, row)
+		list.Rows = append(list.Rows, row)
 	}
-	return table
+	if slices.ContainsFunc(endpoints, func(e report.Endpoint) bool { return e.Partial }) {
+		list.Caveats = append(list.Caveats, "* Only its requests that blocked or were sampled, so its figures run high.")
+	}
+	if slices.ContainsFunc(endpoints, func(e report.Endpoint) bool { return e.P99Seconds == 0 }) {
+		list.Caveats = append(list.Caveats, fmt.Sprintf("A p99 takes %d requests.", report.MinRequestsForP99))
+	}
+	return list
 }
 
 func endpointName(name string, partial bool) string {
@@ -77,33 +129,35 @@ func latency(seconds float64) string {
 	return units.Seconds(seconds)
 }
 
-// Cause names the largest part of what an endpoint's slow requests spend beyond the typical ones.
-// If they are alike, it names the largest part of the typical ones.
-func (paths Paths) Cause(e report.Endpoint) string {
+// mainCause is the largest part of what an endpoint's slow requests spend beyond the typical ones.
+// If they are alike, it is the largest part of the typical ones. Whole says which.
+func mainCause(e report.Endpoint) (part report.Part, whole string, found bool) {
 	parts, whole := Largest(e.Excess, 1), "the slow ones' extra time"
 	if len(parts) == 0 {
 		parts, whole = Largest(e.Typical, 1), "a typical one"
 	}
 	if len(parts) == 0 {
-		return ""
+		return report.Part{}, "", false
 	}
-	part := parts[0]
+	part = parts[0]
 	if part.HeldBy == e.Name {
-		part.HeldBy = "another of them"
+		part.HeldBy = anotherOfThem
 	}
-	return units.Percent(part.Share) + " of " + whole + ": " + paths.Spent(part)
+	return part, whole, true
 }
 
-// RequestCaveats says what a table of the shown endpoints leaves out, and explains its marks.
-func RequestCaveats(d *report.Diagnosis, shown []report.Endpoint) (sentences []string) {
-	if n := len(d.Requests) - len(shown); n > 0 {
+// sameCause reports whether an endpoint's main cause is the same wait, behind the same holder, as a part.
+func sameCause(e report.Endpoint, part report.Part) bool {
+	theirs, _, _ := mainCause(e)
+	behindAnother := part.HeldBy != "" && part.HeldBy != anotherOfThem
+	return behindAnother && Activity(theirs) == Activity(part) &&
+		theirs.Location != nil && part.Location != nil && *theirs.Location == *part.Location
+}
+
+// uncounted says which requests are in no table, if so many endpoints are shown.
+func uncounted(d *report.Diagnosis, shown int) (sentences []string) {
+	if n := len(d.Requests) - shown; n > 0 {
 		sentences = append(sentences, "The JSON has "+units.Plural(n, "more endpoint")+".")
-	}
-	if slices.ContainsFunc(shown, func(e report.Endpoint) bool { return e.Partial }) {
-		sentences = append(sentences, "* Only the requests that blocked or were sampled in this handler, not all of them.")
-	}
-	if slices.ContainsFunc(shown, func(e report.Endpoint) bool { return e.P99Seconds == 0 }) {
-		sentences = append(sentences, fmt.Sprintf("A p99 takes %d requests.", report.MinRequestsForP99))
 	}
 	var apart []string
 	add := func(n int, noun, rest string) {

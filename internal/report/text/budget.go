@@ -9,24 +9,24 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// These limits keep the first finding on the first screen.
+// These limits keep a report short.
 const (
 	maxParts     = 5
-	maxEndpoints = 5
+	maxEndpoints = 15
 )
 
-func (p *page) time(t *report.Time) {
+func (p *page) time(t *report.Time, rows int) {
 	title, scope := table.TimeTitle(t)
 	p.line()
 	p.paragraph(paint(strong, title+" "), faint, "("+scope+")")
-	p.parts(t.Parts)
+	p.parts(t.Parts, rows)
 }
 
 // parts draws a bar for each large part. A place that does not fit beside its activity goes under it.
-func (p *page) parts(parts []report.Part) {
+func (p *page) parts(parts []report.Part, rows int) {
 	const barWidth = 10
 	paths := p.paths()
-	for _, part := range table.Largest(parts, maxParts) {
+	for _, part := range table.Largest(parts, rows) {
 		lead := paint(plain, fmt.Sprintf("  %4s ", units.Percent(part.Share)))
 		lead += paint(accent, units.Bar(part.Share, barWidth)).padded(barWidth + 1)
 		activity, where := table.Activity(part), paths.Where(part)
@@ -58,16 +58,14 @@ func (p *page) clauses(margin styled, clauses []string) {
 	}
 }
 
-func (p *page) requests(d *report.Diagnosis) {
-	limit := maxEndpoints
-	if len(d.Findings) == 0 || !table.RequestsLead(d) { // no finding has to fit under the table
-		limit *= 3
+func (p *page) requests(list table.RequestList) {
+	if len(list.Rows) == 0 {
+		return
 	}
-	shown := table.ShownEndpoints(d, limit)
 	p.line()
-	p.table(p.paths().Requests(shown))
-	if caveats := table.RequestCaveats(d, shown); len(caveats) > 0 {
-		p.paragraph("", faint, strings.Join(caveats, " "))
+	p.table(list.Table)
+	if len(list.Caveats) > 0 {
+		p.paragraph("", faint, strings.Join(list.Caveats, " "))
 	}
 }
 

@@ -21,7 +21,9 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 	if d.Health == report.Inconclusive { // the notes say why
 		p.notes(d.Notes)
 	}
-	p.overview(d)
+	rows := p.overviewRows(d)
+	above, below := p.paths().RequestLists(d, rows, maxEndpoints)
+	p.overview(d, above, rows)
 	if len(d.Inputs) > 0 {
 		p.several(d)
 	} else {
@@ -34,7 +36,7 @@ func Diagnosis(w io.Writer, d *report.Diagnosis) error {
 		p.line()
 		p.line(paint(faint, table.GainsAreEstimates))
 	}
-	p.details(d)
+	p.details(d, below)
 
 	var foot page
 	foot.list("Ruled out: ", d.Fine)
@@ -66,17 +68,36 @@ func (p *page) verdict(d *report.Diagnosis) {
 	}
 }
 
+// overviewRows is the most rows that the overview's lists can have, with the first finding's Fix on the first screen.
+func (p *page) overviewRows(d *report.Diagnosis) int {
+	const fewestRows = 2
+	if len(d.Findings) == 0 {
+		return maxParts
+	}
+	for rows := maxParts; rows > fewestRows; rows-- {
+		var trial page
+		above, _ := p.paths().RequestLists(d, rows, maxEndpoints)
+		trial.overview(d, above, rows)
+		trial.line()
+		trial.answer(1, d.Findings[0])
+		if p.height()+trial.height() <= screenLines {
+			return rows
+		}
+	}
+	return fewestRows
+}
+
 // overview comes before the findings: the flagged request, the endpoints or the time budget, and the cores.
-func (p *page) overview(d *report.Diagnosis) {
+func (p *page) overview(d *report.Diagnosis, requests table.RequestList, rows int) {
 	if d.Flagged != nil {
 		p.line()
 		p.paragraph("", strong, table.FlaggedTitle(d.Flagged))
-		p.parts(d.Flagged.Parts)
+		p.parts(d.Flagged.Parts, rows)
 	}
 	if table.RequestsLead(d) {
-		p.requests(d)
+		p.requests(requests)
 	} else if d.Time != nil {
-		p.time(d.Time)
+		p.time(d.Time, rows)
 	}
 	if d.Cores != nil {
 		p.paragraph(paint(strong, "Cores: "), plain, table.CoreUse(d.Cores)+".")
@@ -84,12 +105,10 @@ func (p *page) overview(d *report.Diagnosis) {
 }
 
 // details come after the findings: what the overview left out, and the CPU or the scheduler's log.
-func (p *page) details(d *report.Diagnosis) {
-	switch {
-	case table.RequestsLead(d) && d.Time != nil:
-		p.time(d.Time)
-	case !table.RequestsLead(d) && len(d.Requests) > 0:
-		p.requests(d)
+func (p *page) details(d *report.Diagnosis, requests table.RequestList) {
+	p.requests(requests)
+	if table.RequestsLead(d) && d.Time != nil {
+		p.time(d.Time, maxParts)
 	}
 	p.spans(d)
 	if d.Dump != nil {

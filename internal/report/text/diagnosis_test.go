@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,7 +81,7 @@ func TestWhatComesFirst(t *testing.T) {
 		{reporttest.Server(), []string{
 			"GET /orders/{id} 346 19 ms 180 ms 200 ms",
 			"90% of the slow ones' extra time: behind GET /report, which is waiting for the database at store/db.go:49",
-			"GET /report * 12 160 ms - 170 ms", "* Only the requests that blocked", "A p99 takes 100 requests.",
+			"GET /report * 12 160 ms - 170 ms", "* Only its requests that blocked", "A p99 takes 100 requests.",
 			"Not counted: 3 requests cut", "would cut the p99 by at most 85%", "Slows GET /orders/{id}",
 			"Where the requests' time went", "· SELECT 346 18 ms ↳ 90% waiting for the network, 10% running",
 		}},
@@ -97,6 +98,25 @@ func TestWhatComesFirst(t *testing.T) {
 			if styled(line).width() > columns {
 				t.Errorf("%q is too long", line)
 			}
+		}
+	}
+}
+
+func TestTheFirstFixIsOnTheFirstScreen(t *testing.T) {
+	for count := range maxEndpoints - 2 {
+		d := reporttest.Server()
+		for i := range count {
+			other := d.Requests[i%2]
+			other.Name = fmt.Sprint("GET /other/", i)
+			d.Requests = append(d.Requests, other)
+		}
+		text := written(t, d)
+		top, _, _ := strings.Cut(text, "   Evidence")
+		if !strings.Contains(top, "GET /orders/{id}  ") || strings.Count(top, "\n") > screenLines {
+			t.Errorf("the endpoint or the Fix is not on the first screen of:\n%s", text)
+		}
+		if got := strings.Count(text, "\nGET /other/"); got != count {
+			t.Errorf("%d of %d endpoints are in:\n%s", got, count, text)
 		}
 	}
 }

@@ -14,22 +14,29 @@ const indent styled = "   "
 
 var severityStyles = map[report.Severity]lipgloss.Style{report.High: bad, report.Medium: warning, report.Low: strong}
 
-// finding writes what is wrong, where, and what to do, and then the evidence.
-func (p *page) finding(number int, f report.Finding) {
-	paths := p.paths()
+// label heads the first row of a part of a finding, and indents the others.
+func label(text string, row int) styled {
+	if row > 0 {
+		text = ""
+	}
+	return indent + paint(strong, text).padded(len("Evidence "))
+}
+
+// answer writes what is wrong, where, and what to do.
+func (p *page) answer(number int, f report.Finding) {
 	p.findingHead(number, f)
 	p.paragraph(indent, plain, f.Summary)
 	p.source(f.Location)
-	label := func(text string, row int) styled {
-		if row > 0 {
-			text = ""
-		}
-		return indent + paint(strong, text).padded(len("Evidence "))
-	}
 	if len(f.Endpoints) > 0 {
 		p.paragraph(label("Slows", 0), plain, table.Endpoints(f))
 	}
 	p.paragraph(label("Fix", 0), plain, table.Fix(f))
+}
+
+// finding writes the answer, and then the evidence.
+func (p *page) finding(number int, f report.Finding) {
+	paths := p.paths()
+	p.answer(number, f)
 	if f.Verified != nil {
 		p.paragraph(label("Tried", 0), verdictStyles[f.Verified.Verdict], table.SettingSummary(f.Verified))
 		for _, cost := range f.Verified.Costs {

@@ -13,7 +13,10 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-const columns = 80
+const (
+	columns     = 80
+	screenLines = 24
+)
 
 // Only the terminal's own palette is used, which suits light and dark backgrounds.
 var (
@@ -48,6 +51,8 @@ type page struct{ text strings.Builder }
 
 // paths are those that open from where the user is.
 func (p *page) paths() table.Paths { return table.FromWorkingDir() }
+
+func (p *page) height() int { return strings.Count(p.text.String(), "\n") }
 
 func (p *page) line(parts ...styled) {
 	var whole strings.Builder
