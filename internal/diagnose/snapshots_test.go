@@ -26,6 +26,8 @@ var sampleKinds = map[string]string{
 	"busy-server":              "",
 	"callback-relocks":         "deadlock",
 	"cond-outer-lock":          "deadlock",
+	"cond-pool-busy":           "",
+	"cond-pool-drained":        "deadlock",
 	"consumer-leaves-early":    "goroutine-leak",
 	"continue-with-lock":       "deadlock",
 	"done-skipped-by-continue": "deadlock",
@@ -40,6 +42,8 @@ var sampleKinds = map[string]string{
 	"never-closed":             "deadlock",
 	"no-rollback":              "deadlock",
 	"once-reentered":           "deadlock",
+	"optional-lock-reentered":  "deadlock",
+	"optional-lock-skipped":    "deadlock",
 	"recovered-panic":          "deadlock",
 	"reply-abandoned":          "deadlock",
 	"rlock-twice":              "deadlock",
@@ -48,6 +52,7 @@ var sampleKinds = map[string]string{
 	"slot-not-returned":        "deadlock",
 	"slow-pipeline":            "",
 	"stop-under-lock":          "deadlock",
+	"subscriber-leaves":        "deadlock",
 	"task-awaits-task":         "deadlock",
 	"ticker-never-stopped":     "goroutine-leak",
 	"transfer-order":           "deadlock",
@@ -145,6 +150,13 @@ func TestACycleIsLinkedAndItsVictimsHaveEndpoints(t *testing.T) {
 	if !strings.Contains(f.Summary, "read-locks Registry.RWMutex twice") ||
 		!strings.Contains(strings.Join(f.Evidence, " "), "Inferred from the source") {
 		t.Errorf("%s %q", f.Summary, f.Evidence)
+	}
+}
+
+func TestALockTakenAgainThroughAWrapperNamesItsHolder(t *testing.T) {
+	f := diagnoseFiles(t, samples, samplePath("optional-lock-reentered", "full")).Findings[0]
+	if !strings.HasPrefix(f.Summary, "main.(*journal).add holds journal.mu and waits for it again.") {
+		t.Errorf("summary: %s", f.Summary)
 	}
 }
 

@@ -56,7 +56,7 @@ func (x *indexer) call(call *ast.CallExpr, site callSite) *Object {
 			if list, ok := t.(*types.Slice); ok && signature.Variadic() && i >= last && !call.Ellipsis.IsValid() {
 				t, target = list.Elem(), site.value.part(parameter(last)).part(element)
 			}
-			if !worthFollowing(t) {
+			if !x.worthFollowing(t) {
 				value.escape()
 				continue
 			}
@@ -99,7 +99,7 @@ func (x *indexer) staticCallee(fun ast.Expr) *Func {
 func (x *indexer) isForeign(fun *ast.SelectorExpr) bool {
 	member := x.member(fun)
 	if method, ok := member.(*types.Func); ok && !fromSync(member) {
-		if receiver := method.Signature().Recv(); receiver != nil && wrapsLock(receiver.Type()) && syncMethods[method.Name()] != 0 {
+		if x.isLockOf(method) {
 			return true
 		}
 		return len(x.named(method).find().funcs) == 0

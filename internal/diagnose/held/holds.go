@@ -116,7 +116,7 @@ func (p *Program) Unreleased(takes []*Op) (skips []Skip) {
 	seen := map[*Func]bool{}
 	for ; len(funcs) > 0; funcs = funcs[1:] {
 		f := funcs[0]
-		if seen[f] {
+		if seen[f] || f.implementsLock {
 			continue
 		}
 		seen[f] = true

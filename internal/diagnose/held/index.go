@@ -23,6 +23,7 @@ type indexer struct {
 
 func (p *Program) index(packages []*sourcePackage) {
 	x := &indexer{Program: p, methods: map[string][]*types.Func{}, members: map[string][]types.Object{}}
+	p.findLockTypes(packages)
 	for _, pkg := range packages {
 		for _, file := range pkg.files {
 			x.declare(pkg, file)
@@ -59,7 +60,7 @@ func (x *indexer) declare(pkg *sourcePackage, file *ast.File) {
 			)+node.Name.Name, node.Type, node.Body, node.Name.IsExported()
 			object, _ := x.info.Defs[node.Name].(*types.Func)
 			if object != nil && node.Body != nil {
-				x.byDecl[object] = f
+				x.byDecl[object], f.implementsLock = f, x.isLockOf(object)
 			}
 			if object != nil && node.Recv != nil {
 				x.methods[object.Name()] = append(x.methods[object.Name()], object)
@@ -150,7 +151,7 @@ func (x *indexer) unknown() *Object {
 // variable returns nil for a value that can be neither a lock, a channel nor a function, nor contain one as an element.
 func (x *indexer) variable(declared types.Object) *Object {
 	v, ok := declared.(*types.Var)
-	if !ok || !worthFollowing(v.Type()) {
+	if !ok || !x.worthFollowing(v.Type()) {
 		return nil
 	}
 	v = v.Origin()
@@ -162,11 +163,11 @@ func (x *indexer) variable(declared types.Object) *Object {
 	return x.objects[v].find()
 }
 
-func worthFollowing(t types.Type) bool {
+func (p *Program) worthFollowing(t types.Type) bool {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
-	if named, ok := types.Unalias(t).(*types.Named); ok && fromSync(named.Obj()) || wrapsLock(t) {
+	if named, ok := types.Unalias(t).(*types.Named); ok && fromSync(named.Obj()) || p.wrapsLock(t) {
 		return true
 	}
 	switch t := t.Underlying().(type) {
@@ -178,15 +179,6 @@ func worthFollowing(t types.Type) bool {
 		return !t.Empty() && t != types.Universe.Lookup("error").Type().Underlying()
 	}
 	return true
-}
-
-// wrapsLock reports whether a type is a program's own Mutex. Each variable of it is a lock of its own.
-func wrapsLock(t types.Type) bool {
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && strings.HasSuffix(named.Obj().Name(), "Mutex")
 }
 
 func fromSync(object types.Object) bool {
@@ -226,6 +218,7 @@ func (x *indexer) finish() {
 		op.Object().ops = append(op.Object().ops, op)
 	}
 	x.findSemaphores()
+	x.findCondPools()
 	for range deepestWrapper {
 		x.addMakers()
 	}

@@ -28,6 +28,8 @@ type Program struct {
 	objects map[types.Object]*Object
 	ops     []*Op
 	reaches map[reachKey]*Reach
+	// lockTypes are the types that do nothing with their Mutex but lock and unlock it.
+	lockTypes map[*types.TypeName]bool
 }
 
 // Kind is what an operation does.
@@ -114,7 +116,9 @@ type Func struct {
 	loops        []ast.Stmt
 	// entry is set if code that was not read may call it.
 	entry bool
-	flow  *flow
+	// implementsLock is set for the Lock and Unlock of a program's own Mutex.
+	implementsLock bool
+	flow           *flow
 }
 
 type callSite struct {

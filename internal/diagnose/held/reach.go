@@ -2,7 +2,9 @@ package held
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
+	"strings"
 )
 
 // Prospect says whether a goroutine can still come to an operation.
@@ -137,6 +139,13 @@ func (p *Program) Several(channel *Object) bool {
 // OncePerMessage reports whether an operation is in the loop that a receive heads, so that it answers one message.
 func (p *Program) OncePerMessage(op, receive *Op) bool {
 	return !op.deferred && op.Func == receive.Func && p.sharedLoop(receive.Place, op.Line, op.Object())
+}
+
+// StaysOnOneChannel reports whether a receive is in a loop and on a field of its method's receiver,
+// so that its goroutine serves that one value's channel.
+func (p *Program) StaysOnOneChannel(receive *Op) bool {
+	field, ofReceiver := strings.CutPrefix(receive.Text, receive.Func.receiverName+".")
+	return ofReceiver && token.IsIdentifier(field) && p.sharedLoop(receive.Place, receive.Line, receive.Object())
 }
 
 // NeedsLock reports whether every way to an operation takes a lock first, in its function or in those that call it.

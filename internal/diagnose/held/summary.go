@@ -28,13 +28,23 @@ func (w *walker) summarize() {
 		return
 	}
 	for _, hold := range succeeded.holds {
-		if hold.Sure && !hold.restored && !succeeded.defers(hold.Op.Object()) && w.handsOn(hold) {
+		// A function that never releases it is there to take it, even if it does so on a condition.
+		meant := hold.Sure || hold.Op.Kind != TakeConn && hold.Op.Kind != TakeBody && !w.everReleases(hold.Op.Object())
+		if meant && !hold.restored && !succeeded.defers(hold.Op.Object()) && w.handsOn(hold) {
 			if hold.attempt = nil; mayFail {
 				hold.attempt = w.f.node
 			}
 			w.takes = append(w.takes, hold)
 		}
 	}
+}
+
+// everReleases reports whether the function, or one that it calls, releases the object anywhere.
+func (w *walker) everReleases(object *Object) bool {
+	releases := func(op *Op) bool { return op.Kind.gives() && op.Object() == object }
+	return slices.ContainsFunc(w.f.ops, releases) || slices.ContainsFunc(w.f.calls, func(call *callSite) bool {
+		return slices.ContainsFunc(call.callees(), func(f *Func) bool { return slices.ContainsFunc(w.flowOf(f).gives, releases) })
+	})
 }
 
 func (w *walker) everHolds(object *Object) bool {

@@ -121,7 +121,7 @@ func (x *indexer) operand(expr *ast.SelectorExpr) *Object {
 			t = pointer.Elem()
 		}
 		fields, ok := t.Underlying().(*types.Struct)
-		if !ok || wrapsLock(t) {
+		if !ok || x.wrapsLock(t) {
 			break
 		}
 		object, t = x.variable(fields.Field(i)), fields.Field(i).Type()

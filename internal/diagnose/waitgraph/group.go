@@ -128,7 +128,7 @@ func (g *graph) describe(s *shape) *shape {
 	s.system = len(s.stack) > 0
 	for _, frame := range s.stack {
 		s.system = s.system && frame.Is("runtime.", "os/signal.", "unique.", "internal/")
-		s.places = append(s.places, g.program.At(g.tree.Path(frame), frame.Line, frame.Function))
+		s.places = append(s.places, g.placeOf(frame))
 	}
 	s.system = s.system || slices.ContainsFunc(s.stack, callstack.Frame.Tooling) || s.stack.Has("net/http/pprof.")
 	for _, owner := range []source.Owner{source.User, source.Dependency} {
@@ -143,6 +143,10 @@ func (g *graph) describe(s *shape) *shape {
 		s.endpoint = g.endpointOf(s)
 	}
 	return s
+}
+
+func (g *graph) placeOf(frame callstack.Frame) held.Place {
+	return g.program.At(g.tree.Path(frame), frame.Line, frame.Function)
 }
 
 var grpcHandler = regexp.MustCompile(`\._(\w+)_(\w+)_Handler$`)
@@ -178,6 +182,8 @@ func (g *graph) holdsOf(gr *group) []held.Hold {
 	if !gr.stack.Has("sync.(*Cond).Wait") {
 		return holds
 	}
+	// The slot of a pool is taken only once the loop around its Wait has ended.
+	holds = slices.DeleteFunc(holds, func(h held.Hold) bool { return h.Op.Kind == held.Acquire && h.Frame == gr.wait.frame })
 	released := -1
 	for i, hold := range holds {
 		if hold.Op.Kind == held.Lock || hold.Op.Kind == held.RLock {
@@ -246,7 +252,7 @@ func (g *graph) prospect(gr *group, reach *held.Reach) held.Prospect {
 	if !gr.hasNoStack() {
 		return reach.From(gr.places)
 	}
-	start := g.program.StartedAt(g.program.At(g.tree.Path(gr.creator), gr.creator.Line, gr.creator.Function))
+	start := g.program.StartedAt(g.placeOf(gr.creator))
 	if start.Func == nil && (reach.FromOutside || gr.isMain()) {
 		return held.Itself
 	}

@@ -37,6 +37,7 @@ func (g *graph) reportNoPeer(lead *group) {
 			d.Summary += fmt.Sprintf(" Meanwhile it holds %s.", subject(waiter))
 			g.observeEdge(d, waiter, *e)
 			d.relate("waits", g.locationOf(lead))
+			g.blameLockedSend(d, lead)
 			skips = nil
 			break
 		}

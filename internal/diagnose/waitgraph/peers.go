@@ -1,11 +1,13 @@
 package waitgraph
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/dump"
 	"github.com/schedscope/schedscope/internal/diagnose/held"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/report/units"
 )
 
 // counterparts has the operations that end a wait in each kind of operation.
@@ -51,7 +53,7 @@ func (g *graph) onAnother(other *group, op *held.Op) bool {
 		if object.Local() {
 			return opposite && !g.program.Several(object)
 		}
-		return opposite && theirs.Kind == held.Receive && g.program.Repeats(theirs)
+		return opposite && theirs.Kind == held.Receive && (g.program.Repeats(theirs) || g.program.StaysOnOneChannel(theirs))
 	})
 }
 
@@ -86,6 +88,35 @@ func (g *graph) lockInTheWay(gr *group, op *held.Op) *held.Object {
 		}
 	}
 	return nil
+}
+
+// formerReceiver returns a group that waits for a sender's lock from inside a function that receives what it sends.
+func formerReceiver(sender *group) *group {
+	if len(sender.wait.ops) != 1 || !sender.wait.sends() {
+		return nil
+	}
+	for _, waiter := range sender.waiters {
+		for _, receive := range sender.wait.object().Ops(held.Receive) {
+			inside := slices.ContainsFunc(waiter.places, func(at held.Place) bool { return at.Func == receive.Func })
+			if inside && waiter.wait.kind.isLock() {
+				return waiter
+			}
+		}
+	}
+	return nil
+}
+
+// blameLockedSend finishes a finding on a send under a lock, if a receiver has stopped to wait for that lock.
+func (g *graph) blameLockedSend(d *draft, sender *group) {
+	receiver := formerReceiver(sender)
+	if receiver == nil {
+		return
+	}
+	d.Kind = Deadlock
+	d.Summary = fmt.Sprintf("%s is %s while it holds %s. A receiver has stopped receiving, and waits for that lock in %s.",
+		units.Function(d.Location.Function), doing(sender), subject(receiver), units.Function(g.locationOf(receiver).Function))
+	d.Fix = "Send after releasing " + subject(receiver) + ", in a select that gives up once the receiver has left."
+	d.relate("the receiver waits", g.locationOf(receiver))
 }
 
 func (g *graph) linkPeers(gr *group) {

@@ -155,6 +155,8 @@ func (g *graph) reportContention(q *queue) {
 		if d.Lasting && holder.wait.onPeer() && holder.escape != possible && slices.ContainsFunc(q.waiters, holder.waitsFor) {
 			d.Kind = Deadlock
 			d.Summary += " One that could end that wait needs the lock first."
+		} else if d.Lasting && holder.escape != possible {
+			g.blameLockedSend(d, holder)
 		}
 		if q.holder.basis == report.FromNames {
 			d.Summary = "The likeliest root: " + d.Summary

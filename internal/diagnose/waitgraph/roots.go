@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/held"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
@@ -109,6 +110,7 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 	case allLocks && len(cycle) == 1 && (lead.count == 1 || lead.wait.address != 0):
 		d.Summary = fmt.Sprintf("%s holds %s and waits for it again. Go's locks are not reentrant.", who, wanted)
 		d.Fix = "Release the lock before the call, or give the inner function a variant that expects it to be held."
+		g.explainCallback(d, back)
 	case allLocks:
 		d.Summary = fmt.Sprintf("%s holds %s and waits for %s, while %s takes them in the other order.",
 			who, wanted, subject(lead), other)
@@ -148,6 +150,20 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 			"Close a channel before waiting for its receivers, " +
 			"and receive before waiting for its senders."
 	}
+}
+
+// explainCallback rewords a lock taken twice if the line to change is in a function that the holder calls.
+func (g *graph) explainCallback(d *draft, relock edge) {
+	gr := relock.to
+	if relock.hold == nil || !slices.ContainsFunc(gr.stack[:relock.frame], func(f callstack.Frame) bool { return g.locate(f) == d.Location }) {
+		return
+	}
+	holder := units.Function(gr.stack[relock.frame].Function)
+	d.Summary = fmt.Sprintf("%s holds %s while it calls %s, which asks for it again. Go's locks are not reentrant.",
+		holder, subject(gr), units.Function(d.Location.Function))
+	d.Fix = fmt.Sprintf("Make this call after %s has returned, or have that release the lock before it calls back.", holder)
+	d.relate("holds it", g.locate(gr.stack[relock.frame]))
+	d.relate("asks again", g.locate(gr.stack[gr.wait.frame]))
 }
 
 func (g *graph) limitOf(gr *group) report.Location {

@@ -109,12 +109,12 @@ func functionName(frame callstack.Frame) string {
 	return frame.Function
 }
 
-// ownLock matches the methods of a program's wrapper of a Mutex.
+// ownLock matches the methods of a program's wrapper of a Mutex, whose source may be missing.
 var ownLock = regexp.MustCompile(`Mutex\)\.R?Lock$`)
 
-func implementsWait(frame callstack.Frame) bool {
+func (g *graph) implementsWait(frame callstack.Frame) bool {
 	_, known := callKinds[functionName(frame)]
-	return known || ownLock.MatchString(frame.Function) ||
+	return known || ownLock.MatchString(frame.Function) || g.placeOf(frame).ImplementsLock() ||
 		frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
 }
 
@@ -126,7 +126,7 @@ func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
 	parked := kind != running && kind != inSyscall
 	var called waitKind
 	for _, frame := range member.Stack {
-		if !implementsWait(frame) {
+		if !g.implementsWait(frame) {
 			break
 		}
 		// A later writer, and a Cond that has been signalled, wait for a Mutex inside.
@@ -134,7 +134,7 @@ func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
 			called = k
 		}
 	}
-	w := wait{kind: kind, frame: slices.IndexFunc(s.stack, func(frame callstack.Frame) bool { return !implementsWait(frame) })}
+	w := wait{kind: kind, frame: slices.IndexFunc(s.stack, func(frame callstack.Frame) bool { return !g.implementsWait(frame) })}
 	switch {
 	case called.isLock():
 		w.kind, w.woken = called, !parked
@@ -163,7 +163,7 @@ var opKinds = map[waitKind][]held.Kind{
 	onSend: {held.Send, held.Acquire, held.Release}, onReceive: {held.Receive, held.Acquire, held.Release},
 	onSelect:    {held.Send, held.Receive, held.Acquire, held.Release},
 	onChannel:   {held.Send, held.Receive, held.Acquire},
-	onWaitGroup: {held.Wait}, onCond: {held.Wait},
+	onWaitGroup: {held.Wait}, onCond: {held.Wait, held.Acquire},
 }
 
 func (g *graph) matchOps(w *wait, s *shape) {
