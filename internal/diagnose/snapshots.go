@@ -78,15 +78,13 @@ func addSnapshots(d *report.Diagnosis, outcome *rules.Outcome, r *Recording, opt
 	}
 	d.Dump = found.Dump
 	if others := len(r.Dumps) - len(dumps); others > 0 {
-		found.Notes = append(
-			found.Notes,
-			fmt.Sprintf("It also has %s of other processes. The report is on the last process.", units.Plural(others, "dump")),
-		)
+		found.Notes = append(found.Notes,
+			fmt.Sprintf("It also has %s of other processes. The report is on the last process.", units.Plural(others, "dump")))
 	}
 	profiled := profiles.Analyze(r.Profiles, tree, program)
 	d.Time = profiled.Time
 	if d.WholeProfile = profiled.Profile; d.WholeProfile != nil {
-		d.Profile = d.WholeProfile.Pruned(mostCalls)
+		d.Profile = d.WholeProfile.Pruned(maxCalls)
 	}
 	*outcome = snapshotOutcome(found, profiled)
 	outcome.Notes = append(outcome.Notes, tree.Notes()...)
@@ -106,8 +104,8 @@ func ofLastProcess(all []*dump.Dump) []*dump.Dump {
 	return dumps
 }
 
-// mostCalls bounds the flame graph of a saved report.
-const mostCalls = 4000
+// maxCalls bounds the flame graph of a saved report.
+const maxCalls = 4000
 
 func snapshotOutcome(found waitgraph.Outcome, profiled profiles.Outcome) rules.Outcome {
 	outcome := rules.Outcome{Notes: slices.Concat(found.Notes, profiled.Notes)}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -272,5 +273,23 @@ func TestDumpPair(t *testing.T) {
 	}
 	if before, _, err := options.DumpPair(t.Context(), first, []byte("text\n")); before != nil || err != nil {
 		t.Errorf("text was taken for a dump: %v", err)
+	}
+}
+
+func TestOpenBodiesOfEachCopyOfHTTP2(t *testing.T) {
+	for _, prefix := range []string{"net/http.(*http2", "net/http/internal/http2.(*", "golang.org/x/net/http2.(*"} {
+		var text strings.Builder
+		text.WriteString("goroutine 1 [sleep]:\ntime.Sleep(0x1)\n\t/go/src/runtime/time.go:363 +0x165\nmain.main()\n\t/app/main.go:9 +0x1d\n")
+		for id := range 200 {
+			fmt.Fprintf(&text, "\ngoroutine %d [select]:\n%sclientStream).writeRequest(0x1)\n\t/go/src/net/http/h2.go:9 +0x1\n", id+2, prefix)
+		}
+		path := filepath.Join(t.TempDir(), "dump.txt")
+		if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		d := diagnoseFiles(t, "", path)
+		if len(d.Findings) != 1 || !strings.Contains(d.Findings[0].Summary, "body is never closed") {
+			t.Errorf("%s: got %+v", prefix, d.Findings)
+		}
 	}
 }

@@ -64,20 +64,3 @@ func TestAFixedProgramPrintsTheSame(t *testing.T) {
 		}
 	}
 }
-
-func TestSuggestWritesNothing(t *testing.T) {
-	inModule(t, faulty)
-	dir, _ := os.Getwd()
-	t.Chdir(t.TempDir())
-	patch, err := Suggest(t.Context(), Options{Dir: dir}, func(f report.VetFinding) bool { return f.Kind == "busyloop" })
-	if err != nil || len(patch.Fixed) != 1 {
-		t.Fatalf("got %+v, %v", patch, err)
-	}
-	name := patch.Fixed[0].Location.File
-	if text := string(patch.Files[name]); strings.Contains(text, "runtime") || !strings.Contains(text, "time.After") {
-		t.Errorf("the new text is\n%s", text)
-	}
-	if onDisk, _ := os.ReadFile(name); string(onDisk) != faulty {
-		t.Errorf("the file is now\n%s", onDisk)
-	}
-}

@@ -20,46 +20,30 @@ import (
 	"github.com/schedscope/schedscope/internal/sys/outfile"
 )
 
-// A Patch holds the files that some suggested fixes change.
-type Patch struct {
-	Files map[string][]byte   // new contents, by absolute path
-	Fixed []report.VetFinding // at their places before the change
+// patch holds the files that the safe fixes change, in the user's own modules.
+type patch struct {
+	files map[string][]byte   // new contents, by absolute path
+	fixed []report.VetFinding // at their places before the change
 }
 
-// Suggest returns the safe fixes of the findings that keep accepts, in the user's own modules.
-// It writes nothing, and has checked that the changed packages compile.
-func Suggest(ctx context.Context, options Options, keep func(report.VetFinding) bool) (Patch, error) {
-	before, err := check(ctx, options, nil)
-	if err != nil {
-		return Patch{}, err
-	}
-	patch := before.patch(keep)
-	if len(patch.Fixed) > 0 {
-		if _, err := recheck(ctx, options, before, patch); err != nil {
-			return Patch{}, fmt.Errorf("the fixed code could not be checked: %w", err)
-		}
-	}
-	return patch, nil
-}
-
-func (r *result) patch(keep func(report.VetFinding) bool) Patch {
-	patch := Patch{Files: map[string][]byte{}}
+func (r *result) patch() patch {
+	p := patch{files: map[string][]byte{}}
 	edits := map[string][]report.Edit{}
 	for _, f := range r.document.Findings {
-		if file := f.Location.File; f.Change != nil && r.own[file] && keep(f) {
+		if file := f.Location.File; f.Change != nil && r.own[file] {
 			edits[file] = append(edits[file], f.Change.Edits...)
-			patch.Fixed = append(patch.Fixed, f)
+			p.fixed = append(p.fixed, f)
 		}
 	}
 	for file, list := range edits {
-		patch.Files[file] = rewrite(r.sources.text[file], list)
+		p.files[file] = rewrite(r.sources.text[file], list)
 	}
-	return patch
+	return p
 }
 
 // recheck checks the packages with a patch applied in memory, and fails if it breaks one.
-func recheck(ctx context.Context, options Options, before *result, patch Patch) (*report.Vet, error) {
-	after, err := check(ctx, options, patch.Files)
+func recheck(ctx context.Context, options Options, before *result, p patch) (*report.Vet, error) {
+	after, err := check(ctx, options, p.files)
 	if err != nil {
 		return nil, err
 	}
@@ -73,17 +57,17 @@ func recheck(ctx context.Context, options Options, before *result, patch Patch) 
 // writes nothing until it has seen that the changed packages compile.
 func fix(ctx context.Context, options Options, before *result) (*report.Vet, error) {
 	document := before.document
-	if patch := before.patch(func(report.VetFinding) bool { return true }); len(patch.Fixed) > 0 {
-		after, err := recheck(ctx, options, before, patch)
+	if p := before.patch(); len(p.fixed) > 0 {
+		after, err := recheck(ctx, options, before, p)
 		if err != nil {
 			return nil, fmt.Errorf("no file was changed, because the fixed code could not be checked: %w\n"+
 				"Run vet without --fix, and make the changes by hand", err)
 		}
-		if err := replace(before.sources.text, patch.Files); err != nil {
+		if err := replace(before.sources.text, p.files); err != nil {
 			return nil, err
 		}
 		document = after
-		document.Fixed = patch.Fixed
+		document.Fixed = p.fixed
 	}
 	isForeign := func(f report.VetFinding) bool { return f.Change != nil && !before.own[f.Location.File] }
 	if slices.ContainsFunc(before.document.Findings, isForeign) {

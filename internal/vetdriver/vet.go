@@ -24,7 +24,6 @@ import (
 
 // Options say what to check.
 type Options struct {
-	Dir      string // where the patterns are resolved; the working directory if empty
 	Patterns []string
 	Tags     string
 	Tests    bool
@@ -76,7 +75,7 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	case len(loaded) == 0:
 		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", named)
 	}
-	root, err := findRoot(options.Dir)
+	root, err := findRoot()
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +122,6 @@ func load(ctx context.Context, options Options, overlay map[string][]byte, into 
 	return scratch.With(func(temp string) ([]*packages.Package, error) {
 		loaded, err := packages.Load(&packages.Config{
 			Context:    ctx,
-			Dir:        options.Dir,
 			Mode:       packages.LoadSyntax | packages.NeedModule | packages.NeedForTest,
 			Env:        append(os.Environ(), target.TempEnv(temp)...),
 			BuildFlags: flags,
@@ -196,9 +194,9 @@ func isOwn(pkg *packages.Package) bool {
 	return strings.HasPrefix(pkg.PkgPath, "command-line-arguments")
 }
 
-// findRoot returns the repository around dir, else the module, else the directory itself.
-func findRoot(dir string) (string, error) {
-	start, err := filepath.Abs(dir)
+// findRoot returns the repository around the working directory, else the module, else that directory.
+func findRoot() (string, error) {
+	start, err := filepath.Abs(".")
 	if err != nil {
 		return "", err
 	}

@@ -32,7 +32,7 @@ func (r *rate) observe(now time.Time, total float64) float64 {
 
 const (
 	markEvery = time.Second
-	mostAge   = 30 * time.Second
+	maxAge    = 30 * time.Second
 )
 
 // A distribution is the recent part of one of the runtime's histograms, which count from the process's start.
@@ -67,7 +67,7 @@ func (d *distribution) observe(now time.Time, h *metrics.Float64Histogram) (larg
 		d.marks = append(d.marks, histogramMark{now, slices.Clone(h.Counts), d.total})
 	}
 	// After a long stall, the mark from before it is the only one that shows it.
-	for len(d.marks) > 2 && now.Sub(d.marks[0].at) > mostAge {
+	for len(d.marks) > 2 && now.Sub(d.marks[0].at) > maxAge {
 		d.marks = d.marks[1:]
 	}
 	return largest

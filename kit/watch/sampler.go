@@ -16,7 +16,7 @@ const (
 	quotaEvery = 10 * time.Second
 
 	// Below 100 samples, a p99 is just the largest of them.
-	leastDelays = 100
+	minDelays = 100
 )
 
 // The metrics that are read, by their place in sampler.metrics.
@@ -66,7 +66,7 @@ func (s *sampler) sample(now time.Time, into map[Signal]reading) (cores float64)
 	into[RunQueueP99], into[GCPause] = plain(unknown), plain(unknown)
 	if v := s.metrics[delaysMetric].Value; v.Kind() == metrics.KindFloat64Histogram {
 		fresh := s.delays.observe(now, v.Float64Histogram())
-		into[RunQueueP99] = reading{s.delays.p99(now, leastDelays), fresh}
+		into[RunQueueP99] = reading{s.delays.p99(now, minDelays), fresh}
 	}
 	if v := s.metrics[pausesMetric].Value; v.Kind() == metrics.KindFloat64Histogram {
 		s.pauses.observe(now, v.Float64Histogram())

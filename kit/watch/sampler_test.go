@@ -19,7 +19,7 @@ func playDelays(t *testing.T, length time.Duration, added func(at time.Duration)
 		h.Counts[2] += slow
 		now := epoch.Add(at)
 		fresh := d.observe(now, h)
-		last = d.p99(now, leastDelays)
+		last = d.p99(now, minDelays)
 		if event, ok := a.observe(now, reading{last, fresh}); ok {
 			events = append(events, event)
 		}

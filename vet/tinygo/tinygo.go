@@ -26,7 +26,7 @@ const (
 	fewElements = 16
 	// A body is tiny up to this many operations of about a nanosecond, which is
 	// well under the cost of its goroutine.
-	mostOperations = 150
+	maxOperations = 150
 	// mathCall is the number of operations that a function such as math.Sin counts for.
 	mathCall = 25
 )
@@ -119,12 +119,12 @@ func (s *scale) weigh(body *ast.BlockStmt) bool {
 			s.computes = true
 		case *ast.CallExpr:
 			s.operations++
-			if s.operations > mostOperations || !s.weighCall(node) {
+			if s.operations > maxOperations || !s.weighCall(node) {
 				return false
 			}
 		}
 	}
-	return s.operations <= mostOperations
+	return s.operations <= maxOperations
 }
 
 func (s *scale) weighCall(call *ast.CallExpr) bool {

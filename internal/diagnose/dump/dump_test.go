@@ -88,11 +88,11 @@ func inJSON(text string) string {
 }
 
 func inDocker(text string) string {
-	const longestRecord = 100
+	const maxRecord = 100
 	var records strings.Builder
 	for line := range strings.Lines(text) {
-		for rest := []rune(line); len(rest) > 0; rest = rest[min(len(rest), longestRecord):] {
-			fmt.Fprintf(&records, `{"log":%s,"stream":"stderr"}`+"\n", quote(string(rest[:min(len(rest), longestRecord)])))
+		for rest := []rune(line); len(rest) > 0; rest = rest[min(len(rest), maxRecord):] {
+			fmt.Fprintf(&records, `{"log":%s,"stream":"stderr"}`+"\n", quote(string(rest[:min(len(rest), maxRecord)])))
 		}
 	}
 	return records.String()

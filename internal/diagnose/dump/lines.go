@@ -58,13 +58,13 @@ func parseStatus(text string) (s status) {
 	return s
 }
 
-// longestNumber keeps a number within an int64.
-const longestNumber = 18
+// maxDigits keeps a number within an int64.
+const maxDigits = 18
 
 // leadingNumber returns -1 if text starts with no digit.
 func leadingNumber(text []byte) (number int64, rest []byte) {
 	digits := 0
-	for digits < min(len(text), longestNumber) && isDigit(text[digits]) {
+	for digits < min(len(text), maxDigits) && isDigit(text[digits]) {
 		number = number*10 + int64(text[digits]-'0')
 		digits++
 	}

@@ -14,10 +14,10 @@ import (
 
 // The limits keep a file that is no dump from taking all memory.
 const (
-	longestLine    = 1 << 30
-	mostGoroutines = 10_000_000
-	// mostFrames is far above the 100 that the runtime prints, and the 1024 that a profile can hold.
-	mostFrames = 4096
+	maxLine       = 1 << 30
+	maxGoroutines = 10_000_000
+	// maxFrames is far above the 100 that the runtime prints, and the 1024 that a profile can hold.
+	maxFrames = 4096
 )
 
 // ErrNone is returned for text with no goroutine in it.
@@ -99,11 +99,11 @@ func (p *Parser) Write(data []byte) (int, error) {
 	}
 	p.partial = append(p.partial, data[end:]...)
 	switch {
-	case len(p.partial)+len(p.split) > longestLine:
-		return 0, fmt.Errorf("it has a line of more than %s. Save the dump by itself", units.Bytes(longestLine))
-	case p.count > mostGoroutines:
+	case len(p.partial)+len(p.split) > maxLine:
+		return 0, fmt.Errorf("it has a line of more than %s. Save the dump by itself", units.Bytes(maxLine))
+	case p.count > maxGoroutines:
 		return 0, fmt.Errorf("it lists more than %s goroutines. Take the dump with debug=1, which groups them",
-			units.Count(mostGoroutines))
+			units.Count(maxGoroutines))
 	}
 	return len(data), nil
 }
@@ -156,14 +156,14 @@ func (p *Parser) line(line []byte, depth int) {
 		return
 	}
 	if reason := reasonIn(line); reason != nil && p.reason == "" {
-		p.reason = string(reason[:min(len(reason), longestReason)])
+		p.reason = string(reason[:min(len(reason), maxReason)])
 	}
 	if bytes.HasSuffix(line, []byte("-----")) && len(p.dumps) > 0 && p.last().Reason != "" {
 		p.repeating = true
 	}
 }
 
-const longestReason = 200
+const maxReason = 200
 
 // traceLine reports whether the line is a part of the open goroutine.
 func (p *Parser) traceLine(line []byte) bool {
@@ -210,7 +210,7 @@ func (p *Parser) position(file []byte, line int) {
 	case what == creator:
 		p.creator = p.frameID(p.function, file, line)
 		p.closeGoroutine()
-	case len(p.frames) == mostFrames:
+	case len(p.frames) == maxFrames:
 		p.elided = true
 	default:
 		p.frames = append(p.frames, p.frameID(p.function, file, line))

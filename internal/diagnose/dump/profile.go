@@ -51,7 +51,7 @@ func (p *Parser) profileLine(line []byte) bool {
 		return false
 	}
 	if frame, ok := ParseProfileFrame(line); ok {
-		if p.profile.count > 0 && len(p.frames) < mostFrames {
+		if p.profile.count > 0 && len(p.frames) < maxFrames {
 			p.frames = append(p.frames, p.frameID([]byte(frame.Function), []byte(frame.File), frame.Line))
 		}
 		return true

@@ -106,8 +106,8 @@ func unquote(quoted []byte) (value, rest []byte) {
 		if quoted[0] == '"' {
 			return value, quoted[1:]
 		}
-		const longestEscape = len(`\U0010ffff`)
-		escape := string(quoted[:min(len(quoted), longestEscape)])
+		const maxEscape = len(`\U0010ffff`)
+		escape := string(quoted[:min(len(quoted), maxEscape)])
 		char, _, tail, err := strconv.UnquoteChar(escape, '"')
 		if err != nil { // JSON also has \/
 			quoted = quoted[1:]

@@ -271,7 +271,7 @@ func (w *walker) apply(node ast.Node, s *state) *state {
 	}
 	for _, call := range w.calls[node] {
 		callees := call.callees()
-		if len(callees) > mostCallees {
+		if len(callees) > maxCallees {
 			continue
 		}
 		for _, callee := range callees {
@@ -293,8 +293,8 @@ func (w *walker) apply(node ast.Node, s *state) *state {
 	return s
 }
 
-// mostCallees bounds the functions of an indirect call whose effects all count. With more, too few of them are the right one.
-const mostCallees = 4
+// maxCallees bounds the functions of an indirect call whose effects all count. With more, too few of them are the right one.
+const maxCallees = 4
 
 // nameResults remembers the variables that tell whether an attempt took anything.
 func nameResults(assign *ast.AssignStmt, s *state) *state {

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// mostSource bounds the bytes that are read beyond the packages on the stacks, to a few seconds' work.
-const mostSource = 16 << 20
+// maxSource bounds the bytes that are read beyond the packages on the stacks, to a few seconds' work.
+const maxSource = 16 << 20
 
 // syncSource declares as much of package sync as it takes to resolve embedded locks.
 const syncSource = `package sync
@@ -71,7 +71,7 @@ func Load(files []string, root string, overlay map[string][]byte) *Program {
 	}
 	l.read = 0
 	for _, dir := range packageDirs(root) {
-		l.Partial = l.read > mostSource
+		l.Partial = l.read > maxSource
 		if !dirs[dir] && !l.Partial {
 			l.readDir(dir, root)
 		}

@@ -70,16 +70,9 @@ func Analyze(profiles []*Profile, tree *source.Tree, program *held.Program) Outc
 			byKind[p.Kind] = p
 		}
 	}
-	a.mutex, a.block, a.cpu = a.tally(
-		byKind[Mutex],
-		useOfUnlock,
-	), a.tally(
-		byKind[Block],
-		a.useOfWait,
-	), a.tally(
-		byKind[CPU],
-		useOfCPU,
-	)
+	a.mutex = a.tally(byKind[Mutex], useOfUnlock)
+	a.block = a.tally(byKind[Block], a.useOfWait)
+	a.cpu = a.tally(byKind[CPU], useOfCPU)
 	a.findHolders()
 	a.findWaits()
 	a.findOverheads()
@@ -147,16 +140,16 @@ func (a *analysis) place(frame callstack.Frame) held.Place {
 }
 
 const (
-	mostParts    = 12
-	smallestPart = 0.005
+	maxParts     = 12
+	minPartShare = 0.005
 )
 
 func (a *analysis) divide(t *tally) *report.Time {
 	budget := &report.Time{Seconds: t.total.Seconds(), Subject: report.GoroutinesSubject}
 	rest := t.total
-	for _, s := range t.sites[:min(len(t.sites), mostParts)] {
+	for _, s := range t.sites[:min(len(t.sites), maxParts)] {
 		part := report.Part{Share: float64(s.time) / float64(t.total), State: s.state, What: s.what}
-		if part.Share < smallestPart {
+		if part.Share < minPartShare {
 			break
 		}
 		if s.at.File != "" {
@@ -176,22 +169,12 @@ func (a *analysis) flameGraph() *report.Profile {
 	var measures []report.ProfileMeasure
 	var tallies []*tally
 	if a.cpu != nil {
-		measures, tallies = append(
-			measures,
-			report.ProfileMeasure{Name: report.CPUMeasure, Unit: report.CountUnit},
-		), append(
-			tallies,
-			a.cpu,
-		)
+		measures = append(measures, report.ProfileMeasure{Name: report.CPUMeasure, Unit: report.CountUnit})
+		tallies = append(tallies, a.cpu)
 	}
 	if waits := cmp.Or(a.block, a.mutex); waits != nil {
-		measures, tallies = append(
-			measures,
-			report.ProfileMeasure{Name: report.BlockedMeasure, Unit: report.NanosecondsUnit},
-		), append(
-			tallies,
-			waits,
-		)
+		measures = append(measures, report.ProfileMeasure{Name: report.BlockedMeasure, Unit: report.NanosecondsUnit})
+		tallies = append(tallies, waits)
 	}
 	if len(tallies) == 0 {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -18,14 +19,7 @@ var overheads = []struct {
 }{
 	{
 		use{report.Running, "making and stopping timers", "timer-churn"},
-		[]string{
-			"time.After",
-			"time.NewTimer",
-			"time.NewTicker",
-			"context.WithTimeout",
-			"context.WithDeadline",
-			"context.(*timerCtx).cancel",
-		},
+		slices.Concat(summary.TimerMakers, []string{"context.(*timerCtx).cancel"}),
 		"Make one timer outside the loop, and Reset it.",
 	},
 	{
@@ -66,13 +60,13 @@ func useOfCPU(stack callstack.Stack) use {
 const (
 	// A CPU profile can't show whether the CPU is what the program waits for, so it takes more than in a trace.
 	lowOverhead, mediumOverhead = 0.15, 0.3
-	// leastCPU is a hundred samples, and leastCores keeps an idle program's housekeeping from counting.
-	leastCPU   = time.Second
-	leastCores = 0.25
+	// minCPU is a hundred samples, and minCores keeps an idle program's housekeeping from counting.
+	minCPU   = time.Second
+	minCores = 0.25
 )
 
 func (a *analysis) findOverheads() {
-	if a.cpu == nil || a.cpu.total < leastCPU || a.cpu.total.Seconds() < leastCores*a.cpu.Duration.Seconds() {
+	if a.cpu == nil || a.cpu.total < minCPU || a.cpu.total.Seconds() < minCores*a.cpu.Duration.Seconds() {
 		return
 	}
 	for _, overhead := range overheads {
@@ -97,11 +91,9 @@ func (a *analysis) findOverheads() {
 		}
 		f.Summary = fmt.Sprintf("%s of the CPU goes to %s.", units.Percent(share), overhead.what)
 		if largest.at.File != "" {
-			f.Evidence = append(
-				f.Evidence,
+			f.Evidence = append(f.Evidence,
 				fmt.Sprintf("This line has %s of the CPU in it, more than any other.",
-					units.Percent(float64(largest.time)/float64(a.cpu.total))),
-			)
+					units.Percent(float64(largest.time)/float64(a.cpu.total))))
 		}
 		f.Fix = overhead.fix
 		a.add(f)

@@ -109,10 +109,8 @@ func FromText(text []byte) (*Profile, error) {
 		} else if record := textRecord.FindSubmatch(line); record != nil {
 			cycles, _ := strconv.ParseFloat(string(record[1]), 64)
 			count, _ := strconv.ParseInt(string(record[2]), 10, 64)
-			p.Samples = append(
-				p.Samples,
-				Sample{Time: time.Duration(cycles / cyclesPerSecond * float64(time.Second)), Count: max(count, 1)},
-			)
+			p.Samples = append(p.Samples,
+				Sample{Time: time.Duration(cycles / cyclesPerSecond * float64(time.Second)), Count: max(count, 1)})
 		}
 	}
 	p.Samples = slices.DeleteFunc(p.Samples, func(s Sample) bool { return s.Time <= 0 })

@@ -8,6 +8,7 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/held"
 	"github.com/schedscope/schedscope/internal/diagnose/source"
+	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -37,14 +38,14 @@ func (a *analysis) useOfWait(stack callstack.Stack) use {
 	switch {
 	case slices.ContainsFunc(stack, callstack.Frame.Tooling), stack.Has("net/http/pprof."):
 		return use{}
-	case top.Has("sync.(*Mutex).", "sync.(*RWMutex).", "internal/sync."):
+	case top.Has(summary.LockCalls...):
 		return use{report.OnLock, "", lockContention}
 	case stack.Has("database/sql.(*DB).conn") && !stack.Has("database/sql.(*DB).connection"),
 		stack.Has("github.com/jackc/puddle"):
 		return use{report.OnChannel, waitingForDatabase, poolLimit}
 	case does(held.Acquire), stack.Has("golang.org/x/sync/semaphore."):
 		return use{report.OnChannel, "waiting for a slot of a semaphore", poolLimit}
-	case stack.Has("net/http.(*persistConn).roundTrip", "google.golang.org/grpc.(*ClientConn).Invoke"):
+	case summary.Stack(stack).AwaitsServer(), stack.Has("google.golang.org/grpc.(*ClientConn).Invoke"):
 		return use{report.OnNetwork, "waiting for a server's answer", ""}
 	case top.Has("runtime.chansend"), does(held.Send):
 		return use{report.OnChannel, "waiting to send", serialStage}
@@ -63,7 +64,7 @@ func (t *tally) rate(wait time.Duration) (report.Cost, report.Severity) {
 	cost := report.Cost{Metric: report.WaitSeconds, Value: wait.Seconds()}
 	const lowWaiters, mediumWaiters, highWaiters = 0.1, 0.5, 4
 	switch waiters := float64(wait) / float64(max(t.Duration, 1)); {
-	case float64(wait) < leastShare*float64(t.total):
+	case float64(wait) < minShare*float64(t.total):
 	case t.Duration == 0 && wait >= time.Second:
 		return cost, report.Medium
 	case t.Duration == 0 && wait >= time.Second/10:
@@ -79,8 +80,8 @@ func (t *tally) rate(wait time.Duration) (report.Cost, report.Severity) {
 	return cost, ""
 }
 
-// leastShare keeps the lesser sites of a profile from being findings of their own.
-const leastShare = 0.1
+// minShare keeps the lesser sites of a profile from being findings of their own.
+const minShare = 0.1
 
 func (t *tally) describe(s *site) string {
 	text := fmt.Sprintf("%s in all, %s of the %s profile",
@@ -113,11 +114,9 @@ func (a *analysis) findHolders() {
 		f.Summary = fmt.Sprintf("Others waited while %s held the lock that it releases here: %s",
 			units.Function(s.at.Function), a.mutex.describe(s))
 		f.Fix = "Hold the lock for less time: copy what is needed, release it, and then do the work."
-		f.Evidence = append(
-			f.Evidence,
+		f.Evidence = append(f.Evidence,
 			fmt.Sprintf("It was released %s with others waiting, who had waited %s together each time, on average.",
-				units.Plural(int(s.count), "time"), units.Duration(s.time/time.Duration(s.count))),
-		)
+				units.Plural(int(s.count), "time"), units.Duration(s.time/time.Duration(s.count))))
 		a.relateHolder(&f, s)
 		a.add(f)
 		a.noteNoLength(a.mutex)
@@ -183,10 +182,8 @@ func (a *analysis) findWaits() {
 		if s.kind == serialStage || s.kind == poolLimit && s.what != waitingForDatabase {
 			f.Severity = report.Low
 		}
-		f.Evidence = append(
-			f.Evidence,
-			fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"), units.Duration(s.time/time.Duration(s.count))),
-		)
+		f.Evidence = append(f.Evidence,
+			fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"), units.Duration(s.time/time.Duration(s.count))))
 		a.add(f)
 		a.noteNoLength(a.block)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/schedscope/schedscope/internal/report/units"
 )
 
-// mostListed bounds the places that a finding names.
-const mostListed = 5
+// maxListed bounds the places that a finding names.
+const maxListed = 5
 
 // draft is a finding that is being written.
 type draft struct {
@@ -59,7 +59,7 @@ func (g *graph) add(d *draft) {
 	g.observeDuration(d, all)
 	var places []string
 	for i, victim := range d.victims {
-		if i < mostListed {
+		if i < maxListed {
 			places = append(places, units.Count(victim.count)+" "+g.whereabouts(victim))
 			d.relate("victims", g.locationOf(victim))
 		}
@@ -115,10 +115,8 @@ func (g *graph) observeDuration(d *draft, groups []*group) {
 		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last.",
 			units.Count(earlier), units.Count(total(groups)))
 	case minutes > 0:
-		d.Evidence = append(
-			d.Evidence,
-			fmt.Sprintf("The runtime puts the longest wait at %s, which may overstate it.", units.Plural(minutes, "minute")),
-		)
+		d.Evidence = append(d.Evidence,
+			fmt.Sprintf("The runtime puts the longest wait at %s, which may overstate it.", units.Plural(minutes, "minute")))
 	}
 }
 

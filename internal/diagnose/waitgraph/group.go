@@ -61,8 +61,8 @@ type edge struct {
 	frame int
 }
 
-// mostAddresses bounds the groups that one stack is split into, where each goroutine has its own lock.
-const mostAddresses = 32
+// maxAddresses bounds the groups that one stack is split into, where each goroutine has its own lock.
+const maxAddresses = 32
 
 func (g *graph) groupGoroutines() {
 	type key struct {
@@ -79,7 +79,7 @@ func (g *graph) groupGoroutines() {
 		}
 		s := shapes[member.Trace]
 		k := key{s.key + s.creator.Function, member.State, addressOf(member)}
-		if groups[k] == nil && splits[s.key] >= mostAddresses {
+		if groups[k] == nil && splits[s.key] >= maxAddresses {
 			k.address = 0
 		}
 		if groups[k] == nil {

@@ -59,16 +59,28 @@ func (g *graph) leftByManyCalls(gr *group) bool {
 	return len(parents) >= few || perCall && gr.count >= crowd
 }
 
+// HTTP/2 is bundled into net/http up to Go 1.26, is a package of its own from 1.27, and is in x/net too.
+var (
+	awaitsBodyClose = []string{
+		"net/http.(*persistConn).readLoop", "net/http.(*http2clientStream).writeRequest",
+		"net/http/internal/http2.(*clientStream).writeRequest", "golang.org/x/net/http2.(*clientStream).writeRequest",
+	}
+	usesResponse = []string{
+		"net/http.(*bodyEOFSignal).", "net/http.http2transportResponseBody.", "net/http.(*http2ClientConn).",
+		"net/http/internal/http2.transportResponseBody.", "net/http/internal/http2.(*ClientConn).",
+		"golang.org/x/net/http2.transportResponseBody.", "golang.org/x/net/http2.(*ClientConn).",
+	}
+)
+
 // findOpenBodies counts the HTTP connections that wait for a response's body to be read, beyond those that somebody reads.
 func (g *graph) findOpenBodies() {
 	open := largestFirst(g.where(func(gr *group) bool {
 		top := gr.stack[:min(1, len(gr.stack))]
-		return gr.wait.onPeer() && top.Has("net/http.(*persistConn).readLoop", "net/http.(*http2clientStream).writeRequest")
+		return gr.wait.onPeer() && top.Has(awaitsBodyClose...)
 	}))
 	inUse := g.where(func(gr *group) bool {
 		holdsOne := slices.ContainsFunc(g.program.Holds(gr.places), func(h held.Hold) bool { return h.Op.Kind == held.TakeBody })
-		return holdsOne ||
-			gr.stack.Has("net/http.(*bodyEOFSignal).", "net/http.http2transportResponseBody.", "net/http.(*http2ClientConn).")
+		return holdsOne || gr.stack.Has(usesResponse...)
 	})
 	unread := total(open) - total(inUse)
 	skips := g.program.Unreleased(g.program.Ops(held.TakeBody))
@@ -82,17 +94,15 @@ func (g *graph) findOpenBodies() {
 		agreeing(unread, "HTTP connection waits", "HTTP connections wait"))
 	d.Summary = "Some response's body is never closed. " + waiting
 	d.Fix = "Put `defer resp.Body.Close()` right after the check of the error, even if the body is not needed."
-	d.observe(
-		report.FromDump,
-		"net/http waits at this point from when it has returned a response until its body is read or closed.",
-	)
+	d.observe(report.FromDump,
+		"net/http waits at this point from when it has returned a response until its body is read or closed.")
 	if len(skips) > 0 {
 		d.Location = g.locatePlace(skips[0].Since)
 		d.Summary = fmt.Sprintf("%s does not always close the body of this response. %s",
 			units.Function(d.Location.Function), waiting)
 		d.observe(report.FromSource, "%s a body open. The leaked goroutines have no frame of the caller.",
 			agreeing(len(skips), "way out leaves", "ways out leave"))
-		for _, skip := range skips[:min(len(skips), mostListed)] {
+		for _, skip := range skips[:min(len(skips), maxListed)] {
 			d.relate("leaves it open", g.locatePlace(skip.Place))
 		}
 	}

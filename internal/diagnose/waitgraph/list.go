@@ -9,9 +9,9 @@ import (
 
 // These bound the size of a report.
 const (
-	mostGroups = 500
-	mostIDs    = 10
-	mostEdges  = 8
+	maxGroups = 500
+	maxIDs    = 10
+	maxEdges  = 8
 )
 
 func (g *graph) roleOf(gr *group) report.Role {
@@ -46,13 +46,13 @@ func (g *graph) list(dumps int) *report.Dump {
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		return cmp.Compare(slices.Index(report.Roles, roles[a]), slices.Index(report.Roles, roles[b]))
 	})
-	listing.GroupsDropped = max(0, len(groups)-mostGroups)
+	listing.GroupsDropped = max(0, len(groups)-maxGroups)
 	groups = groups[:len(groups)-listing.GroupsDropped]
 	for i, gr := range groups {
 		listed := g.listGroup(gr)
 		listed.ID, listed.Role = i+1, roles[gr]
 		for _, e := range gr.edges {
-			if to := slices.Index(groups, e.to); to >= 0 && len(listed.WaitsFor) < mostEdges && roles[gr] != report.IdleRole {
+			if to := slices.Index(groups, e.to); to >= 0 && len(listed.WaitsFor) < maxEdges && roles[gr] != report.IdleRole {
 				listed.WaitsFor = append(listed.WaitsFor, report.Wait{Group: to + 1, Basis: e.basis})
 			}
 		}
@@ -77,7 +77,7 @@ func (g *graph) listGroup(gr *group) report.StackGroup {
 			listed.Holds = append(listed.Holds, name)
 		}
 	}
-	for _, member := range gr.members[:min(len(gr.members), mostIDs)] {
+	for _, member := range gr.members[:min(len(gr.members), maxIDs)] {
 		if member.ID != 0 {
 			listed.Goroutines = append(listed.Goroutines, member.ID)
 		}

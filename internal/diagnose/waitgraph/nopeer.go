@@ -109,7 +109,7 @@ func (g *graph) observeNoPeer(d *draft, gr *group) {
 	} else {
 		d.observe(report.FromSource, "no other goroutine that has this %s can still come to a line that ends the wait.", nameOf(op))
 	}
-	for _, other := range others[:min(len(others), mostListed)] {
+	for _, other := range others[:min(len(others), maxListed)] {
 		d.relate("would end the wait", g.locatePlace(other.Place))
 	}
 	if made := op.Object().Made(); len(made) > 0 {

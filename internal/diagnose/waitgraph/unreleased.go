@@ -43,10 +43,8 @@ func (g *graph) blameSkip(d *draft, skips []held.Skip, omitted string) bool {
 	d.Summary = fmt.Sprintf("%s can leave here without %s.", units.Function(d.Location.Function), omitted)
 	d.Fix = "Release it with defer, right after taking it, so that every way out does."
 	if len(skips) == 1 {
-		d.observe(
-			report.FromSource,
-			"this is the only way out that skips it. The goroutine that took it has gone on, so no dump can show that it did.",
-		)
+		d.observe(report.FromSource,
+			"this is the only way out that skips it. The goroutine that took it has gone on, so no dump can show that it did.")
 	} else {
 		d.observe(report.FromSource, "%d ways out skip it, and the dump can't tell which was taken.", len(skips))
 	}
@@ -56,7 +54,7 @@ func (g *graph) blameSkip(d *draft, skips []held.Skip, omitted string) bool {
 	} else {
 		d.relate("takes it", g.locatePlace(skips[0].Since))
 	}
-	for _, skip := range skips[1:min(len(skips), mostListed)] {
+	for _, skip := range skips[1:min(len(skips), maxListed)] {
 		d.relate("skips it too", g.locatePlace(skip.Place))
 	}
 	d.relate("waits", waiter)
@@ -120,10 +118,8 @@ func (g *graph) blamePanic(d *draft, lead *group, waiting string) {
 	}
 	risky := g.program.Undeferred(lead.wait.object().Ops(held.Lock, held.RLock, held.Acquire))
 	if len(risky) == 0 {
-		d.observe(
-			report.FromSource,
-			"no way out skips the release. A copy of the lock that was made while it was held would do this too.",
-		)
+		d.observe(report.FromSource,
+			"no way out skips the release. A copy of the lock that was made while it was held would do this too.")
 		return
 	}
 	waiter := d.Location
@@ -132,7 +128,7 @@ func (g *graph) blamePanic(d *draft, lead *group, waiting string) {
 	d.Fix = "Release it with defer. Look in the log for the panic: net/http recovers those of its handlers."
 	d.observe(report.FromSource, "no return skips the release, but %s it without defer.",
 		agreeing(len(risky), "place releases", "places release"))
-	for _, op := range risky[1:min(len(risky), mostListed)] {
+	for _, op := range risky[1:min(len(risky), maxListed)] {
 		d.relate("has no defer either", g.locatePlace(op.Place))
 	}
 	d.relate("waits", waiter)

@@ -92,6 +92,7 @@ var remoteCalls = []string{
 	"net/http.(*Transport).getConn",
 	"net/http.(*http2ClientConn).roundTrip",
 	"net/http.(*http2ClientConn).RoundTrip",
+	"net/http/internal/http2.(*ClientConn).roundTrip",
 	"golang.org/x/net/http2.(*ClientConn).",
 	"google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader",
 	"google.golang.org/grpc/internal/transport.(*Stream).waitOnHeader",

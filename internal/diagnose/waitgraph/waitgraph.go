@@ -133,43 +133,33 @@ func (g *graph) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The dump was cut short: it has %s of its %s. The root may be among the rest.",
 			units.Count(d.Count()), units.Plural(d.Stated, "goroutine")))
 	case d.Cut:
-		notes = append(
-			notes,
-			fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.", units.Plural(d.Count(), "goroutine")),
-		)
+		notes = append(notes,
+			fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.", units.Plural(d.Count(), "goroutine")))
 	case d.OnlyLeaked:
-		notes = append(
-			notes,
+		notes = append(notes,
 			"A goroutineleak profile lists only what nothing can reach any more, so it can miss a leak or a deadlock. "+
-				"With debug=2 it has all goroutines.",
-		)
+				"With debug=2 it has all goroutines.")
 	case d.Count() == 1 && !d.AllAsleep():
 		notes = append(notes, "It has only one goroutine. With GOTRACEBACK=all, a panic prints the others too.")
 	case d.Grouped:
 		notes = append(notes, "A goroutine profile has no IDs, creators or addresses. A dump taken with debug=2 tells more.")
 	}
 	if g.latest.Damaged > 0 {
-		notes = append(
-			notes,
+		notes = append(notes,
 			fmt.Sprintf("%s could not be read, so some stacks have gaps. A log that drops lines, or mixes processes, does that.",
-				units.Plural(g.latest.Damaged, "frame")),
-		)
+				units.Plural(g.latest.Damaged, "frame")))
 	}
 	if !g.hasSource() {
-		notes = append(
-			notes,
+		notes = append(notes,
 			"The program's source was not found, so who holds a lock is a guess. Name it with --source, "+
-				"at the revision that was running.",
-		)
+				"at the revision that was running.")
 	}
 	if g.program.Partial {
 		notes = append(notes, "The source is too large to read whole. The packages on the stacks were read, and some others.")
 	}
 	if g.earlier == nil && !slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Lasting }) {
-		notes = append(
-			notes,
-			"One dump shows one moment. Take another in half a minute and name both, to tell stuck from busy and a leak from a pool.",
-		)
+		notes = append(notes,
+			"One dump shows one moment. Take another in half a minute and name both, to tell stuck from busy and a leak from a pool.")
 	}
 	return notes
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/schedscope/schedscope/internal/report"
 )
 
-// mostGroupChanges keeps the table to what can be read.
-const mostGroupChanges = 30
+// maxGroupChanges keeps the table to what can be read.
+const maxGroupChanges = 30
 
 // compareDumps adds the groups of goroutines that changed in size, or that are held up. They are matched by their
 // functions and not their lines, so that two versions of a program can be compared.
@@ -45,17 +45,15 @@ func compareDumps(document *report.Comparison, before, after *report.Dump) {
 	changes = slices.DeleteFunc(changes, func(c *report.GroupChange) bool { return c.Old == c.New && !heldUp[c] })
 	size := func(c *report.GroupChange) int { return max(c.New-c.Old, c.Old-c.New) }
 	slices.SortStableFunc(changes, func(a, b *report.GroupChange) int { return cmp.Compare(size(b), size(a)) })
-	for _, change := range changes[:min(len(changes), mostGroupChanges)] {
+	for _, change := range changes[:min(len(changes), maxGroupChanges)] {
 		document.Groups = append(document.Groups, *change)
 	}
-	if len(changes) > mostGroupChanges {
+	if len(changes) > maxGroupChanges {
 		document.Notes = append(document.Notes, "Only the groups that changed most are listed.")
 	}
 	if after.Dumps > 1 {
-		document.Notes = append(
-			document.Notes,
+		document.Notes = append(document.Notes,
 			"The dumps are of one process. What grows is often the victims of a root that stays "+
-				"the same: `schedscope diagnose` on both files names it.",
-		)
+				"the same: `schedscope diagnose` on both files names it.")
 	}
 }

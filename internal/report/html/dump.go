@@ -41,7 +41,7 @@ const (
 	// loopRoom is right of the last column, for the edges within it.
 	loopRoom  = 70
 	nodeChars = 38
-	mostNodes = 40
+	maxNodes  = 40
 )
 
 type waitGraph struct {
@@ -110,7 +110,7 @@ func waitColumns(groups []report.StackGroup) (columns [][]report.StackGroup) {
 	addColumn := func(belongs func(report.StackGroup) bool) bool {
 		var column []report.StackGroup
 		for _, g := range groups {
-			if !drawn[g.ID] && len(drawn)+len(column) < mostNodes && belongs(g) {
+			if !drawn[g.ID] && len(drawn)+len(column) < maxNodes && belongs(g) {
 				column = append(column, g)
 			}
 		}

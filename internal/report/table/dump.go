@@ -74,16 +74,16 @@ func GroupDoes(g report.StackGroup) string {
 // NotableGroups returns the groups that a short report lists: those at work or held up, and the largest idle ones.
 // Rest is a sentence on the others, or "".
 func NotableGroups(d *report.Dump) (groups []report.StackGroup, rest string) {
-	const mostBusy, mostIdle = 15, 3
+	const maxBusy, maxIdle = 15, 3
 	var busy, idle, goroutines int
 	for _, role := range d.Roles {
 		goroutines += role.Count
 	}
 	for _, g := range d.Groups {
 		switch {
-		case g.Role == report.IdleRole && idle < mostIdle && g.Count > 1:
+		case g.Role == report.IdleRole && idle < maxIdle && g.Count > 1:
 			idle++
-		case g.Role != report.IdleRole && g.Role != report.RuntimeRole && busy < mostBusy:
+		case g.Role != report.IdleRole && g.Role != report.RuntimeRole && busy < maxBusy:
 			busy++
 		default:
 			continue
