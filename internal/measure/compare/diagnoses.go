@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/report"
@@ -9,16 +10,35 @@ import (
 // costNoise is the ratio by which a cost from one traced run moves when nothing has changed.
 const costNoise = 4.0 / 3
 
+// ruleSets says whether the same rules made both diagnoses.
+type ruleSets bool
+
+const sameRules, changedRules ruleSets = false, true
+
+// predatesBudgets reports whether the first release made a diagnosis. None says which did, but each names every kind
+// that its release knew.
+func predatesBudgets(d *report.Diagnosis) bool {
+	kinds := slices.Concat(d.Fine, d.Unchecked)
+	for _, f := range slices.Concat(d.Findings, d.Ignored) {
+		kinds = append(kinds, f.Kind)
+	}
+	return slices.Contains(kinds, "ping-pong") && !slices.Contains(kinds, "straggler")
+}
+
 func compareDiagnoses(document *report.Comparison, before, after *report.Diagnosis) {
+	rules := sameRules
+	if predatesBudgets(before) != predatesBudgets(after) {
+		rules = changedRules
+	}
 	for _, now := range after.Findings {
-		was := counterpart(slices.Concat(before.Findings, before.Ignored), now)
-		document.Results = append(document.Results, findingResult(was, &now, before))
+		was := rules.counterpart(slices.Concat(before.Findings, before.Ignored), now)
+		document.Results = append(document.Results, rules.findingResult(was, &now, before))
 	}
 	for _, was := range before.Findings {
-		if counterpart(after.Ignored, was) != nil {
+		if rules.counterpart(after.Ignored, was) != nil {
 			document.Notes = append(document.Notes, was.ID+" is still there, and is now ignored.")
-		} else if counterpart(after.Findings, was) == nil {
-			document.Results = append(document.Results, findingResult(&was, nil, after))
+		} else if rules.counterpart(after.Findings, was) == nil {
+			document.Results = append(document.Results, rules.findingResult(&was, nil, after))
 		}
 	}
 	order := []report.FindingStatus{report.FindingNew, report.FindingChanged, report.FindingGone, report.FindingUnchanged}
@@ -40,15 +60,19 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 		document.Notes = append(document.Notes,
 			"The diagnosis in "+document.Old+" is inconclusive, so a new finding may have been there before.")
 	}
+	if rules == changedRules {
+		document.Notes = append(document.Notes, "One of the diagnoses is from an earlier release, which knew fewer kinds "+
+			"and graded them differently. A new finding may have been there before. Save the baseline again with this release.")
+	}
 	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity "+
 		"and are not tests of significance. To measure a change of speed, compare the two programs.")
 	compareEndpoints(document, before, after)
 }
 
 // counterpart returns the finding with f's ID, or else one that another release gave another ID.
-func counterpart(findings []report.Finding, f report.Finding) *report.Finding {
+func (rules ruleSets) counterpart(findings []report.Finding, f report.Finding) *report.Finding {
 	at := slices.IndexFunc(findings, func(other report.Finding) bool { return other.ID == f.ID })
-	if at < 0 {
+	if at < 0 && rules == changedRules {
 		at = slices.IndexFunc(findings, func(other report.Finding) bool {
 			return slices.Contains(f.FormerIDs, other.ID) || slices.Contains(other.FormerIDs, f.ID)
 		})
@@ -60,7 +84,7 @@ func counterpart(findings []report.Finding, f report.Finding) *report.Finding {
 }
 
 // findingResult judges one finding. If only one side has it, other is the diagnosis that does not.
-func findingResult(was, now *report.Finding, other *report.Diagnosis) report.Result {
+func (rules ruleSets) findingResult(was, now *report.Finding, other *report.Diagnosis) report.Result {
 	result := report.Result{Finding: &report.FindingChange{Old: was, New: now}}
 	finding := now
 	switch {
@@ -72,7 +96,7 @@ func findingResult(was, now *report.Finding, other *report.Diagnosis) report.Res
 			result.Verdict = report.Unsure // it was not looked for
 		}
 	default:
-		result.Finding.Status, result.Judgement = moved(was, now)
+		result.Finding.Status, result.Judgement = rules.moved(was, now)
 	}
 	if (was == nil || now == nil) && !finding.Severity.Serious() && result.Verdict != report.Unsure {
 		result.Verdict = report.Negligible
@@ -81,14 +105,18 @@ func findingResult(was, now *report.Finding, other *report.Diagnosis) report.Res
 	return result
 }
 
-func moved(was, now *report.Finding) (status report.FindingStatus, judgement report.Judgement) {
-	costMoved := was.Cost != now.Cost
+func (rules ruleSets) moved(was, now *report.Finding) (status report.FindingStatus, judgement report.Judgement) {
+	costMoved, costRise := was.Cost != now.Cost, 0
 	if was.Cost.Metric == now.Cost.Metric && was.Cost.Value > 0 {
 		ratio := now.Cost.Value / was.Cost.Value
 		judgement.Change, costMoved = new(ratio-1), ratio > costNoise || ratio < 1/costNoise
+		if costMoved {
+			costRise = cmp.Compare(ratio, 1)
+		}
 	}
 	status, judgement.Verdict = report.FindingChanged, report.Unsure
 	switch rise := now.Severity.Rank() - was.Severity.Rank(); {
+	case rules == changedRules && rise != 0 && rise*costRise <= 0: // it may be only the grading that changed
 	case rise > 0:
 		judgement.Verdict = report.Worse
 	case rise < 0:
