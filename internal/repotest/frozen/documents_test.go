@@ -31,10 +31,16 @@ var saved = []struct {
 	{"schema1/diagnosis-several.json", "text markdown html sarif", "ping-pong"},
 	{"schema1/fix.json", "text markdown html", "connections := 24"},
 	{"schema1/fix-setting.json", "text markdown html", "GOGC="},
+	{"schema1/diagnosis-budgets.json", "text markdown html sarif pprof", "pool-limit"},
+	{"schema1/diagnosis-requests.json", "text markdown html sarif pprof", "GET /books/"},
+	{"schema1/diagnosis-flagged.json", "text markdown html sarif pprof", "for which the trace was saved"},
+	{"schema1/diagnosis-dump.json", "text markdown html sarif", "main.transfer"},
+	{"schema1/diagnosis-profiles.json", "text markdown html sarif pprof", "main.post"},
 	{"schema1/tune.json", "text markdown html bench", "GOGC=200"},
 	{"schema1/compare-programs.json", "text markdown html bench", "wall time"},
 	{"schema1/compare-benchmarks.json", "text markdown html bench", "Quote"},
 	{"schema1/compare-diagnoses.json", "text markdown html", "enqueueNext"},
+	{"schema1/compare-dumps.json", "text markdown html", "goroutine-leak"},
 	{"schema1/lab.json", "text markdown html bench", "time.After"},
 	{"schema1/lab-list.json", "text markdown html", "mqtt"},
 	{"schema1/vet.json", "text markdown html sarif", "lostsend"},
@@ -126,7 +132,7 @@ func TestSavedDocumentsRender(t *testing.T) {
 				output := render(t, filepath.Join("testdata", document.file), format)
 				switch format {
 				case "pprof":
-					checkProfile(t, output)
+					checkProfile(t, output, sampleTypes(document.file))
 				case "bench":
 					checkBenchmarks(t, output)
 				default:
@@ -150,7 +156,19 @@ func render(t *testing.T, name, format string) []byte {
 	return readFile(t, file)
 }
 
-func checkProfile(t *testing.T, data []byte) {
+// sampleTypes are the columns of a saved diagnosis as a profile.
+func sampleTypes(file string) []string {
+	ofTrace := []string{"cpu", "delay", "blocked", "switches"}
+	switch strings.TrimPrefix(file, "schema1/diagnosis-") {
+	case "budgets.json", "requests.json", "flagged.json":
+		return append(ofTrace, "time")
+	case "profiles.json":
+		return []string{"blocked", "time"}
+	}
+	return ofTrace
+}
+
+func checkProfile(t *testing.T, data []byte, want []string) {
 	t.Helper()
 	p, err := profile.ParseData(data)
 	if err != nil {
@@ -160,7 +178,7 @@ func checkProfile(t *testing.T, data []byte) {
 	for _, sampleType := range p.SampleType {
 		types = append(types, sampleType.Type)
 	}
-	if want := []string{"cpu", "delay", "blocked", "switches"}; len(p.Sample) == 0 || !slices.Equal(types, want) {
+	if len(p.Sample) == 0 || !slices.Equal(types, want) {
 		t.Errorf("got %d samples of %q, want some of %q", len(p.Sample), types, want)
 	}
 }
@@ -185,6 +203,11 @@ func TestSavedDocumentsCompare(t *testing.T) {
 	for _, test := range []struct{ before, after, want string }{
 		{"schema1/diagnosis-trace.json", "schema1/diagnosis-deadlock.json", "1 new, 1 gone."},
 		{"schema1/diagnosis-several.json", "schema1/diagnosis-trace.json", "1 unchanged."},
+		{"schema1/diagnosis-trace.json", "schema1/diagnosis-budgets.json", "earlier release"},
+		{"schema1/diagnosis-several.json", "schema1/diagnosis-requests.json", "1 new, "},
+		{"schema1/diagnosis-requests.json", "schema1/diagnosis-requests.json", "GET /books/"},
+		{"schema1/diagnosis-deadlock.json", "schema1/diagnosis-dump.json", "1 new, 1 gone."},
+		{"schema1/diagnosis-dump.json", "schema1/diagnosis-profiles.json", "lock-contention:main.post"},
 		{"schema1/lab.json", "schema1/lab.json", "timer: "},
 	} {
 		got := schedscope(t, "compare", "--stat", "welch", filepath.Join("testdata", test.before), filepath.Join("testdata", test.after))
