@@ -19,7 +19,7 @@ const modulePath = "github.com/schedscope/schedscope/"
 var mayImport = map[string][]string{
 	"cmd":                {"internal/cli"},
 	"internal/cli":       {"internal"},
-	"internal/fix":       {"internal/diagnose", "internal/measure", "internal/vetdriver", "vet", "internal/target", "documents", "internal/sys"},
+	"internal/fix":       {"internal/diagnose", "internal/measure", "vet", "internal/target", "documents", "internal/sys"},
 	"internal/diagnose":  {"internal/measure", "internal/loops", "internal/target", "documents", "internal/sys"},
 	"internal/measure":   {"internal/target", "documents", "internal/sys"},
 	"internal/vetdriver": {"vet", "internal/target", "documents", "internal/sys"},
