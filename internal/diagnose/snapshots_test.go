@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/schedscope/schedscope/internal/diagnose/rules"
 	"github.com/schedscope/schedscope/internal/diagnose/waitgraph"
@@ -158,6 +159,47 @@ func TestALockTakenAgainThroughAWrapperNamesItsHolder(t *testing.T) {
 	f := diagnoseFiles(t, samples, samplePath("optional-lock-reentered", "full")).Findings[0]
 	if !strings.HasPrefix(f.Summary, "main.(*journal).add holds journal.mu and waits for it again.") {
 		t.Errorf("summary: %s", f.Summary)
+	}
+	if waiter := f.Chain[0]; waiter.Function != "main.(*journal).add" {
+		t.Errorf("the wait is put inside the wrapper: %+v", waiter)
+	}
+}
+
+func TestADependencyThatSkipsAnUnlockIsNamed(t *testing.T) {
+	const library = `package lib
+import "sync"
+var mu sync.Mutex
+func Add(closed bool) {
+	mu.Lock()
+	if closed {
+		return // root
+	}
+	mu.Unlock()
+}`
+	const stacks = `goroutine 1 [sync.Mutex.Lock, 5 minutes]:
+sync.(*Mutex).Lock(...)
+	/go/src/sync/mutex.go:46
+example.com/lib.Add(0x0)
+	DIR/lib@v1.0.0/lib.go:5 +0x1
+main.main()
+	DIR/app/main.go:3 +0x1
+
+goroutine 2 [sleep]:
+time.Sleep(0x1)
+	/go/src/runtime/time.go:363 +0x1
+`
+	dir := filepath.ToSlash(t.TempDir())
+	err := os.CopyFS(dir, fstest.MapFS{
+		"lib@v1.0.0/lib.go": {Data: []byte(library)},
+		"app/main.go":       {Data: []byte("package main\nimport \"example.com/lib\"\nfunc main() { lib.Add(false) }")},
+		"dump":              {Data: []byte(strings.ReplaceAll(stacks, "DIR", dir))},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := diagnoseFiles(t, dir+"/app", dir+"/dump").Findings
+	if len(found) != 1 || found[0].Location.Source != "return // root" {
+		t.Errorf("got %+v", found)
 	}
 }
 

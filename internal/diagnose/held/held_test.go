@@ -112,6 +112,25 @@ func TestWaysOutThatSkipARelease(t *testing.T) {
 	}
 }
 
+func TestAFunctionThatLocksForItsCallerSkipsNothing(t *testing.T) {
+	const user = " | func f() { | v.Lock() | work() // here | v.Unlock() | }"
+	const onCondition = "type T struct{ m sync.Mutex } | var v T | func (t *T) Unlock() { if on { t.m.Unlock() } } | "
+	for code, want := range map[string]string{
+		onCondition + "func (t *T) Lock() { if on { t.m.Lock() } }":               "v",
+		onCondition + "func (t *T) Lock() { | if !on { return } | t.m.Lock() | }": "v",
+		// Since other code uses its Mutex, T is no lock of its own.
+		onCondition + "func (t *T) Lock() { if on { t.m.Lock() } } | func g() { v.m.Lock(); v.m.Unlock() }": "T.m",
+	} {
+		p, marked := load(t, lines.ReplaceAllString(code+user, "\n"))
+		if holds := p.Holds(marked("here")); len(holds) != 1 || holds[0].Op.Object().Name() != want {
+			t.Errorf("%s\nholds %v, want %s", code, holds, want)
+		}
+		if skips := p.Unreleased(p.Ops(Lock)); len(skips) > 0 {
+			t.Errorf("%s\nskips %v", code, skips)
+		}
+	}
+}
+
 func TestALockOfTheSameValue(t *testing.T) {
 	const inner = "func (s *store) g() { | s.mu.Lock() // here | s.mu.Unlock() | } | "
 	for call, want := range map[string]bool{"s.g()": true, "next.g()": false} {

@@ -106,6 +106,11 @@ type Skip struct {
 	Sure bool
 }
 
+// ReleasedOnAnotherPath reports whether the function has the release that this way out skips.
+func (s Skip) ReleasedOnAnotherPath() bool {
+	return slices.ContainsFunc(s.Func.ops, func(op *Op) bool { return op.Kind.gives() && op.Object() == s.Op.Object() })
+}
+
 // Unreleased lists the ways out that still hold what the operations took, the surest first.
 func (p *Program) Unreleased(takes []*Op) (skips []Skip) {
 	takes = slices.DeleteFunc(slices.Clone(takes), func(op *Op) bool { return op.Kind == TakeBody && !isResponse(op) })
@@ -186,7 +191,7 @@ func surestFirst(skips []Skip) []Skip {
 		if !s.Sure {
 			doubt += len(skips)
 		}
-		if !slices.ContainsFunc(s.Func.ops, func(op *Op) bool { return op.Kind.gives() && op.Object() == s.Op.Object() }) {
+		if !s.ReleasedOnAnotherPath() {
 			doubt++
 		}
 		return doubt + inFunc[s.Func]

@@ -93,14 +93,18 @@ func (g *graph) add(d *draft) {
 }
 
 func (g *graph) observeDuration(d *draft, groups []*group) {
-	var unmoved, minutes, earlier int
+	var unmoved, minutes, earlier, latest int
 	var leaked bool
 	counted := map[string]bool{}
 	for _, gr := range groups {
-		unmoved, minutes, leaked = unmoved+gr.unmoved, max(minutes, gr.minutes), leaked || gr.leaked
+		minutes, leaked = max(minutes, gr.minutes), leaked || gr.leaked
 		if !counted[gr.key] {
 			counted[gr.key], earlier = true, earlier+gr.earlier
 		}
+	}
+	// The first dump is counted by stack alone, so the last must be too.
+	for _, gr := range g.where(func(gr *group) bool { return counted[gr.key] }) {
+		latest, unmoved = latest+gr.count, unmoved+gr.unmoved
 	}
 	if leaked {
 		d.observe(report.FromDump, "the runtime found that nothing can wake them.")
@@ -110,10 +114,10 @@ func (g *graph) observeDuration(d *draft, groups []*group) {
 		d.observe(report.FromDump, "the runtime found that no goroutine could run again.")
 	case g.earlier != nil && unmoved > 0:
 		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last, and %s at the same line in both.",
-			units.Count(earlier), units.Count(total(groups)), agreeing(unmoved, "is", "are"))
+			units.Count(earlier), units.Count(latest), agreeing(unmoved, "is", "are"))
 	case g.earlier != nil:
 		d.observe(report.FromDump, "there were %s in the first dump and are %s in the last.",
-			units.Count(earlier), units.Count(total(groups)))
+			units.Count(earlier), units.Count(latest))
 	case minutes > 0:
 		d.Evidence = append(d.Evidence,
 			fmt.Sprintf("The runtime puts the longest wait at %s, which may overstate it.", units.Plural(minutes, "minute")))

@@ -133,10 +133,9 @@ func (g *graph) describe(s *shape) *shape {
 	s.system = s.system || slices.ContainsFunc(s.stack, callstack.Frame.Tooling) || s.stack.Has("net/http/pprof.")
 	for _, owner := range []source.Owner{source.User, source.Dependency} {
 		if s.at < 0 {
-			s.at = slices.IndexFunc(
-				s.stack,
-				func(frame callstack.Frame) bool { return g.tree.Owner(frame) == owner && !held.KnownByName(frame) },
-			)
+			s.at = slices.IndexFunc(s.stack, func(frame callstack.Frame) bool {
+				return g.tree.Owner(frame) == owner && !held.KnownByName(frame) && !g.placeOf(frame).ImplementsLock()
+			})
 		}
 	}
 	if !s.system {

@@ -155,7 +155,8 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 // explainCallback rewords a lock taken twice if the line to change is in a function that the holder calls.
 func (g *graph) explainCallback(d *draft, relock edge) {
 	gr := relock.to
-	if relock.hold == nil || !slices.ContainsFunc(gr.stack[:relock.frame], func(f callstack.Frame) bool { return g.locate(f) == d.Location }) {
+	blamed := func(frame callstack.Frame) bool { return g.locate(frame) == d.Location }
+	if relock.hold == nil || !slices.ContainsFunc(gr.stack[:relock.frame], blamed) {
 		return
 	}
 	holder := units.Function(gr.stack[relock.frame].Function)

@@ -17,8 +17,10 @@ func (g *graph) skipsFor(gr *group) []held.Skip {
 		return g.program.Unreleased(g.program.Ops(held.TakeConn))
 	case object == nil:
 		return nil
-	case !g.isUsers(gr.stack[gr.wait.frame]): // a library's way out is far less likely than a misuse of it
-		return nil
+	case !g.isUsers(gr.stack[gr.wait.frame]):
+		// A library's way out is far less likely than a misuse of it, unless it is plainly a slip.
+		skips := g.program.Unreleased(object.Ops(held.Lock, held.RLock))
+		return slices.DeleteFunc(skips, func(skip held.Skip) bool { return !skip.Sure || !skip.ReleasedOnAnotherPath() })
 	case gr.wait.kind.isLock():
 		return g.program.Unreleased(object.Ops(held.Lock, held.RLock))
 	case gr.wait.kind == onSlot:
