@@ -2,6 +2,7 @@ package html
 
 import (
 	"io"
+	"strings"
 
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/table"
@@ -19,9 +20,9 @@ type changeView struct {
 // Fix shows the patch, and for each change its curve and the runs that confirmed it.
 func Fix(w io.Writer, f *report.Fix) error {
 	head := heading{Command: "fix", Target: f.Target, Verdict: "No patch", Lead: f.Summary}
-	if proved := f.Proved(); len(proved) > 0 {
+	if gains := table.Gains(f); len(gains) > 0 {
 		head.Verdict, head.Tone = f.Summary, "good"
-		head.Lead = proved[0].Summary + ": " + table.MeasuredGain(*proved[0].Result, *proved[0].Method) + "."
+		head.Lead = strings.Join(gains, " ")
 	}
 	var changes []changeView
 	for _, attempt := range table.ProvedFirst(f) {

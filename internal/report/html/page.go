@@ -50,6 +50,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"worth":        table.Worth,
 		"fix":          table.Fix,
 		"observations": table.Observations,
+		"effect":       table.Effect,
 		"endpoints":    table.Endpoints,
 		"coreUse":      table.CoreUse,
 		"hasIntervals": hasIntervals,

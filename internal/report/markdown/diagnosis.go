@@ -75,7 +75,7 @@ func (p *page) details(d *report.Diagnosis, requests table.RequestList) {
 func (p *page) finding(d *report.Diagnosis, f report.Finding) {
 	p.summary(d.Root, f.Location, f.Summary)
 	var list bullets
-	list.add("Slows", table.Endpoints(f))
+	list.add(table.Effect(f), table.Endpoints(f))
 	list.add("Fix", table.Fix(f))
 	if f.Verified != nil {
 		list.add("Tried", strings.Join(append([]string{table.SettingSummary(f.Verified)}, f.Verified.Costs...), " "))

@@ -13,6 +13,9 @@ func Fix(w io.Writer, f *report.Fix) error {
 	var p page
 	p.block("### Fixing " + escape(f.Target))
 	p.block("**" + escape(f.Summary) + "**")
+	for _, gain := range table.Gains(f) {
+		p.block(escape(gain))
+	}
 	if f.Patch != "" {
 		fence := "``" + backquotes(f.Patch)
 		lines := []string{fence + "diff"}

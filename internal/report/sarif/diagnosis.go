@@ -36,7 +36,7 @@ func describe(f report.Finding) string {
 		lines = append(lines, "Estimated from the trace, a fix "+table.Saving(*f.Gain)+".")
 	}
 	if len(f.Endpoints) > 0 {
-		lines = append(lines, "Slows: "+table.Endpoints(f))
+		lines = append(lines, table.Effect(f)+": "+table.Endpoints(f))
 	}
 	lines = append(lines, f.Evidence...)
 	lines = append(lines, "Fix: "+table.Fix(f))

@@ -77,6 +77,14 @@ func MeasuredGain(r report.Result, method report.Method) string {
 	return text + ", in " + units.Plural(method.Rounds, "fresh round")
 }
 
+// Gains has a sentence on each change that helped.
+func Gains(f *report.Fix) (sentences []string) {
+	for _, a := range f.Proved() {
+		sentences = append(sentences, a.Summary+": "+MeasuredGain(*a.Result, *a.Method)+".")
+	}
+	return sentences
+}
+
 // Curve has the score at each value that was tried. It has no rows if there was only one value to try.
 func Curve(a report.Attempt) Table {
 	curve := Table{Title: "value", Columns: []string{a.Score.Name, "runs"}}
@@ -99,12 +107,8 @@ func Curve(a report.Attempt) Table {
 		if point.Rejected != "" {
 			row.Details = []string{"turned down: " + point.Rejected}
 		} else {
-			row.Figures[0], row.Figures[1] = units.Measured(
-				point.Sample.Median,
-				a.Score.Unit,
-			), units.Count(
-				len(point.Sample.Runs),
-			)
+			row.Figures[0] = units.Measured(point.Sample.Median, a.Score.Unit)
+			row.Figures[1] = units.Count(len(point.Sample.Runs))
 		}
 		if showMemory && point.PeakBytes > 0 {
 			row.Figures[2] = units.Bytes(point.PeakBytes)

@@ -214,6 +214,14 @@ func FlaggedTitle(r *report.FlaggedRequest) string {
 	return "The slow request: " + r.Name + " took " + units.Seconds(r.Seconds)
 }
 
+// Effect says what a finding does to its endpoints.
+func Effect(f report.Finding) string {
+	if f.Kind == "deadlock" {
+		return "Blocks"
+	}
+	return "Slows"
+}
+
 // Endpoints lists the endpoints that a finding slows.
 func Endpoints(f report.Finding) string {
 	const limit = 5

@@ -28,7 +28,7 @@ func (p *page) answer(number int, f report.Finding) {
 	p.paragraph(indent, plain, f.Summary)
 	p.source(f.Location)
 	if len(f.Endpoints) > 0 {
-		p.paragraph(label("Slows", 0), plain, table.Endpoints(f))
+		p.paragraph(label(table.Effect(f), 0), plain, table.Endpoints(f))
 	}
 	p.paragraph(label("Fix", 0), plain, table.Fix(f))
 }

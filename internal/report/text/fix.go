@@ -19,6 +19,11 @@ func Fix(w io.Writer, f *report.Fix) error {
 		style = good
 	}
 	p.paragraph("", style, f.Summary)
+	if gains := table.Gains(f); len(gains) > 1 { // a single one follows at once
+		for _, gain := range gains {
+			p.paragraph(" - ", plain, gain)
+		}
+	}
 	for i, attempt := range table.ProvedFirst(f) {
 		p.attempt(i+1, attempt)
 	}
