@@ -187,6 +187,8 @@ main.main()
 goroutine 2 [sleep]:
 time.Sleep(0x1)
 	/go/src/runtime/time.go:363 +0x1
+created by main.main in goroutine 1
+	DIR/app/main.go:3 +0x1
 `
 	dir := filepath.ToSlash(t.TempDir())
 	err := os.CopyFS(dir, fstest.MapFS{
