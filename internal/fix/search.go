@@ -115,12 +115,8 @@ func (s *search) slower(c *candidate, margin float64) bool {
 // best returns the candidate with the largest gain, or nil if there is none.
 func (s *search) best() (best *candidate) {
 	viable := s.viable()
-	if fast := slices.DeleteFunc(
-		slices.Clone(viable),
-		func(c *candidate) bool { return s.slower(c, mostSlowdown) },
-	); len(
-		fast,
-	) > 0 {
+	fast := slices.DeleteFunc(slices.Clone(viable), func(c *candidate) bool { return s.slower(c, mostSlowdown) })
+	if len(fast) > 0 {
 		viable = fast
 	}
 	for _, c := range viable {

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -20,6 +21,8 @@ type fieldBuffer struct {
 	sets, through, flushes []ast.Expr
 	// wrapped are the other writing uses of what it is set to, such as an encoder's that is kept beside it.
 	wrapped []ast.Expr
+	// bursts are the code after which it is flushed, if closing is not enough.
+	bursts []*region
 }
 
 // planField is for a stream that outlives the calls that use it. Earlier is why it could not be buffered in one function.
@@ -37,7 +40,9 @@ func planField(p *flow.Program, trail []ast.Expr, way direction, earlier error) 
 			return nil, err
 		}
 		found := &buffering{at: use, edit: b.edit}
-		if way == writing {
+		if len(b.bursts) > 0 {
+			found.caveat = writesLater
+		} else if way == writing {
 			found.caveat = "What is written reaches its destination later, " +
 				"and is lost if the program ends without closing " + field.Name() + "."
 		}
@@ -69,10 +74,8 @@ func (b *fieldBuffer) check() error {
 		}
 	}
 	for literal := range flow.All[*ast.CompositeLit](b.Program) {
-		if fields := b.Struct(
-			literal,
-		); fields != nil && !flow.Keyed(literal) &&
-			slices.Contains(slices.Collect(fields.Fields()), b.field) {
+		fields := b.Struct(literal)
+		if fields != nil && !flow.Keyed(literal) && slices.Contains(slices.Collect(fields.Fields()), b.field) {
 			return fmt.Errorf("the literal at %s does not name its fields", place(b.Program, literal))
 		}
 	}
@@ -94,12 +97,51 @@ func (b *fieldBuffer) check() error {
 		return fmt.Errorf("nothing is seen to set and use the field %s", b.field.Name())
 	case b.way == reading:
 		return nil
+	case slices.ContainsFunc(b.flushes, closes) && !isConnection(b.Program, b.valueSet(b.sets[0])):
+		return nil
+	case b.findBursts():
+		return nil
 	case isConnection(b.Program, b.valueSet(b.sets[0])):
 		return errors.New("the peer may be waiting for what is written, and only you know when to flush")
-	case !slices.ContainsFunc(b.flushes, closes):
-		return fmt.Errorf("the field %s is never closed, so there is no place to flush", b.field.Name())
 	}
-	return nil
+	return fmt.Errorf("the field %s is never closed, so there is no place to flush", b.field.Name())
+}
+
+// findBursts reports whether every write is in a method whose every call can be followed by a flush, after its loop if it has one.
+func (b *fieldBuffer) findBursts() bool {
+	for _, use := range b.through {
+		method, ok := b.Function(use).(*ast.FuncDecl)
+		owner, _ := b.Object(use.(*ast.SelectorExpr).X).(*types.Var)
+		if !ok || owner == nil || owner.Kind() != types.RecvVar || sharedByGoroutines(b.Program, use) {
+			return false
+		}
+		calls, escapes := b.Callers(method)
+		if escapes || isAPI(b.Program, method) || checkSignals(b.Program, method) != nil {
+			return false
+		}
+		for _, call := range calls {
+			if !b.addBurst(use, call, owner.Type()) {
+				return false
+			}
+		}
+	}
+	return len(b.wrapped) == 0 && slices.ContainsFunc(b.bursts, func(r *region) bool { return b.Loop(r.holders[0]) != nil })
+}
+
+func (b *fieldBuffer) addBurst(use ast.Expr, call *ast.CallExpr, owner types.Type) bool {
+	holder := b.Receiver(call)
+	if holder == nil || !b.Editable(call) || b.Object(holder) == nil || hasEffects(b.Program, holder) ||
+		b.FileAt(call.Pos()).Package.Types != b.field.Pkg() || !strings.HasSuffix(owner.String(), typeName(b.Program, holder)) {
+		return false
+	}
+	for _, statement := range candidateStatements(b.Program, holder) {
+		r := &region{Program: b.Program, stream: use, statements: []ast.Stmt{statement}, holders: []ast.Expr{holder}}
+		if cmp.Or(r.checkEscapes(), r.checkAwaited(), r.checkEnds()) == nil && !startsGoroutines(b.Program, statement) {
+			b.bursts = append(b.bursts, r)
+			return true
+		}
+	}
+	return false
 }
 
 func (b *fieldBuffer) sort(use ast.Expr) error {
@@ -191,6 +233,9 @@ func (b *fieldBuffer) edit(e *editor, wrap func(ast.Node, string) string) {
 	}
 	for _, use := range b.through {
 		redirect(b.Program, use, b.way, 0)(e, beside(use))
+	}
+	for _, burst := range b.bursts {
+		burst.addFlushes(e, b.Text(burst.holders[0])+"."+name)
 	}
 	for _, use := range b.flushes {
 		cleanup := ""

@@ -65,10 +65,8 @@ func soleReader(p *flow.Program, use ast.Expr) (ast.Node, error) {
 		_, body := flow.Parts(function)
 		calls, escapes := p.Callers(function)
 		for _, file := range p.Files {
-			if slices.ContainsFunc(
-				usesIn(p, file.Syntax, use),
-				func(other ast.Expr) bool { return !flow.Contains(function, other) },
-			) {
+			elsewhere := func(other ast.Expr) bool { return !flow.Contains(function, other) }
+			if slices.ContainsFunc(usesIn(p, file.Syntax, use), elsewhere) {
 				escapes = true
 			}
 		}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -38,7 +39,7 @@ func (r *region) outlasts(node ast.Node) bool {
 		handsOut := slices.ContainsFunc(node.Results, func(result ast.Expr) bool {
 			return r.touchedBy(result) && mayHold(r.Info.TypeOf(result))
 		})
-		return r.Function(node) == r.Function(r.stream) && (!r.deferred || handsOut)
+		return r.Function(node) == r.Function(r.statements[0]) && (!r.deferred || handsOut)
 	case ast.Stmt:
 		return exits(r.Program, node)
 	}
@@ -71,13 +72,17 @@ func (r *region) checkOthers() error {
 			}
 		}
 	}
+	if r.has(func(node ast.Node) bool { return strings.HasSuffix(r.Callee(node), "Mutex).Unlock") }) {
+		return cmp.Or(r.checkAwaited(), errors.New("it is written under a lock, so other code may use it in between"))
+	}
+	return r.checkAwaited()
+}
+
+func (r *region) checkAwaited() error {
 	for _, statement := range r.statements {
 		if err := checkSignals(r.Program, statement); err != nil {
 			return err
 		}
-	}
-	if r.has(func(node ast.Node) bool { return strings.HasSuffix(r.Callee(node), "Mutex).Unlock") }) {
-		return errors.New("it is written under a lock, so other code may use it in between")
 	}
 	reads := func(node ast.Node) bool {
 		call, ok := node.(*ast.CallExpr)
@@ -92,7 +97,10 @@ func (r *region) checkOthers() error {
 	if r.has(receives) && !r.isFile() {
 		return awaitedf("the code at %s passes on what it receives, which would wait in a buffer", place(r.Program, r.span()))
 	}
-	if isConnection(r.Program, r.stream) && r.has(reads) {
+	helperReads := slices.ContainsFunc(r.statements, func(statement ast.Stmt) bool {
+		return slices.ContainsFunc(r.Reached(statement, helperDepth), func(helper ast.Node) bool { return flow.Has(helper, reads) })
+	})
+	if isConnection(r.Program, r.stream) && (r.has(reads) || helperReads) {
 		return awaitedf("the code at %s also reads, and may wait for an answer to what it wrote", place(r.Program, r.span()))
 	}
 	return nil

@@ -187,7 +187,7 @@ func (r *region) touchedBy(code ast.Node) bool {
 }
 
 func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
-	first, last := r.statements[0], r.statements[len(r.statements)-1]
+	first := r.statements[0]
 	buffer := freshName(r.Program, first, "buffered")
 	e.before(first, buffer+" := "+wrap(first, e.spell(r.stream, first)))
 	if r.deferred {
@@ -196,6 +196,11 @@ func (r *region) edit(e *editor, wrap func(ast.Node, string) string) {
 	for _, use := range r.uses {
 		redirect(r.Program, use, writing, 0)(e, buffer)
 	}
+	r.addFlushes(e, buffer)
+}
+
+func (r *region) addFlushes(e *editor, buffer string) {
+	last := r.statements[len(r.statements)-1]
 	for _, pause := range r.pauses {
 		e.before(pause, e.flush(buffer, pause, ""))
 	}

@@ -32,11 +32,10 @@ func transportSites(p *flow.Program) (sites []site) {
 		case !p.Editable(e):
 		case isLiteral && typeName(p, e) == transportType && flow.Keyed(literal):
 			sites = append(sites, site{append(requests[e], e), func() ([]Change, error) { return idleInLiteral(p, literal) }})
-		case callee == "(*net/http.Transport).Clone", callee == "(*net/http/httptest.Server).Client":
-			sites = append(
-				sites,
-				site{append(requests[e], e), func() ([]Change, error) { return idleAfter(p, e.(*ast.CallExpr)) }},
-			)
+		case callee == "(*net/http.Transport).Clone", callee == "(*net/http/httptest.Server).Client",
+			callee == "new" && typeName(p, e) == transportType:
+			changes := func() ([]Change, error) { return idleAfter(p, e.(*ast.CallExpr)) }
+			sites = append(sites, site{append(requests[e], e), changes})
 		}
 	}
 	for _, request := range requests[nil] {
@@ -86,9 +85,15 @@ func transportsOf(p *flow.Program, e ast.Expr, depth int) (transports []ast.Expr
 	if depth > helperDepth {
 		return nil
 	}
+	if client := clientOf(p, e); client != nil {
+		return transportsOf(p, client, depth+1)
+	}
 	for _, origin := range p.Origins(e) {
 		literal, isLiteral := origin.Expr.(*ast.CompositeLit)
+		borrowed := slices.IndexFunc(origin.Trail, func(step ast.Expr) bool { return clientOf(p, step) != nil })
 		switch object := p.Object(origin.Expr); {
+		case borrowed >= 0:
+			transports = append(transports, transportsOf(p, origin.Trail[borrowed], depth+1)...)
 		case object != nil && object.Pkg() != nil && object.Pkg().Path() == "net/http" && strings.HasPrefix(object.Name(), "Default"):
 			transports = append(transports, nil)
 		case !isLiteral || typeName(p, literal) == transportType:
@@ -104,6 +109,17 @@ func transportsOf(p *flow.Program, e ast.Expr, depth int) (transports []ast.Expr
 		}
 	}
 	return transports
+}
+
+// clientOf returns the x of x.Transport, or nil.
+func clientOf(p *flow.Program, e ast.Expr) ast.Expr {
+	if asserted, ok := e.(*ast.TypeAssertExpr); ok {
+		e = asserted.X
+	}
+	if field, ok := e.(*ast.SelectorExpr); ok && field.Sel.Name == "Transport" && typeName(p, field.X) == "net/http.Client" {
+		return field.X
+	}
+	return nil
 }
 
 // wrapped lists the clients and RoundTrippers that are put in a struct, by its literal or later.
@@ -193,13 +209,11 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 	if set := assignedLater(p, call, idlePerHost); len(set) > 0 {
 		return idleNumber(set[0], idlePerHost).changes(p)
 	}
-	statement := assignmentOf(p, call)
-	suffix := ""
-	servers := p.Origins(p.Receiver(call))
-	if statement == nil && len(servers) == 1 && strings.HasPrefix(p.Callee(servers[0].Expr), "net/http/httptest.New") {
-		statement, suffix = assignmentOf(p, servers[0].Expr), ".Client()" // it returns the same one each time
+	statement, suffix := assignmentOf(p, call), ""
+	if statement == nil && typeName(p, call) != transportType {
+		statement, suffix = serverStarted(p, p.Receiver(call)), ".Client()" // it returns the same one each time
 	}
-	if statement == nil || suffix != "" && strings.HasSuffix(p.Callee(statement.Rhs[0]), "UnstartedServer") {
+	if statement == nil {
 		return nil, fmt.Errorf(
 			"the transport at %s is not given a name, so there is nowhere to set %s",
 			place(p, call),
@@ -207,11 +221,12 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 		)
 	}
 	return newIdleLimit(p, call, idlePerHost, func(e *editor, made assignment) {
-		transport := p.Text(statement.Lhs[0]) + suffix
+		holder := holderIn(p, statement)
+		transport := p.Text(holder) + suffix
 		if typeName(p, call) != transportType {
 			transport += ".Transport"
 		}
-		if typeName(p, statement.Lhs[0]) != transportType {
+		if typeName(p, holder) != transportType {
 			transport += ".(*" + e.use(statement, "net/http", "Transport") + ")"
 		}
 		e.after(statement, idleAssignments(transport, made))
@@ -219,12 +234,35 @@ func idleAfter(p *flow.Program, call *ast.CallExpr) ([]Change, error) {
 }
 
 // assignmentOf returns the statement `x := e`, or nil.
-func assignmentOf(p *flow.Program, e ast.Expr) *ast.AssignStmt {
+func assignmentOf(p *flow.Program, e ast.Expr) ast.Stmt {
 	statement, ok := p.Parent(e).(*ast.AssignStmt)
 	if !ok || len(statement.Lhs) != 1 || statementAround(p, e) != statement || types.ExprString(statement.Lhs[0]) == "_" {
 		return nil
 	}
 	return statement
+}
+
+// serverStarted returns the statement after which a test server has its client, or nil.
+func serverStarted(p *flow.Program, server ast.Expr) ast.Stmt {
+	for _, start := range p.Calls("(*net/http/httptest.Server).StartTLS", "(*net/http/httptest.Server).Start") {
+		if statement, ok := p.Parent(start).(*ast.ExprStmt); ok && p.Editable(start) && p.Shares(p.Receiver(start), server) {
+			return statement
+		}
+	}
+	for _, made := range p.Calls("net/http/httptest.NewServer", "net/http/httptest.NewTLSServer") {
+		if p.Editable(made) && p.ComesFrom(server, made) {
+			return assignmentOf(p, made)
+		}
+	}
+	return nil
+}
+
+// holderIn returns the x of `x := e` or of `x.Start()`.
+func holderIn(p *flow.Program, statement ast.Stmt) ast.Expr {
+	if assignment, ok := statement.(*ast.AssignStmt); ok {
+		return assignment.Lhs[0]
+	}
+	return p.Receiver(statement.(*ast.ExprStmt).X.(*ast.CallExpr))
 }
 
 func idleAssignments(transport string, made assignment) string {

@@ -25,10 +25,8 @@ func workerSites(p *flow.Program) (sites []site) {
 		for _, worker := range workers {
 			anchors = append(anchors, worker)
 			for _, c := range all {
-				if slices.ContainsFunc(
-					c.operations,
-					func(o operation) bool { return !o.sends && flow.Contains(worker, o.node) },
-				) {
+				feedsWorker := func(o operation) bool { return !o.sends && flow.Contains(worker, o.node) }
+				if slices.ContainsFunc(c.operations, feedsWorker) {
 					anchors = append(anchors, c.anchors(p)...)
 				}
 			}
