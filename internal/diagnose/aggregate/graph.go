@@ -26,7 +26,7 @@ func (a *Aggregator) addSegment(g *goroutine, end time.Duration, state wakegraph
 		s.Start, s.End = g.since, end
 		s.G, s.Waker = g.id, waker
 		s.Site, s.P, s.State = at.ID, int16(g.p), state
-		if waker == 0 { // a path never ends in a wait that has one
+		if waker == 0 || at.AwaitsServer { // a path ends in no other wait that has one
 			s.Request = uint32(a.latency.Finder.Serving(g.slot))
 		}
 	}

@@ -42,6 +42,7 @@ func (a *Aggregator) site(g *goroutine, at *stack, reason summary.Reason) *site 
 	if s == nil {
 		s = a.newSite(key.group, at.frames, reason)
 		awaitsWork := reason == summary.WaitGroup || reason.HandsOver() && reason != summary.Send
+		s.AwaitsServer = at.awaitsServer
 		s.staysActive = !awaitsWork || at.awaitsServer
 		a.sites[key] = s
 	}

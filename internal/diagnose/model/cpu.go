@@ -235,7 +235,7 @@ func (all CPU) Share() (sum float64) {
 func (m *Model) Lines(all CPU) (byLine tally.Sums[summary.Frame]) {
 	for _, one := range all {
 		if len(one.Stack) > 0 && one.Group != nil && !one.Group.System {
-			byLine.Add(m.Blame(one.Group, one.Stack), one.Share)
+			byLine.Add(m.SampleLine(one.Sample), one.Share)
 		}
 	}
 	return byLine

@@ -11,7 +11,9 @@ import (
 )
 
 // Stack returns where a part's time went: the stack of its wait, or the one that it ran in most.
-func (m *Model) Stack(part *Part) summary.Stack {
+func (m *Model) Stack(part *Part) summary.Stack { return part.stack }
+
+func (m *Model) mainStack(part *Part) summary.Stack {
 	if part.State == wakegraph.Unborn && part.Via != nil {
 		return part.Via.Site.Stack
 	}
@@ -25,7 +27,7 @@ func (m *Model) Stack(part *Part) summary.Stack {
 	var top Spend
 	hottest := lines.Top()
 	for _, one := range part.CPU {
-		if one.Share > top.Share && m.Blame(one.Group, one.Stack) == hottest {
+		if one.Share > top.Share && len(one.Stack) > 0 && m.SampleLine(one.Sample) == hottest {
 			top = one
 		}
 	}
@@ -42,6 +44,8 @@ func (m *Model) Line(part *Part) summary.Frame { return m.Blame(part.Group(), m.
 func (m *Model) What(part *Part) string {
 	site := part.Site
 	switch {
+	case part.State == wakegraph.Idle:
+		return "with nothing to do"
 	case site == nil, part.Kind == report.Running, part.Kind == report.Runnable, part.Kind == report.InGC:
 		return ""
 	case part.State == wakegraph.Unborn:
@@ -52,9 +56,9 @@ func (m *Model) What(part *Part) string {
 		return "in " + cmp.Or(m.SyscallName(site.Stack), "a syscall")
 	case m.Role(site) == Dial:
 		return "making a connection"
-	case site.Stack.Has("database/sql.", "github.com/jackc/pg") && m.Role(site) != Pool:
+	case site.Stack.Has("database/sql.", "github.com/jackc/pg") && part.Kind == report.OnNetwork:
 		return "waiting for the database"
-	case m.Role(site) == Remote:
+	case m.Role(site) == Remote, site.Reason == summary.Network && site.Stack.Has("net/http.(*persistConn).readLoop"):
 		return "waiting for a server's answer"
 	case part.Kind == report.OnTimer:
 		return [...]string{
@@ -116,14 +120,22 @@ func (m *Model) Holder(part *Part) string {
 	frames := m.UserFrames(m.Stack(part))
 	switch {
 	case len(frames) > 0 && (part.Behind != nil || part.Group() != part.Queue.Group && m.Role(part.Queue) != Pool):
-		return units.Function(frames[len(frames)-1].Function)
+		return m.jobName(part.Group(), frames[len(frames)-1])
 	case part.Behind != nil, m.Role(part.Queue) > Pool:
 		return ""
 	case len(frames) > 0 && m.Subject == report.RequestsSubject:
-		return units.Function(frames[len(frames)-1].Function)
+		return m.jobName(part.Group(), frames[len(frames)-1])
 	}
 	return AnotherCaller
 }
 
 // AnotherCaller is the Holder of a lock or a slot that the subject's own peers hold.
 const AnotherCaller = "another caller"
+
+// jobName names a goroutine by the outermost function of the user's in it. A closure's number would say nothing.
+func (m *Model) jobName(group *summary.Group, outermost summary.Frame) string {
+	if starts := m.UserFrames(group.Creation); Declared(outermost) != outermost.Function && len(starts) > 0 && !group.Entry.Is("net/http.") {
+		return "a goroutine from " + Position(starts[0])
+	}
+	return units.Function(outermost.Function)
+}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -42,9 +43,10 @@ func (m *Model) LibraryFrames(stack summary.Stack) (frames summary.Stack) {
 }
 
 // HasUserFrame reports whether the user's code is on a site's stack.
-func (m *Model) HasUserFrame(site *summary.Site) bool { return m.hasUserFrame(site.Stack) }
+func (m *Model) HasUserFrame(site *summary.Site) bool { return m.InUserCode(site.Stack) }
 
-func (m *Model) hasUserFrame(stack summary.Stack) bool {
+// InUserCode reports whether the user's code is on a stack.
+func (m *Model) InUserCode(stack summary.Stack) bool {
 	return slices.ContainsFunc(stack, func(f summary.Frame) bool { return m.Source.Owner(f) == source.User })
 }
 
@@ -62,11 +64,11 @@ func (m *Model) FrameOf(stack summary.Stack) summary.Frame {
 // Origin returns the stack if it has a frame of the user's. Else it tries the go statement that started its
 // goroutine, and those of that goroutine's ancestors.
 func (m *Model) Origin(group *summary.Group, stack summary.Stack) summary.Stack {
-	if m.hasUserFrame(stack) {
+	if m.InUserCode(stack) {
 		return stack
 	}
 	for ancestor := group; ancestor != nil; ancestor = ancestor.Parent {
-		if m.hasUserFrame(ancestor.Creation) {
+		if m.InUserCode(ancestor.Creation) {
 			return ancestor.Creation
 		}
 	}
@@ -75,7 +77,11 @@ func (m *Model) Origin(group *summary.Group, stack summary.Stack) summary.Stack 
 
 // Blame returns the user's line that led to a stack, or else its FrameOf.
 func (m *Model) Blame(group *summary.Group, stack summary.Stack) summary.Frame {
-	return m.FrameOf(m.Origin(group, stack))
+	at := m.FrameOf(m.Origin(group, stack))
+	if at.File == "" && group != nil { // its goroutines are older than the trace
+		return group.Entry
+	}
+	return at
 }
 
 // LineOf is Blame for a site.
@@ -84,6 +90,16 @@ func (m *Model) LineOf(site *summary.Site) summary.Frame {
 	if !ok {
 		line = m.Blame(site.Group, site.Stack)
 		m.lines[site] = line
+	}
+	return line
+}
+
+// SampleLine is Blame for a sample.
+func (m *Model) SampleLine(sample *summary.Sample) summary.Frame {
+	line, ok := m.sampleLines[sample]
+	if !ok {
+		line = m.Blame(sample.Group, sample.Stack)
+		m.sampleLines[sample] = line
 	}
 	return line
 }
@@ -114,9 +130,12 @@ func (m *Model) Locate(frame summary.Frame) report.Location {
 func Declared(frame summary.Frame) string { return report.DeclaredFunction(frame.Function) }
 
 // Name words a frame's function for a sentence: "store.(*DB).Put".
-func Name(frame summary.Frame) string { return units.Function(Declared(frame)) }
+func Name(frame summary.Frame) string { return cmp.Or(units.Function(Declared(frame)), "a goroutine") }
 
 // Position words a frame's line for a sentence: "db.go:42".
 func Position(frame summary.Frame) string {
+	if frame.File == "" {
+		return "an unknown line"
+	}
 	return path.Base(frame.File) + ":" + strconv.Itoa(frame.Line)
 }

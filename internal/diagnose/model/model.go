@@ -44,15 +44,17 @@ type Model struct {
 	// Endpoints are those that are judged.
 	Endpoints []*latency.Series
 
-	sitesOf map[*summary.Group]Sites
-	wakesBy map[*summary.Group][]Wake
-	byGroup map[*summary.Group]CPU
-	roles   map[*summary.Site]Role
-	timers  map[*summary.Site]TimerUse
-	parts   map[*wakegraph.Part]*Part
-	lines   map[*summary.Site]summary.Frame
-	roots   []root
-	replays []*compiled
+	sitesOf     map[*summary.Group]Sites
+	wakesBy     map[*summary.Group][]Wake
+	byGroup     map[*summary.Group]CPU
+	roles       map[*summary.Site]Role
+	timers      map[*summary.Site]TimerUse
+	parts       map[*wakegraph.Part]*Part
+	lines       map[*summary.Site]summary.Frame
+	sampleLines map[*summary.Sample]summary.Frame
+	roots       []root
+	covered     float64 // the share of the run that they reach
+	replays     []*compiled
 }
 
 // Wake is an edge, with the site that it leads to.
@@ -67,6 +69,7 @@ func New(input Input) *Model {
 		Input: input, sitesOf: map[*summary.Group]Sites{}, wakesBy: map[*summary.Group][]Wake{},
 		byGroup: map[*summary.Group]CPU{}, roles: map[*summary.Site]Role{}, timers: map[*summary.Site]TimerUse{},
 		parts: map[*wakegraph.Part]*Part{}, lines: map[*summary.Site]summary.Frame{},
+		sampleLines: map[*summary.Sample]summary.Frame{},
 	}
 	for _, site := range input.Run.Sites {
 		if site.Group.System || slices.ContainsFunc(site.Stack, summary.Frame.Tooling) {

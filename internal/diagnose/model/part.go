@@ -1,6 +1,8 @@
 package model
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -23,6 +25,8 @@ type Part struct {
 	CPU CPU
 	// Confirmed is the share of that running which samples bear out. The rest may be time off the CPU.
 	Confirmed float64
+
+	stack summary.Stack // see Model.Stack
 }
 
 // Spent is the time of one part.
@@ -48,13 +52,16 @@ func (p *Part) ByRuntime() bool {
 	return p.Kind == report.InGC || p.Kind == report.StopTheWorld || p.Behind != nil
 }
 
-// Part interprets one of the graph's.
+// Part interprets a part of a request's path.
 func (m *Model) Part(raw *wakegraph.Part) *Part {
-	if known := m.parts[raw]; known != nil {
-		return known
+	if m.parts[raw] == nil {
+		m.parts[raw] = m.newPart(raw, false)
 	}
+	return m.parts[raw]
+}
+
+func (m *Model) newPart(raw *wakegraph.Part, ofRun bool) *Part {
 	part := &Part{Cause: raw.Cause, IdleCores: max(float64(m.Cores())-tally.Ratio(raw.Busy, raw.Time), 0)}
-	m.parts[raw] = part
 	part.Kind = m.kindOf(raw.Cause)
 	// What a client's own goroutines do is the server's time, unless the runtime held them up.
 	for link := range raw.Via.All() {
@@ -64,7 +71,7 @@ func (m *Model) Part(raw *wakegraph.Part) *Part {
 		}
 	}
 	if part.State == wakegraph.Running || part.Behind != nil {
-		part.CPU = m.divideRunning(part.Group(), raw.Samples)
+		part.CPU = m.divideRunning(part.Group(), raw.Samples, ofRun)
 		part.Confirmed = m.confirmedShare(raw)
 	}
 	if part.Site != nil && part.Kind != report.OnTimer && m.Role(part.Site).Queues() {
@@ -75,6 +82,7 @@ func (m *Model) Part(raw *wakegraph.Part) *Part {
 			part.Queue = link.Site
 		}
 	}
+	part.stack = m.mainStack(part)
 	return part
 }
 
@@ -84,8 +92,8 @@ func (m *Model) confirmedShare(raw *wakegraph.Part) float64 {
 		return 1
 	}
 	samples := 1.0
-	for _, count := range raw.Samples {
-		samples += count
+	for _, index := range slices.Sorted(maps.Keys(raw.Samples)) {
+		samples += raw.Samples[index]
 	}
 	return min(samples/(float64(m.CPU.Samples)*tally.Ratio(raw.Time, m.Run.Busy+m.Run.SchedulerTime)), 1)
 }
@@ -128,22 +136,22 @@ func (m *Model) kindOf(cause wakegraph.Cause) report.State {
 	return report.OtherState
 }
 
-// divideRunning shares out some of a group's running by the samples that fell in it. The group's whole profile
-// counts as one more sample, so that a stretch that is too short to have any is divided too.
-func (m *Model) divideRunning(group *summary.Group, samples map[int32]float64) (cpu CPU) {
-	profile := m.byGroup[group]
-	if !m.CPU.Sampled { // a few samples still say more than none
-		for i := range m.Run.Samples {
-			if samples[int32(i)] > 0 && m.Run.Samples[i].Activity != summary.Tracing {
-				cpu = append(cpu, Spend{&m.Run.Samples[i], samples[int32(i)], i})
-			}
+// divideRunning shares out some of a group's running by the samples that fell in it. On the run's path the group's
+// whole profile counts as one more sample, so that a stretch that is too short to have any is divided too. For a
+// request that one has no stack, since the group also serves other endpoints.
+func (m *Model) divideRunning(group *summary.Group, samples map[int32]float64, ofRun bool) (cpu CPU) {
+	for _, index := range slices.Sorted(maps.Keys(samples)) {
+		if sample := &m.Run.Samples[index]; sample.Activity != summary.Tracing && sample.Activity != summary.Syscalls {
+			cpu = append(cpu, Spend{sample, samples[index], int(index)})
 		}
 	}
-	profile = profile.Where(func(one Spend) bool { return one.Activity != summary.Syscalls })
-	whole := profile.Share()
-	for _, one := range profile {
-		one.Share = one.Share/whole + samples[int32(one.Index)]
-		cpu = append(cpu, one)
+	var prior CPU
+	if ofRun {
+		prior = m.byGroup[group].Where(func(one Spend) bool { return one.Activity != summary.Syscalls })
 	}
+	if len(prior) == 0 {
+		prior = CPU{{&summary.Sample{Group: group}, 1, -1}}
+	}
+	cpu = append(cpu, prior.Scaled(tally.Ratio(1, prior.Share()))...)
 	return cpu.Scaled(tally.Ratio(1-m.CPU.tracingOf[group], cpu.Share()))
 }

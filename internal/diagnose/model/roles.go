@@ -57,6 +57,13 @@ var knownPools = []KnownPool{
 	{"a connection under the Transport's limit", []string{"MaxConnsPerHost"}, []string{getConn}},
 	{"a stream on a gRPC connection", []string{"MaxConcurrentStreams"}, []string{"google.golang.org/grpc/internal/transport.(*http2Client).NewStream"}},
 	{"a place in an errgroup", []string{"SetLimit"}, []string{"golang.org/x/sync/errgroup.(*Group).Go"}},
+	{"a worker from an ants pool", []string{"NewPool", "NewPoolWithFunc"}, []string{
+		"github.com/panjf2000/ants/v2.(*poolCommon).retrieveWorker", "github.com/panjf2000/ants/v2.(*Pool).retrieveWorker",
+	}},
+	{"a connection from go-redis's pool", []string{"PoolSize"}, []string{
+		"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn", "github.com/redis/go-redis/v9/internal.(*FastSemaphore).Acquire",
+	}},
+	{"a connection from redigo's pool", []string{"MaxActive"}, []string{"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn"}},
 	{"a semaphore", []string{"NewWeighted"}, []string{"golang.org/x/sync/semaphore.(*Weighted).Acquire"}},
 	{"a place under the listener's limit", []string{"LimitListener"}, []string{"golang.org/x/net/netutil.(*limitListener)"}},
 }
@@ -89,7 +96,7 @@ var connecting = []string{
 	"net.Dial", "net.(*Dialer).", "net.(*sysDialer).", "crypto/tls.Dial", "crypto/tls.(*Conn).clientHandshake",
 	"net/http.(*Transport).dialConn", "database/sql.dsnConnector.Connect", "golang.org/x/crypto/ssh.NewClientConn",
 	"google.golang.org/grpc.(*pickerWrapper).pick", "google.golang.org/grpc.(*ClientConn).waitForResolvedAddrs",
-	"google.golang.org/grpc.(*addrConn).createTransport", "google.golang.org/grpc.(*ClientConn).Close",
+	"google.golang.org/grpc.(*addrConn).createTransport",
 }
 
 // Connects reports whether a stack is making a connection, as its client.
@@ -121,7 +128,7 @@ func (m *Model) classify(site *summary.Site) Role {
 	switch {
 	case !site.Reason.Blocks():
 		return NoRole
-	case site.Reason == summary.WaitGroup, site.Reason == summary.Coroutine, site.Stack.Has("sync.(*Once)."):
+	case site.Reason == summary.WaitGroup, site.Reason == summary.Coroutine, site.Reason == summary.Lock && awaitsOnce(site.Stack):
 		return Join
 	case site.Reason == summary.Lock:
 		return Lock
@@ -129,7 +136,7 @@ func (m *Model) classify(site *summary.Site) Role {
 		return Dial
 	case site.Reason == summary.Network && site.Stack.Has("internal/poll.(*pollDesc).waitWrite"):
 		return NoRole
-	case site.Reason == summary.Network && SentFirst(site), site.Stack.AwaitsServer():
+	case site.Reason == summary.Network && SentFirst(site), site.AwaitsServer:
 		return Remote
 	case site.Reason == summary.Network:
 		return Listen
@@ -139,6 +146,12 @@ func (m *Model) classify(site *summary.Site) Role {
 		return Pool
 	}
 	return m.classifyHandOver(site)
+}
+
+// awaitsOnce reports whether a wait for a lock is that of a sync.Once itself, and not of the function that it runs.
+func awaitsOnce(stack summary.Stack) bool {
+	i := slices.IndexFunc(stack, func(f summary.Frame) bool { return f.Is("sync.(*Once).") || !source.IsPlumbing(f) })
+	return i >= 0 && stack[i].Is("sync.(*Once).")
 }
 
 // waitsForDials reports whether net/http's clients wait mostly for new connections, and not for a free one.
@@ -188,11 +201,13 @@ func (m *Model) classifyHandOver(site *summary.Site) Role {
 	return NextItem
 }
 
-// isPeer reports whether a site's waker is one of those that wait there too.
+// isPeer reports whether those who wait at a line wake one another. The stages of a pipeline can share a line too,
+// in their queue's code, but there each wakes only the next.
 func (m *Model) isPeer(site *summary.Site, wake *summary.Wake) bool {
 	at := Caller(site.Stack)
-	return slices.ContainsFunc(m.sitesOf[wake.Group], func(other *summary.Site) bool {
-		return other.Reason == site.Reason && Caller(other.Stack) == at
+	return slices.ContainsFunc(m.wakesBy[site.Group], func(back Wake) bool {
+		other := back.Site
+		return (other.Group == wake.Group || other.Group == site.Group) && other.Reason == site.Reason && Caller(other.Stack) == at
 	})
 }
 

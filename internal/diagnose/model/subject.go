@@ -32,7 +32,7 @@ func (m *Model) chooseSubject() {
 		return m.Endpoint != nil && !m.Endpoint.MatchString(e.Name)
 	})
 	m.Subject = report.RunSubject
-	m.walk(m.mainRoots())
+	m.walk(m.mainRoots(), 1)
 	workers := m.workerRoots()
 	mainOnlyWaits := len(m.Path) == 0 || len(workers) > 0 && m.onlyWaits()
 	switch serves := m.Endpoint != nil || m.Latency.Flagged != nil || m.Facts.Remote || m.Facts.UnderLoad || mainOnlyWaits; {
@@ -40,27 +40,55 @@ func (m *Model) chooseSubject() {
 		m.Subject, m.Path, m.roots = report.RequestsSubject, nil, nil
 	case mainOnlyWaits:
 		m.Subject = report.WorkersSubject
-		m.walk(workers)
+		m.walk(workers, m.coveredBy(workers))
 	}
 }
 
-func (m *Model) walk(roots []root) {
+// walk sets the path. Its parts are scaled to add up to the run, unless the roots are said to cover less of it.
+func (m *Model) walk(roots []root, covered float64) {
 	var paths wakegraph.Paths
 	for _, r := range roots {
-		walker := wakegraph.Walker{Graph: r.graph, Paths: &paths, Visit: func(step wakegraph.Step) { paths.Add(step, r.weight) }}
+		visit := func(step wakegraph.Step) { paths.Add(step, r.weight) }
+		walker := wakegraph.Walker{Graph: r.graph, Paths: &paths, Visit: visit, Collects: m.collects}
 		walker.Walk(r.g, r.graph.Start(), r.end)
 	}
 	var total time.Duration
 	for _, part := range paths.Parts {
 		total += part.Time
 	}
-	scale := tally.Ratio(m.Run.Duration, total)
-	m.roots, m.Path = roots, nil
+	scale := covered * tally.Ratio(m.Run.Duration, total)
+	m.roots, m.covered, m.Path = roots, covered, nil
 	for _, part := range paths.Parts {
 		if part.Time > 0 {
-			m.Path = append(m.Path, Spent{m.Part(part), time.Duration(scale * float64(part.Time)), scale * part.Steps})
+			m.Path = append(m.Path, Spent{m.newPart(part, true), time.Duration(scale * float64(part.Time)), scale * part.Steps})
 		}
 	}
+	if total > 0 && covered < 1 {
+		idle := &Part{Cause: wakegraph.Cause{State: wakegraph.Idle}, Kind: report.OtherState}
+		m.Path = append(m.Path, Spent{Part: idle, Time: time.Duration((1 - covered) * float64(m.Run.Duration))})
+	}
+}
+
+// collects reports whether a site takes one result after another from several goroutines.
+func (m *Model) collects(site *summary.Site) bool {
+	role := m.Role(site)
+	if site.Reason == summary.WaitGroup || role != Join && role != NextItem && role != Answer || site.Group.PeakAlive > 1 {
+		return false
+	}
+	wake := MainWake(site)
+	return wake != nil && wake.Group.PeakAlive > 1
+}
+
+// coveredBy is the share of the run that lies before the roots' ends.
+func (m *Model) coveredBy(roots []root) float64 {
+	var walked, whole float64
+	for _, r := range roots {
+		walked += r.weight * float64(r.end-r.graph.Start())
+	}
+	for _, graph := range m.Graphs {
+		whole += graph.Weight * float64(graph.End()-graph.Start())
+	}
+	return min(tally.Ratio(walked, whole), 1)
 }
 
 // mainRoots has main in each graph. A window in the middle of one of main's waits does not say who will end it,
@@ -109,16 +137,13 @@ func lastOf(graph *wakegraph.Graph, group *summary.Group) *wakegraph.Segment {
 // onlyWaits reports whether main spends most of the run waiting to be stopped: for a signal, a deadline, a
 // connection, or the end of work that it only reports on.
 func (m *Model) onlyWaits() bool {
-	var walked, idle time.Duration
-	for _, r := range m.roots {
-		walked += time.Duration(r.weight * float64(r.end-r.graph.Start()))
-	}
+	var idle time.Duration
 	for _, spent := range m.Path {
 		if m.isIdle(spent.Part) {
 			idle += spent.Time
 		}
 	}
-	return 2*idle > m.Run.Duration || 2*walked < m.Run.Duration
+	return 2*idle > m.Run.Duration || m.coveredBy(m.roots) < 0.5
 }
 
 func (m *Model) isIdle(part *Part) bool {
@@ -160,10 +185,14 @@ func (m *Model) workerRoots() (roots []root) {
 	if work.Total < serving.Total/10 {
 		work = serving
 	}
+	var busiest tally.Sums[*summary.Group]
 	for _, group := range work.Ranked()[:min(len(work.Keys), maxWorkerGroups)] {
+		busiest.Add(group, work.Weight[group])
+	}
+	for _, group := range busiest.Keys {
 		for _, graph := range m.Graphs {
 			if last := lastOf(graph, group); last != nil {
-				roots = append(roots, root{graph, last.G, last.End, graph.Weight * work.Share(group)})
+				roots = append(roots, root{graph, last.G, last.End, graph.Weight * busiest.Share(group)})
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func (m *Model) Saving(change func(*replay.Scenario)) float64 {
 		before += c.weight * float64(c.baseline)
 		after += c.weight * float64(c.Run(changed))
 	}
-	return max(tally.Ratio(before-after, before), 0)
+	return m.covered * max(tally.Ratio(before-after, before), 0)
 }
 
 // compileReplays takes evenly spaced points of the roots' weighted time, so a long window is never left out.

@@ -6,6 +6,7 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/latency"
 	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/tally"
+	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
 	"github.com/schedscope/schedscope/internal/report"
 )
 
@@ -96,10 +97,17 @@ func request(m *model.Model, sample *latency.Sample) report.Request {
 	r := report.Request{
 		StartSeconds: sample.Start.Seconds(), Seconds: sample.Latency.Seconds(), Goroutine: int64(sample.G), Steps: []report.Step{},
 	}
+	described := map[*wakegraph.Part]report.Part{}
 	for _, step := range sample.Steps {
 		length := step.End - step.Start
+		part, ok := described[step.Part]
+		if !ok {
+			part = single(m, step.Part)
+			described[step.Part] = part
+		}
+		part.Share = tally.Ratio(length, sample.Latency)
 		next := report.Step{
-			Part:          single(m, step.Part, tally.Ratio(length, sample.Latency)),
+			Part:          part,
 			OffsetSeconds: (step.Start - sample.Start).Seconds(), Seconds: length.Seconds(),
 			Goroutine: int64(step.G), Woke: int64(step.Woke),
 		}

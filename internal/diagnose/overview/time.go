@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose/latency"
 	"github.com/schedscope/schedscope/internal/diagnose/model"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
@@ -77,8 +78,9 @@ func (b *budget) addSamples(samples []*latency.Sample) *budget {
 
 // add divides running among the lines of its samples.
 func (b *budget) add(part *model.Part, seconds float64) {
+	heldBy := b.m.Holder(part)
 	if len(part.CPU) == 0 {
-		b.addRow(part, part.Kind, b.m.What(part), b.m.Stack(part), seconds)
+		b.addRow(part, row{state: part.Kind, what: b.m.What(part), heldBy: heldBy}, b.m.Stack(part), seconds)
 		return
 	}
 	for _, one := range part.CPU {
@@ -88,20 +90,22 @@ func (b *budget) add(part *model.Part, seconds float64) {
 		}
 		var what string
 		// Its line is then only that of a go statement.
-		if state == report.Running && len(one.Stack) > 0 && len(b.m.UserFrames(one.Stack)) == 0 && part.Group().Entry.Function != "" {
+		if state == report.Running && len(one.Stack) > 0 && !b.m.InUserCode(one.Stack) && part.Group().Entry.Function != "" {
 			what = "running in " + model.Name(part.Group().Entry)
 		}
-		b.addRow(part, state, what, one.Stack, seconds*one.Share)
+		b.addRow(part, row{state: state, what: what, heldBy: heldBy}, one.Stack, seconds*one.Share)
 	}
 	if traced := seconds * (1 - part.CPU.Share()); traced > 0 {
 		b.rows.Add(row{state: report.OtherState, what: "recording the trace"}, traced)
 	}
 }
 
-func (b *budget) addRow(part *model.Part, state report.State, what string, stack summary.Stack, seconds float64) {
-	r := row{state: state, what: what, heldBy: b.m.Holder(part)}
+func (b *budget) addRow(part *model.Part, r row, stack summary.Stack, seconds float64) {
 	if len(stack) > 0 {
 		r.line = b.m.Blame(part.Group(), stack)
+	}
+	if r.state == report.Runnable && r.line.File != "" && b.m.Source.Owner(r.line) == source.Standard {
+		r.line = summary.Frame{} // where net/http happened to wait says nothing
 	}
 	b.rows.Add(r, seconds)
 	if b.callers[r] == nil {
@@ -161,10 +165,8 @@ func (b *budget) part(r row) report.Part {
 }
 
 // single describes one part, by its main row.
-func single(m *model.Model, raw *wakegraph.Part, share float64) report.Part {
+func single(m *model.Model, raw *wakegraph.Part) report.Part {
 	b := newBudget(m)
 	b.add(m.Part(raw), 1)
-	part := b.part(b.rows.Top())
-	part.Share = share
-	return part
+	return b.part(b.rows.Top())
 }

@@ -109,16 +109,6 @@ func (a *analysis) queuedAt(role model.Role) parts {
 	})
 }
 
-// queues lists the distinct queues of some parts.
-func (all parts) queues() (sites model.Sites) {
-	for _, part := range all {
-		if part.Queue != nil && !slices.Contains(sites, part.Queue) {
-			sites = append(sites, part.Queue)
-		}
-	}
-	return sites
-}
-
 // sites lists the distinct sites at which some parts were spent.
 func (all parts) sites() (sites model.Sites) {
 	for _, same := range tally.Partition(all, func(part *model.Part) *summary.Site { return part.Site }) {
@@ -129,7 +119,7 @@ func (all parts) sites() (sites model.Sites) {
 
 // lacksSamples reports whether enough CPU was used to hide a problem, and too few samples show where.
 func (a *analysis) lacksSamples() bool {
-	return !a.CPU.Sampled && a.UsedCores() >= negligibleCores && (len(a.Run.Samples) == 0 || a.UsedCores() >= lightCores)
+	return !a.CPU.Sampled && a.UsedCores() >= negligibleCores && (len(a.Run.Samples) == 0 || a.UsedCores() >= 5*negligibleCores)
 }
 
 // lacksCores reports whether cores may only look busy, so that a wait beside idle ones can hide.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,11 +33,14 @@ var connChurn = &rule{
 const defaultIdleConns = 2
 
 // connectionUpkeep is the rest of what a connection costs, at either end.
-var connectionUpkeep = []string{"crypto/tls.(*Conn).handshakeContext", "net.(*netFD).accept", "net.(*netFD).Close", "crypto/tls.(*Conn).Close"}
+var connectionUpkeep = []string{
+	"crypto/tls.(*Conn).handshakeContext", "net.(*netFD).accept", "net.(*netFD).Close", "crypto/tls.(*Conn).Close",
+	"google.golang.org/grpc.(*ClientConn).Close",
+}
 
 func claimConnChurn(a *analysis) []*cause {
-	dials := a.Sites.Where(func(site *summary.Site) bool {
-		return site.Reason == summary.Syscall && site.Stack.Has("syscall.Connect")
+	dials := a.Sites.Because(summary.Syscall).Where(func(site *summary.Site) bool {
+		return site.Stack.Has("syscall.Connect") && !site.Stack.Has("net.(*Resolver).exchange", "net.srcAddrs")
 	})
 	if len(dials) == 0 { // a driver may connect in some other way
 		dials = a.Sites.Where(func(site *summary.Site) bool { return a.Role(site) == model.Dial })
@@ -102,7 +106,7 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 	}
 	f.Fix = fmt.Sprintf("If %s goes to the same host each time, connect once and keep the connection, or share one client or pool.", model.Position(call))
 	switch {
-	case dial.Stack.Has("net/http."):
+	case dial.Stack.Has("net/http.(*Transport)."):
 		f.Fix = fmt.Sprintf("Share one http.Client, and at %s read each response's Body to its end and close it, or its connection is not reused.",
 			model.Position(call))
 		if inUse > defaultIdleConns {
@@ -117,9 +121,7 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 	case dial.Stack.Has("database/sql."):
 		f.Fix = fmt.Sprintf("Share one sql.DB, and call SetMaxIdleConns with %d or more; it keeps %d unless told. "+
 			"Check that SetConnMaxLifetime is not short.", max(inUse, defaultIdleConns), defaultIdleConns)
-		if settings := a.Source.Settings("SetMaxIdleConns", "SetConnMaxLifetime"); len(settings) > 0 {
-			f.at(settings[0].Frame)
-		}
+		f.at(cmp.Or(nearest(a.Source.Settings("SetMaxIdleConns", "SetConnMaxLifetime"), call), call))
 	}
 	f.relate("connects at", call)
 	f.relateLibrary("in the library at", origin)

@@ -95,17 +95,15 @@ func (a *analysis) allStuck(stuck model.Sites) bool {
 
 // stuckPart returns the queues that have stopped moving, and the waits of those who hold what they queue for.
 func (a *analysis) stuckPart(waiting model.Sites) model.Sites {
-	overdue := waiting.Where(func(site *summary.Site) bool {
-		return site.Stuck.For.Max >= max(minStandstill, overdueFactor*site.Wait.Max)
-	})
-	holders := overdue.Because(suspectReasons...).Where(a.holdsLock)
+	overdue := waiting.Where(isOverdue)
+	holders := overdue.Because(suspectReasons...).Where(func(site *summary.Site) bool { return a.holdsLock(site) && !a.waitsOutside(site) })
 	queues := overdue.Where(func(site *summary.Site) bool {
 		switch a.Role(site) {
 		case model.Lock:
-			return len(holders) > 0 || !a.slowHolder(site, waiting)
+			return len(holders) > 0 || a.slowHolder(site) == nil
 		case model.Pool:
 			isSlot := a.PoolAt(site) != nil || site.Reason == summary.Send || site.Woken() > site.Queue.Peak || site.Wait.Count == 0
-			return isSlot && a.HasUserFrame(site) && a.Run.Duration-site.LastEnded >= minStandstill && !a.slowHolder(site, waiting)
+			return isSlot && a.HasUserFrame(site) && a.Run.Duration-site.LastEnded >= minStandstill && a.slowHolder(site) == nil
 		case model.Send, model.Answer:
 			return slices.ContainsFunc(overdue, func(other *summary.Site) bool { return a.waitForEachOther(site, other) })
 		}
@@ -115,25 +113,6 @@ func (a *analysis) stuckPart(waiting model.Sites) model.Sites {
 		return nil
 	}
 	return overdue.Where(func(site *summary.Site) bool { return slices.Contains(queues, site) || slices.Contains(holders, site) })
-}
-
-// slowHolder reports whether some goroutine may hold what a site queues for, and still be at work or waiting for
-// the outside world.
-func (a *analysis) slowHolder(queue *summary.Site, waiting model.Sites) bool {
-	holds := func(group *summary.Group, stack summary.Stack) bool {
-		if queue.Reason == summary.Lock {
-			return slices.ContainsFunc(stack, a.Source.HoldsLock) || !a.Source.Has(model.Caller(queue.Stack)) && group == queue.Group
-		}
-		wake := model.MainWake(queue)
-		return group == queue.Group || group.Parent == queue.Group || wake != nil && wake.Group == group
-	}
-	outside := slices.ContainsFunc(waiting, func(site *summary.Site) bool {
-		role := a.Role(site)
-		waitsOutside := role == model.Remote || role == model.Dial || site.Reason == summary.Sleep || site.Reason == summary.Syscall
-		return waitsOutside && holds(site.Group, site.Stack)
-	})
-	computing := a.CPU.All.Where(func(one model.Spend) bool { return one.Group != nil && holds(one.Group, one.Stack) })
-	return outside || computing.Share()*a.UsedCores() >= a.OfRun(queue.Stuck.For.Max)/2
 }
 
 // waitForEachOther reports whether the goroutines at two sites used to wake each other, and now both have something
@@ -197,23 +176,4 @@ func (a *analysis) deadlockFix(root *summary.Site) string {
 		return fmt.Sprintf("The WaitGroup at %s never reaches zero. Look for a path that skips Done, or a copy of it; WaitGroup.Go avoids both.", at)
 	}
 	return fmt.Sprintf("Nobody is left to end the wait at %s. Close the channel, or Broadcast, when the last producer is done, on every path.", at)
-}
-
-// hang returns the site at which a job that did not finish has waited for an answer for most of its run, or nil.
-// Something else may still be at work on that, so it is no finding. But neither is the job healthy.
-func (a *analysis) hang() *summary.Site {
-	stuck := a.Sites.Where(func(site *summary.Site) bool {
-		return site.Stuck.For.Max >= max(minStandstill, a.Run.Duration/2) && a.HasUserFrame(site)
-	})
-	joins := slices.ContainsFunc(stuck, func(site *summary.Site) bool { return site.Group.Main && a.Role(site) == model.Join })
-	listens := slices.ContainsFunc(a.Sites, func(site *summary.Site) bool { return site.Stack.Has("internal/poll.(*FD).Accept") })
-	for _, site := range stuck {
-		role := a.Role(site)
-		awaited := site.Group.Main || joins && site.Group.Parent != nil && site.Group.Parent.Main
-		if awaited && role.Queues() && role != model.Send && !a.Source.Mentions(model.Caller(site.Stack), "Notify") &&
-			!a.Facts.Finished && len(a.Latency.Endpoints) == 0 && !listens {
-			return site
-		}
-	}
-	return nil
 }

@@ -112,15 +112,15 @@ func (a *analysis) losses(c *claim, series *latency.Series) map[*latency.Sample]
 	return losses
 }
 
-// noticeable weighs a delay by its length, less what a busy machine added. A timer minds it once it is about
-// as long as its period, so a progress report can be late.
+// noticeable weighs a delay by its length, less what a busy machine added. A goroutine minds it once it is about
+// as long as the time between its turns, so a progress report can be late.
 func (a *analysis) noticeable(c *claim, delay time.Duration, series *latency.Series) float64 {
 	half := noticeableDelay
 	if c.outside && !c.repeated { // two more machines, the server and the network, add their own
 		half *= 3
 	}
 	weight := saturating(time.Duration(float64(delay)*a.Availability()), half)
-	if site := series.Site; site != nil && site.Reason != summary.Network {
+	if series.Site != nil {
 		// A timer that is always late shows a time slice or two as its period, however short that is.
 		period := a.period(series)
 		period -= min(delay, max(2*noticeableDelay-period, 0), period*9/10)
@@ -132,13 +132,17 @@ func (a *analysis) noticeable(c *claim, delay time.Duration, series *latency.Ser
 
 // period is the usual time from one of a goroutine's turns to its next.
 func (a *analysis) period(turns *latency.Series) time.Duration {
+	period := a.Run.Duration / time.Duration(turns.Count)
+	if a.Coverage() > 0 { // not all of them were counted
+		period = a.Run.Duration / time.Duration(max(turns.Site.Wait.Count, turns.Site.Group.Count, 1))
+	}
 	switch site := turns.Site; {
-	case site.Reason == summary.Started:
-		return a.Run.Duration / time.Duration(site.Group.Count)
+	case site.Reason == summary.Network:
+		return period
 	case a.TimerUse(site) == model.Ticker: // its waits are shorter than its period by the delay itself
-		return max(site.Period.Quantile(0.5), site.Wait.Quantile(0.5))
+		return max(period, site.Period.Quantile(0.5), site.Wait.Quantile(0.5))
 	default:
-		return site.Wait.Quantile(0.5)
+		return max(period, site.Wait.Quantile(0.5))
 	}
 }
 

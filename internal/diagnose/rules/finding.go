@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -104,6 +103,9 @@ func (f *finding) delaySentence() string {
 		return fmt.Sprintf("That took %s of the request to %s for which the trace was saved.", units.Duration(f.delay.loss), f.series.Name)
 	}
 	share := units.Percent(f.delay.touched / float64(f.series.Count))
+	if f.series.Partial { // the row has only the requests that blocked, so a share of it would mislead
+		share = units.Count(int(f.delay.touched))
+	}
 	if site := f.series.Site; site != nil {
 		return fmt.Sprintf("That delays %s of the wake-ups at %s, by about %s.",
 			share, model.Position(f.model.LineOf(site)), units.Duration(f.delay.loss))
@@ -179,6 +181,3 @@ func (f *finding) holder() string {
 	}
 	return "the holder"
 }
-
-// about words a mean number of goroutines.
-func about(n float64) string { return units.Count(max(int(math.Round(n)), 1)) }

@@ -55,7 +55,9 @@ func (a *analysis) gain(f *finding, c *claim, onPath float64) *report.Gain {
 		return &report.Gain{Of: report.OfWall, High: high}
 	}
 	// Some work always remains that the wait hid, so the low end leaves a few points.
-	low = max(1-(1-low)*c.accuracy.margin()-lowSaving/2, 0)
+	if low = 1 - (1-low)*c.accuracy.margin() - lowSaving/2; low <= 0 {
+		return nil // it would read as a bound, and is none
+	}
 	return &report.Gain{Of: report.OfWall, Low: &low, High: 1 - (1-high)/c.accuracy.margin()}
 }
 

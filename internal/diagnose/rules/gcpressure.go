@@ -91,7 +91,7 @@ func (a *analysis) explainGC(f *finding, sites tally.Sums[allocation]) {
 		units.Percent(a.CPU.All.On(summary.Collecting).Share()), units.Percent(a.CPU.All.On(summary.Allocating).Share()),
 		units.Percent(a.OfRun(gc.Paused)))
 	f.Try = map[string]string{"GOGC": suggestedGOGC}
-	f.Fix = "GOGC=" + suggestedGOGC + " collects less often, for up to 2.5 times the heap."
+	f.Fix = "GOGC=" + suggestedGOGC + " collects less often than the default, for up to 2.5 times the heap."
 	if at.File == "" {
 		return
 	}

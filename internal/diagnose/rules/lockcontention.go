@@ -26,6 +26,7 @@ var lockContention = &rule{
 		After:  "page := render(key)\nmu.Lock()\ncache[key] = page\nmu.Unlock()",
 	},
 	claim:  claimLocks,
+	check:  stalled(model.Lock, "a lock"),
 	hidden: func(a *analysis) bool { return a.lacksSamples() || a.lacksPathOrCores() },
 }
 

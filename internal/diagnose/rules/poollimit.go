@@ -26,6 +26,7 @@ var poolLimit = &rule{
 		After:       "db.SetMaxOpenConns(32)\ndb.SetMaxIdleConns(32)",
 	},
 	claim:  func(a *analysis) []*cause { return append(claimPools(a), claimWorkerPools(a)...) },
+	check:  stalled(model.Pool, "a slot"),
 	hidden: (*analysis).lacksPathOrCores,
 }
 

@@ -56,6 +56,9 @@ func (a *analysis) price(c *cause) *finding {
 	if f.Severity = severity(f.saving, cutoff(report.WallShare)); f.Severity == "" {
 		return nil
 	}
+	if f.basis == ofRun || f.basis == ofCPU && a.Subject == report.RunSubject && !c.polls {
+		f.saving = (f.saving + wall) / 2 // of two that are as severe, a job's user wants the one that shortens it
+	}
 	f.addDelays(delays)
 	if f.basis == ofBystanders && c.outside {
 		f.atMost(report.Low) // it is outside a server that the user did not ask about
@@ -96,11 +99,10 @@ func cpuError(a *analysis, c *claim) float64 {
 // cpuSaving is the share of the CPU that a fix could save, less its noise.
 func (a *analysis) cpuSaving(c *claim) float64 {
 	share := c.cpu.Share() - cpuError(a, c)
-	cores := share * a.UsedCores()
-	if c.polls { // a whole core that does nothing is worth an experiment, however many others work
+	if cores := share * a.UsedCores(); c.polls { // a whole core that does nothing is worth an experiment, however many others work
 		return max(share*min(cores/negligibleCores, 1), min(cores, 1)*2*mediumSaving)
 	}
-	return share * min(cores/lightCores, 1)
+	return share * min(a.UsedCores(), 1) // a program that mostly waits gains little from it
 }
 
 // heaviest returns the part that a claim has the most time of, in a series or on the run's path, where

@@ -243,3 +243,20 @@ func TestAStraggler(t *testing.T) {
 		fixed.healthy()
 	}
 }
+
+func TestAPoolIsFoundThroughAChannelOfResults(t *testing.T) {
+	newProgram(t, poolCode).run(2, func(main *goroutine) {
+		slots, results := &tracetest.Chan{Capacity: 3}, &tracetest.Chan{Capacity: 60}
+		for i := range 60 {
+			main.Spawn("@caller", "@go", func(g *goroutine) {
+				g.Send(slots, "@acquire")
+				g.Call("@hold", 30*ms+time.Duration(i)*100*us)
+				g.Receive(slots, "@release")
+				g.Send(results, "@caller")
+			})
+		}
+		for range 60 {
+			main.Receive(results, "@join")
+		}
+	}).first("pool-limit", "make")
+}

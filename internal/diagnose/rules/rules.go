@@ -46,7 +46,7 @@ const minRun = 100 * time.Millisecond
 
 type rule struct {
 	report.Kind
-	// claim finds the causes of lost time, and check the problems that are not time. A rule has one at most.
+	// claim finds the causes of lost time, and check the problems that are on no path. Either may be nil.
 	claim func(*analysis) []*cause
 	check func(*analysis) []*finding
 	// checkLog is nil if a scheduler log can't show the kind.
@@ -110,14 +110,15 @@ func Apply(m *model.Model) Outcome {
 }
 
 func (a *analysis) apply(r *rule) (found []*finding) {
-	if r.check != nil {
-		found = r.check(a)
-	} else {
+	if r.claim != nil {
 		for _, c := range r.claim(a) {
 			if c != nil {
 				found = append(found, a.price(c))
 			}
 		}
+	}
+	if r.check != nil && !slices.ContainsFunc(found, func(f *finding) bool { return f != nil && f.Severity.Serious() }) {
+		found = append(found, r.check(a)...)
 	}
 	found = slices.DeleteFunc(found, func(f *finding) bool { return f == nil })
 	for _, f := range found {

@@ -14,16 +14,14 @@ const (
 	lowSaving = 0.07
 	// This is about the least that a few untraced runs can prove.
 	mediumSaving = 0.15
-	// From here the fix doubles the speed.
-	highSaving = 0.50
+	// From here the fix more than doubles the speed. It is clear of a half, which is what a second core often saves.
+	highSaving = 0.55
 
 	// noticeableDelay counts half as much as a long one does. It is two time slices, which is what a busy
 	// machine adds to any request now and then.
 	noticeableDelay = 20 * time.Millisecond
-	// Under negligibleCores, CPU that is only burnt counts for less, whatever its share. So it does under
-	// lightCores if it does work, since a program that mostly waits gets no faster for saving it.
+	// Under negligibleCores, CPU that is only burnt counts for less, whatever its share.
 	negligibleCores = 0.05
-	lightCores      = 0.25
 )
 
 // countCutoffs are for the problems that are not time.

@@ -44,7 +44,7 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 	site := slices.MaxFunc(stops, func(a, b *summary.Site) int { return cmp.Compare(a.Wait.Sum, b.Wait.Sum) })
 	at, call, pauses := a.LineOf(site), a.RuntimeCall(site.Stack), stops.Waits()
 	inCall := func(group *summary.Group, stack summary.Stack) bool {
-		return a.RuntimeCall(stack) == call && a.Blame(group, stack) == at
+		return call != "" && a.RuntimeCall(stack) == call && a.Blame(group, stack) == at
 	}
 	c := &cause{cpu: a.CPU.All.Where(func(one model.Spend) bool { return inCall(one.Group, one.Stack) })}
 	var forced float64
@@ -55,7 +55,7 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 	c.parts = a.parts.where(func(part *model.Part) bool { return part.Site != nil && part.Kind != report.Running })
 	c.weight = func(part *model.Part) float64 {
 		switch {
-		case part.Behind == nil && inCall(part.Site.Group, part.Site.Stack):
+		case part.Site == site, part.Behind == nil && inCall(part.Site.Group, part.Site.Stack):
 			return 1
 		case part.Kind == report.InGC:
 			return forced
@@ -66,7 +66,7 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 		f.at(at)
 		f.When = a.WhenStopping("stops of the world", stops)
 		f.Summary = fmt.Sprintf("%s calls %s, which stops every goroutine, %s times a second.",
-			model.Name(at), call, units.About(a.PerSecond(pauses.Count)))
+			model.Name(at), cmp.Or(call, "a function"), units.About(a.PerSecond(pauses.Count)))
 		f.observe("Each stop lasts %s at the median, and the longest %s. Starting the goroutines again takes longer still.",
 			units.Duration(pauses.Quantile(0.5)), units.Duration(pauses.Max))
 		if callers := a.UserFrames(site.Stack); len(callers) > 1 {
@@ -77,6 +77,8 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 		case forced > 0:
 			f.Fix = fmt.Sprintf("Remove the forced collection at %s. To bound the heap, set GOMEMLIMIT.", model.Position(at))
 			f.formerly("gc-pressure", at)
+		case site.Stack.Has("testing.(*B).StopTimer", "testing.(*B).StartTimer"):
+			f.Fix = fmt.Sprintf("StopTimer and StartTimer each read the memory statistics. Take them out of the loop at %s.", model.Position(at))
 		case site.Stack.Has("runtime.ReadMemStats"):
 			f.Fix += " runtime/metrics gives the same figures, and stops nothing."
 		case site.Stack.Has("runtime.Stack"):

@@ -58,6 +58,13 @@ func (a *analysis) explainStraggler(f *finding) {
 	group, join := f.main.Group(), f.main.Via.Site
 	start := a.Blame(group, group.Creation)
 	f.at(start)
+	// A loop in the goroutine's own body is where its share of the work is laid out.
+	if frames := a.UserFrames(a.Stack(f.main)); len(frames) > 0 {
+		if body := frames[len(frames)-1]; model.Declared(body) == model.Declared(start) && a.Source.InLoop(body) {
+			f.at(body)
+			f.relate("started at", start)
+		}
+	}
 	f.When = a.WhenWaiting(model.Sites{join})
 	f.Summary = fmt.Sprintf("%s waits for the last of %s that %s starts, while cores idle. Most often that one is %s.",
 		model.Name(a.LineOf(join)), units.Plural(group.PeakAlive, "goroutine"), model.Name(start), a.Doing(f.main))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
+	"github.com/schedscope/schedscope/internal/diagnose/source"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
 	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/diagnose/wakegraph"
@@ -62,7 +63,12 @@ func (a *analysis) needlessShare(part *model.Part) float64 {
 	if part.State == wakegraph.Unborn { // a time.AfterFunc
 		return share(awaited)
 	}
-	switch a.TimerUse(site) {
+	// A library's own goroutine stands in for no work, and does not pace the program with a timer that fires once.
+	use := a.TimerUse(site)
+	if (use == model.Pause || use == model.Timeout) && a.IsOneShot(site) && !a.HasUserFrame(site) && a.caller(part) != nil {
+		return 1
+	}
+	switch use {
 	case model.Poll, model.Retry:
 		if awaited {
 			return 1
@@ -81,6 +87,19 @@ func (a *analysis) needlessShare(part *model.Part) float64 {
 	return share(waiter == model.Answer && a.flushesOnTimer(site))
 }
 
+// caller returns the wait of the user's code for an answer that leads to a part, or nil.
+func (a *analysis) caller(part *model.Part) *summary.Site {
+	for link := range part.Via.All() {
+		if role := a.Role(link.Site); a.HasUserFrame(link.Site) {
+			if link.Site == part.Queue || role == model.Join && link.Site.Wait.Count > 1 {
+				return link.Site
+			}
+			break
+		}
+	}
+	return part.Queue
+}
+
 func share(holds bool) float64 {
 	if holds {
 		return 1
@@ -92,7 +111,8 @@ func share(holds bool) float64 {
 func (a *analysis) flushesOnTimer(site *summary.Site) bool {
 	takesItems := slices.ContainsFunc(site.Stack, a.Source.TakesJobs) ||
 		slices.ContainsFunc(a.SitesOf(site.Group), func(other *summary.Site) bool { return other.Reason.HandsOver() && other.Woken() > 1 })
-	return !takesItems && a.Source.InLoop(model.Caller(site.Stack))
+	startedToFlush := site.Group.Count > site.Group.PeakAlive && len(a.UserFrames(site.Stack)) == 1
+	return !takesItems && (startedToFlush || a.Source.InLoop(model.Caller(site.Stack)))
 }
 
 // episodes counts the times that a loop which polls or retries got what it waited for.
@@ -120,14 +140,15 @@ func (a *analysis) episodes(site *summary.Site) int {
 }
 
 func (a *analysis) explainTimerWait(f *finding) {
-	site, queue := f.main.Site, f.main.Queue
+	site, queue := f.main.Site, a.caller(f.main)
 	at := a.LineOf(site)
 	if queue != nil && !a.HasUserFrame(site) {
 		at = a.LineOf(queue)
 	}
 	if f.main.State == wakegraph.Unborn {
-		if settings := a.Source.Settings("AfterFunc"); len(settings) > 0 {
-			at = settings[0].Frame
+		at = cmp.Or(nearest(a.Source.Settings("AfterFunc"), a.LineOf(queue)), a.LineOf(queue))
+		if a.Source.Owner(model.Caller(queue.Stack)) != source.User { // the timer is the library's
+			at = a.LineOf(queue)
 		}
 		site = queue
 	}

@@ -114,9 +114,7 @@ func TestAPartThatIsStuck(t *testing.T) {
 	if f := p.run(2, transfers(ms, true)).first("deadlock", "second"); f.Severity != report.High {
 		t.Errorf("it is %s", f.Severity)
 	}
-	if slowHolder := p.run(2, transfers(time.Minute, false)); slowHolder.rankOf("deadlock") >= 0 {
-		t.Errorf("%+v", slowHolder.Findings)
-	}
+	p.run(2, transfers(time.Minute, false)).first("lock-contention", "fetch")
 }
 
 func TestGoroutinesThatPileUpAreALeakAndNoDeadlock(t *testing.T) {
@@ -167,4 +165,27 @@ func TestOnlyAQuickTimerMindsTheRunQueue(t *testing.T) {
 	p.run(2, hogs(8, 5*ms)).first("run-queue", "go")
 	p.run(2, hogs(8, 250*ms)).healthy()
 	p.run(64, hogs(8, 5*ms)).healthy()
+}
+
+func TestTripsUnderAOnceAreStillTrips(t *testing.T) {
+	newProgram(t, waitCode).run(2, func(main *goroutine) {
+		for range 100 {
+			main.Call("@trip; @submit; sync.(*Once).doSlow; @await", 5*ms)
+		}
+	}).first("io-wait", "submit")
+}
+
+func TestABurstInAnIdleProgramIsOnlyItsShareOfTheRun(t *testing.T) {
+	d := newProgram(t, waitCode).run(2, func(main *goroutine) {
+		main.Spawn("@submit", "@await", func(g *goroutine) {
+			for range 120 {
+				g.Compute("@submit", 10*us)
+				g.Call("@trip; @submit", ms)
+			}
+		})
+		main.Sleep("@tick", 3*time.Second)
+	})
+	if d.healthy(); d.Time.Parts[0].Share < 0.95 || d.Time.Parts[0].State != report.OtherState {
+		t.Errorf("%+v", d.Time.Parts)
+	}
 }

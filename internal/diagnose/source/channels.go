@@ -21,8 +21,8 @@ type ChannelOp struct {
 }
 
 var (
-	clockName = regexp.MustCompile(`^(C|After)$|(?i)tick|timer|timeout|deadline`)
-	stopName  = regexp.MustCompile(`(?i)done|stop|quit|clos|shut|cancel|exit|dying|sig`)
+	clockName = regexp.MustCompile(`^(C|After)$|(?i)(tick(er|s)?|timer|timeout|deadline)(c|ch|chan)?$`)
+	stopName  = regexp.MustCompile(`^(done|stop|quit|clos|shut|cancel|exit|dying|sig)|Done|Stop|Quit|Clos|Shut|Cancel|Exit|Dying|Kill|Sig`)
 )
 
 // OnClock reports whether the channel looks like a timer's.

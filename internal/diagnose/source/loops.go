@@ -83,12 +83,6 @@ func (t *Tree) Sleep(stack summary.Stack) (loops.Purpose, summary.Frame) {
 	return loops.Unknown, summary.Frame{}
 }
 
-// SleepsToPoll reports whether a stack that waits on the clock is in a loop that polls or retries.
-func (t *Tree) SleepsToPoll(stack summary.Stack) bool {
-	purpose, _ := t.Sleep(stack)
-	return purpose == loops.Poll || purpose == loops.Retry
-}
-
 // firstOutsideStandard returns the index of the innermost frame outside the standard library, or len(stack).
 func (t *Tree) firstOutsideStandard(stack summary.Stack) int {
 	if i := slices.IndexFunc(stack, func(f summary.Frame) bool { return t.Owner(f) != Standard }); i >= 0 {

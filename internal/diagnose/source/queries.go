@@ -30,14 +30,6 @@ func (t *Tree) SendsFirst(frame summary.Frame) (sends bool) {
 	return sends
 }
 
-// OffersToSend reports whether the frame's line starts a select that has a case to send.
-func (t *Tree) OffersToSend(frame summary.Frame) bool {
-	return slices.ContainsFunc(t.cases(frame), func(comm ast.Stmt) bool {
-		_, sends := comm.(*ast.SendStmt)
-		return sends
-	})
-}
-
 // HasDefault reports whether the frame's line starts a select that can't block.
 func (t *Tree) HasDefault(frame summary.Frame) bool { return slices.Contains(t.cases(frame), nil) }
 

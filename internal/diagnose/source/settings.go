@@ -17,7 +17,7 @@ import (
 // Setting is a line of the user's that sets something.
 type Setting struct {
 	summary.Frame
-	// Keys are the fields that a struct literal sets.
+	// Keys are the fields that a struct literal sets to something other than false.
 	Keys []string
 }
 
@@ -142,7 +142,7 @@ func declName(decl ast.Decl) string {
 func keysOf(node ast.Node) (keys []string) {
 	if literal, ok := node.(*ast.CompositeLit); ok {
 		for _, element := range literal.Elts {
-			if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if pair, ok := element.(*ast.KeyValueExpr); ok && lastName(pair.Value) != "false" {
 				keys = append(keys, lastName(pair.Key))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/loops"
 )
 
 func treeOf(root string, explicit bool, frames ...summary.Frame) *Tree {
@@ -137,7 +138,6 @@ func TestQueries(t *testing.T) {
 		{(*Tree).HoldsLock, "mu.Lock()\ngo func() {\nwork() // here\n}()", false},
 		{(*Tree).SendsFirst, "for {\nask <- r\n<-r.done // here\n}", true},
 		{(*Tree).SendsFirst, "for {\nr := <-in // here\nout <- r\n}", false},
-		{(*Tree).OffersToSend, "select { // here\ncase out <- 1:\ncase <-done:\n}", true},
 		{(*Tree).HasDefault, "select { // here\ncase <-done:\ndefault:\n}", true},
 		{(*Tree).HasDefault, "select { // here\ncase <-done:\n}", false},
 		{(*Tree).OnlyPeersWake, "<-results // here", true},
@@ -156,8 +156,8 @@ func TestASleepInAHelperHasThePurposeOfItsCall(t *testing.T) {
 		name := filepath.ToSlash(filepath.Join(dir, "main.go"))
 		write(t, name, "package main\nimport \"time\"\nfunc f() {\nfor !ready.Load() {\npause()\n}\n}\nfunc pause() {\n"+helper+"\n}\n")
 		stack := summary.Stack{{Function: "main.pause", File: name, Line: 9}, {Function: "main.f", File: name, Line: 5}}
-		if got := treeOf(dir, false, stack...).SleepsToPoll(stack); got != want {
-			t.Errorf("SleepsToPoll = %v through %q", got, helper)
+		if got, _ := treeOf(dir, false, stack...).Sleep(stack); (got == loops.Poll) != want {
+			t.Errorf("its purpose is %v through %q", got, helper)
 		}
 	}
 }

@@ -89,6 +89,8 @@ type Site struct {
 	Group  *Group
 	Stack  Stack // empty for the preemptions that come early in a time slice
 	Reason Reason
+	// AwaitsServer is as for Stack.
+	AwaitsServer bool
 
 	Ran   Histogram // how long the goroutine had run before each stop
 	Wait  Histogram // each wait that ended

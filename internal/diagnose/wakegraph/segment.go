@@ -29,6 +29,8 @@ const (
 	Stopped
 	// Unknown is the part of a path that is older than the windows at hand.
 	Unknown
+	// Idle is the part of a run after the goroutines that were walked had finished.
+	Idle
 )
 
 // Segment is a stretch of one goroutine's life in one state. It belongs to the window in which it ends.

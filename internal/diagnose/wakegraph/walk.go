@@ -1,6 +1,7 @@
 package wakegraph
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,7 +22,13 @@ type Walker struct {
 	// MinRun is the shortest run that a runnable goroutine is said to be behind.
 	MinRun time.Duration
 
+	// Collects reports whether a goroutine gathers the results of many at a site. Its waits there then count as one,
+	// as on a WaitGroup, or each would show only the last moments of a different goroutine. It may be nil.
+	Collects func(*summary.Site) bool
+
 	window int
+	// relayed is the request for which a client's own goroutines are being walked.
+	relayed uint32
 }
 
 // Walk visits what a goroutine's progress depended on between two times. While it waits for another
@@ -63,13 +70,19 @@ func (w *Walker) walk(g, woke GoID, via *Chain, from, to time.Duration) {
 		}
 		step.Start = max(from, segment.Start)
 		step.State, step.Site = segment.State, w.Graph.Sites[segment.Site]
-		step.Request = segment.Request
+		step.Request = cmp.Or(w.relayed, segment.Request)
 		switch {
 		case segment.State == Unborn && segment.Waker != 0:
 			g, woke = segment.Waker, g
 			continue
 		case segment.Waker != 0:
+			if w.Collects != nil && w.Collects(step.Site) {
+				step.Start = w.firstWait(segment, from)
+			}
+			outer := w.relayed
+			w.relayed = step.Request
 			w.walk(segment.Waker, g, w.Paths.extend(via, step.Site), step.Start, to)
+			w.relayed = outer
 		case segment.State == Runnable, segment.State == Late:
 			w.queued(step, segment)
 		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(), endsAfterPause(step, segment):
@@ -79,6 +92,26 @@ func (w *Walker) walk(g, woke GoID, via *Chain, from, to time.Duration) {
 		}
 		to = step.Start
 	}
+}
+
+// firstWait returns the start of the run of waits at one site that ends with last. Between them the goroutine may
+// work for less time than it waits.
+func (w *Walker) firstWait(last *Segment, from time.Duration) time.Duration {
+	start, waited := last.Start, last.End-last.Start
+	for reached := start; reached > from; {
+		segment := w.Graph.segmentAt(w.window, last.G, reached)
+		switch {
+		case segment == nil:
+			return max(start, from)
+		case segment.State == Waiting && segment.Site == last.Site && segment.Waker != 0:
+			start = segment.Start
+			waited += segment.End - segment.Start
+		case segment.State > Runnable, last.End-segment.Start > 2*waited:
+			return max(start, from)
+		}
+		reached = segment.Start
+	}
+	return max(start, from)
 }
 
 // endsAfterPause reports whether a wait for the outside ended so soon after a stop of the world, for the length of
