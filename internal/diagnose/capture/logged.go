@@ -30,7 +30,9 @@ func Logged(ctx context.Context, command proc.Command, scratch string, options R
 	command.Stdout, command.Stderr = output, filter
 	command.Env = append(slices.Clone(command.Env), "GODEBUG="+command.DebugWith(schedtraceSetting))
 	result, err := supervise(ctx, command, options, output, filter)
-	filter.split(filter.partial)
+	if !schedrecord.IsCutOff(filter.partial) {
+		filter.split(filter.partial)
+	}
 	if err := errors.Join(err, filter.log.Flush(), file.Close()); err != nil {
 		return Result{}, err
 	}

@@ -18,11 +18,15 @@ const (
 
 var (
 	whole = regexp.MustCompile(`SCHED \d+ms: gomaxprocs=[\w=\[\] ]*\]\r?\n`)
+	begun = regexp.MustCompile(`^SCHED (\d+(ms: gomaxprocs=[\w=\[\] ]*)?)?$`)
 	piece = regexp.MustCompile(`SCHED |ms: gomaxprocs=| (idleprocs|idlethreads|runqueue|schedticks)=`)
 )
 
 // HasPiece reports whether text has a record, or any piece of a torn one.
 func HasPiece(text []byte) bool { return piece.Match(text) }
+
+// IsCutOff reports whether text is the start of a record and nothing else, as a process leaves that ends while printing one.
+func IsCutOff(text []byte) bool { return begun.Match(text) }
 
 // Strip returns text without its whole records. Torn ones stay, since the program's own words are in them.
 func Strip(text []byte) []byte { return whole.ReplaceAll(text, nil) }
