@@ -106,7 +106,7 @@ func Facts(d *report.Diagnosis) (facts []Fact) {
 	}
 	add(t.CPULimit > 0, units.About(t.CPULimit), "cores allowed")
 	count(t.Goroutines, "goroutine")
-	add(t.Dumped > 0, units.Count(t.Dumped), "dumped")
+	add(t.Dumped > 0, units.Count(t.Dumped), "goroutines in dumps")
 	if t.Switches != nil {
 		add(true, units.Count(*t.Switches), "switches")
 	}
