@@ -52,6 +52,7 @@ type Model struct {
 	parts       map[*wakegraph.Part]*Part
 	lines       map[*summary.Site]summary.Frame
 	sampleLines map[*summary.Sample]summary.Frame
+	awaitsDials bool // see waitsForDials
 	roots       []root
 	covered     float64 // the share of the run that they reach
 	replays     []*compiled
@@ -81,6 +82,7 @@ func New(input Input) *Model {
 			m.wakesBy[wake.Group] = append(m.wakesBy[wake.Group], Wake{wake, site})
 		}
 	}
+	m.awaitsDials = m.waitsForDials()
 	m.buildProfile()
 	m.chooseSubject()
 	return m

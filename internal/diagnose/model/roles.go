@@ -132,7 +132,7 @@ func (m *Model) classify(site *summary.Site) Role {
 		return Join
 	case site.Reason == summary.Lock:
 		return Lock
-	case Connects(site.Stack), site.Stack.Has(getConn) && m.waitsForDials():
+	case Connects(site.Stack), site.Stack.Has(getConn) && m.awaitsDials:
 		return Dial
 	case site.Reason == summary.Network && site.Stack.Has("internal/poll.(*pollDesc).waitWrite"):
 		return NoRole
@@ -173,7 +173,7 @@ func (m *Model) classifyHandOver(site *summary.Site) Role {
 		!slices.ContainsFunc(ops, func(op source.ChannelOp) bool { return op.Used })
 	sends = sends || site.Reason == summary.Cond && enqueueName.MatchString(at.Function)
 	// In a worker's loop the send of the last result comes before the wait for the next job, but further down.
-	asked := SentFirst(site) || m.Source.SendsFirst(at) || m.Source.Enqueues(at)
+	asked := SentFirst(site) || m.Source.SendsFirst(at) || m.Source.Enqueues(at) || m.Source.TakesTicket(at)
 	switch {
 	case wake == nil && m.releasesItself(site, ops):
 		return Pool

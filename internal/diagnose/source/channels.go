@@ -3,6 +3,7 @@ package source
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 
@@ -146,6 +147,33 @@ func (t *Tree) Enqueues(frame summary.Frame) (enqueues bool) {
 		}
 	})
 	return enqueues
+}
+
+// TakesTicket reports whether the frame's function increments a field and copies it, before the frame's line.
+// A caller does so to wait until another goroutine has dealt with its item, as in a group commit.
+func (t *Tree) TakesTicket(frame summary.Frame) (takes bool) {
+	f := t.source(frame)
+	body := f.scopeOf(frame).body
+	if body == nil {
+		return false
+	}
+	incremented, copied := map[string]bool{}, map[string]bool{}
+	inspectOwn(body, func(node ast.Node) {
+		if f.line(node.Pos()) >= frame.Line {
+			return
+		}
+		switch node := node.(type) {
+		case *ast.IncDecStmt:
+			_, isField := node.X.(*ast.SelectorExpr)
+			incremented[types.ExprString(node.X)] = isField && node.Tok == token.INC
+		case *ast.AssignStmt:
+			copied[types.ExprString(node.Rhs[0])] = node.Tok == token.DEFINE
+		}
+	})
+	for field := range copied {
+		takes = takes || copied[field] && incremented[field]
+	}
+	return takes
 }
 
 // StartsAfter reports whether a go statement follows the frame's line, in the same iteration of any loop around it.

@@ -38,6 +38,11 @@ func TestQuestionsAboutALine(t *testing.T) {
 		{(*Tree).TakesJobs, "jobs := make(chan int)\nfor job := range jobs {\ndo(job) // here\n}", "for i := range items {\ndo(i) // here\n}"},
 		{(*Tree).WaitsUntil, "wait := next.Sub(now)\ntime.Sleep(wait) // here", "start := time.Now()\ntime.Sleep(gap) // here\nlog(time.Since(start))"},
 		{(*Tree).PassesLargeBuffer, "buf := make([]byte, 32<<10)\nw.Write(buf[:n]) // here", "buf := make([]byte, 0, 32<<10)\nw.Write(buf) // here"},
+		{
+			(*Tree).PassesLargeBuffer, "const size = 1 << 16\nbuf := make([]byte, size)\nr.Read(buf) // here",
+			"buf := make([]byte, 1<<20)\ngo func() {\nbuf := make([]byte, 1)\nr.Read(buf) // here\n}()",
+		},
+		{(*Tree).TakesTicket, "w.next++\nn := w.next\nw.cond.Wait() // here", "q.idle++\nq.cond.Wait() // here\nn := q.idle"},
 	} {
 		for code, want := range map[string]bool{c.yes: true, c.no: false} {
 			if tree, frame := inFunction(t, code); c.ask(tree, frame) != want {

@@ -2,9 +2,7 @@ package source
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -122,40 +120,4 @@ func inspectOwn(root ast.Node, visit func(ast.Node)) {
 		visit(node)
 		return true
 	})
-}
-
-// largeBuffer is the size from which a read or a write is not small. It is bufio's default.
-const largeBuffer = 4096
-
-// PassesLargeBuffer reports whether a call on the frame's line is given a slice that the file makes with a large
-// constant length.
-func (t *Tree) PassesLargeBuffer(frame summary.Frame) (large bool) {
-	f := t.source(frame)
-	body := f.scopeOf(frame).body
-	if body == nil {
-		return false
-	}
-	var passed []string
-	inspectOwn(body, func(node ast.Node) {
-		if call, ok := node.(*ast.CallExpr); ok && f.spans(call, frame.Line) {
-			for _, arg := range call.Args {
-				if part, ok := arg.(*ast.SliceExpr); ok {
-					arg = part.X
-				}
-				passed = append(passed, lastName(arg))
-			}
-		}
-	})
-	for node := range ast.Preorder(f.syntax) {
-		assign, ok := node.(*ast.AssignStmt)
-		if !ok || !slices.Contains(passed, lastName(assign.Lhs[0])) {
-			continue
-		}
-		if call, ok := assign.Rhs[0].(*ast.CallExpr); ok && lastName(call.Fun) == "make" && len(call.Args) == 2 {
-			size, err := types.Eval(f.fset, nil, token.NoPos, types.ExprString(call.Args[1]))
-			large = large || err == nil && size.Value != nil && size.Value.Kind() == constant.Int &&
-				constant.Compare(size.Value, token.GEQ, constant.MakeInt64(largeBuffer))
-		}
-	}
-	return large
 }
