@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/interrupt"
 	"github.com/schedscope/schedscope/internal/sys/outfile"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 	"github.com/schedscope/schedscope/internal/sys/scratch"
 )

@@ -13,13 +13,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/fix/rewrite"
 	"github.com/schedscope/schedscope/internal/measure/stats"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/measure/workload"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/sys/interrupt"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 	"github.com/schedscope/schedscope/internal/sys/progress"
 )
 

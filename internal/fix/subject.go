@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/fix/printed"
 	"github.com/schedscope/schedscope/internal/fix/rewrite"
 	"github.com/schedscope/schedscope/internal/measure/trial"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 // subject is all that a session needs of the program.

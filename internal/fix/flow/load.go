@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/schedscope/schedscope/internal/fix/patch"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 // Config says what to load.

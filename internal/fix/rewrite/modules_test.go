@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 var (

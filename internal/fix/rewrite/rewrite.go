@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 // Change is one thing to try, at several strengths.

@@ -20,8 +20,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 var update = flag.Bool("update", false, "rewrite the want file of each archive")

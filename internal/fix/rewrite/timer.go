@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
-	"github.com/schedscope/schedscope/internal/fix/patch"
 	"github.com/schedscope/schedscope/internal/report"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 	"github.com/schedscope/schedscope/vet/timerloop"
 )
 

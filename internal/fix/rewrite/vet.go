@@ -8,7 +8,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/schedscope/schedscope/internal/fix/flow"
-	"github.com/schedscope/schedscope/internal/fix/patch"
+	"github.com/schedscope/schedscope/internal/sys/patch"
 )
 
 // diagnostics runs one of vet's passes on the user's packages.
