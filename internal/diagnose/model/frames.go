@@ -121,11 +121,6 @@ func (m *Model) Callee(stack summary.Stack) string {
 	return ""
 }
 
-// Locate adds the frame's path on this machine, and its text.
-func (m *Model) Locate(frame summary.Frame) report.Location {
-	return report.Location{File: m.Source.Path(frame), Line: frame.Line, Function: frame.Function, Source: m.Source.Text(frame)}
-}
-
 // Declared returns the symbol of the declared function that a frame is in, which for a closure is the one around it.
 func Declared(frame summary.Frame) string { return report.DeclaredFunction(frame.Function) }
 

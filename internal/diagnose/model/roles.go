@@ -169,11 +169,12 @@ func (m *Model) waitsForDials() bool {
 func (m *Model) classifyHandOver(site *summary.Site) Role {
 	at, wake := Caller(site.Stack), MainWake(site)
 	ops := slices.DeleteFunc(m.Source.ChannelOps(at), func(op source.ChannelOp) bool { return op.OnClock() || op.Stops() })
+	leftItem := m.Source.Enqueues(at) || m.Source.TakesTicket(at)
 	sends := site.Reason == summary.Send || slices.ContainsFunc(ops, func(op source.ChannelOp) bool { return op.Send }) &&
 		!slices.ContainsFunc(ops, func(op source.ChannelOp) bool { return op.Used })
-	sends = sends || site.Reason == summary.Cond && enqueueName.MatchString(at.Function)
+	sends = sends || site.Reason == summary.Cond && enqueueName.MatchString(at.Function) && !leftItem
 	// In a worker's loop the send of the last result comes before the wait for the next job, but further down.
-	asked := SentFirst(site) || m.Source.SendsFirst(at) || m.Source.Enqueues(at) || m.Source.TakesTicket(at)
+	asked := SentFirst(site) || m.Source.SendsFirst(at) || leftItem
 	switch {
 	case wake == nil && m.releasesItself(site, ops):
 		return Pool

@@ -64,7 +64,7 @@ func breakDownCPU(m *model.Model) *report.CPU {
 			listing.Share = use.innermost
 		}
 		if line := use.callers.Top(); m.Source.Owner(line) == source.User {
-			listing.Caller = new(m.Locate(line))
+			listing.Caller = new(m.Source.Locate(line))
 		}
 		if listing.Share >= dominantShare && use.innermost >= keptShare*listing.Share {
 			cpu.Packages = append(cpu.Packages, listing)

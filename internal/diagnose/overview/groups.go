@@ -18,7 +18,7 @@ const maxGroups = 100
 func listGroups(m *model.Model) (rows []report.Group, dropped int) {
 	own := slices.DeleteFunc(slices.Clone(m.Run.Groups), func(g *summary.Group) bool { return g.System || g.Count == 0 })
 	for _, same := range tally.Partition(own, func(g *summary.Group) summary.Frame { return origin(m, g) }) {
-		row := report.Group{Location: m.Locate(origin(m, same[0]))}
+		row := report.Group{Location: m.Source.Locate(origin(m, same[0]))}
 		var delay summary.Histogram
 		for _, group := range same {
 			row.Count += group.Count

@@ -104,8 +104,9 @@ func (b *budget) addRow(part *model.Part, r row, stack summary.Stack, seconds fl
 	if len(stack) > 0 {
 		r.line = b.m.Blame(part.Group(), stack)
 	}
-	if r.state == report.Runnable && r.line.File != "" && b.m.Source.Owner(r.line) == source.Standard {
-		r.line = summary.Frame{} // where net/http happened to wait says nothing
+	isStandard := r.line.File != "" && b.m.Source.Owner(r.line) == source.Standard
+	if isStandard && (r.state == report.Runnable || r.state == report.Running && r.line.Is("runtime.")) {
+		r.line = summary.Frame{} // where net/http happened to wait, or the runtime to be, says nothing
 	}
 	b.rows.Add(r, seconds)
 	if b.callers[r] == nil {
@@ -155,7 +156,7 @@ func (b *budget) part(r row) report.Part {
 		if frame.File == "" {
 			return nil
 		}
-		return new(b.m.Locate(frame))
+		return new(b.m.Source.Locate(frame))
 	}
 	part := report.Part{Share: b.rows.Share(r), State: r.state, What: r.what, Location: locate(r.line), HeldBy: r.heldBy}
 	if callers := b.callers[r]; callers != nil {

@@ -128,13 +128,6 @@ func (a *analysis) blame(stack callstack.Stack) callstack.Frame {
 	return callstack.Frame{}
 }
 
-func (a *analysis) locate(frame callstack.Frame) report.Location {
-	if frame.File == "" {
-		return report.Location{}
-	}
-	return report.Location{File: a.tree.Path(frame), Line: frame.Line, Function: frame.Function, Source: a.tree.Text(frame)}
-}
-
 func (a *analysis) place(frame callstack.Frame) held.Place {
 	return a.program.At(a.tree.Path(frame), frame.Line, frame.Function)
 }
@@ -153,7 +146,7 @@ func (a *analysis) divide(t *tally) *report.Time {
 			break
 		}
 		if s.at.File != "" {
-			part.Location = new(a.locate(s.at))
+			part.Location = new(a.tree.Locate(s.at))
 		}
 		budget.Parts, rest = append(budget.Parts, part), rest-s.time
 	}
@@ -201,7 +194,7 @@ func (a *analysis) flameGraph() *report.Profile {
 
 func (a *analysis) newFinding(kind string, s *site, cost report.Cost, severity report.Severity) report.Finding {
 	return report.Finding{
-		ID: report.FindingID(kind, s.at.Function), Kind: kind, Severity: severity, Cost: cost, Location: a.locate(s.at),
+		ID: report.FindingID(kind, s.at.Function), Kind: kind, Severity: severity, Cost: cost, Location: a.tree.Locate(s.at),
 		Related: []report.Related{}, Evidence: []string{},
 	}
 }

@@ -132,7 +132,7 @@ func (a *analysis) relateHolder(f *report.Finding, s *site) {
 	for _, hold := range a.program.Holds([]held.Place{a.place(s.at)}) {
 		lock = hold.Op.Object()
 		taken := callstack.Frame{Function: s.at.Function, File: s.at.File, Line: hold.Since.Line}
-		f.Related = []report.Related{{Role: "takes the lock", Location: a.locate(taken)}}
+		f.Related = []report.Related{{Role: "takes the lock", Location: a.tree.Locate(taken)}}
 	}
 	if a.block != nil {
 		i := slices.IndexFunc(a.block.sites, func(waiter *site) bool {
@@ -140,7 +140,7 @@ func (a *analysis) relateHolder(f *report.Finding, s *site) {
 			return waiter.kind == lockContention && (lock == nil || len(ops) == 0 || ops[0].Object() == lock)
 		})
 		if i >= 0 {
-			f.Related = append(f.Related, report.Related{Role: "waits longest", Location: a.locate(a.block.sites[i].at)})
+			f.Related = append(f.Related, report.Related{Role: "waits longest", Location: a.tree.Locate(a.block.sites[i].at)})
 		}
 	}
 	if a.cpu != nil {

@@ -155,7 +155,7 @@ func (a *analysis) stuckLink(place model.Sites) report.Link {
 	if a.holdsLock(place[0]) {
 		does += ", holding a lock"
 	}
-	return report.Link{Location: a.Locate(a.LineOf(place[0])), Does: does}
+	return report.Link{Location: a.Source.Locate(a.LineOf(place[0])), Does: does}
 }
 
 func (a *analysis) deadlockFix(root *summary.Site) string {

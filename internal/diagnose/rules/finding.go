@@ -60,7 +60,7 @@ func counted(m *model.Model, cost report.Cost) *finding {
 	return f
 }
 
-func (f *finding) at(frame summary.Frame) { f.Location = f.model.Locate(frame) }
+func (f *finding) at(frame summary.Frame) { f.Location = f.model.Source.Locate(frame) }
 
 func (f *finding) atMost(level report.Severity) {
 	if f.Severity.Rank() > level.Rank() {
@@ -74,7 +74,7 @@ func (f *finding) observe(format string, args ...any) {
 
 // relate adds a line, unless it is unknown or already named.
 func (f *finding) relate(role string, at summary.Frame) {
-	location := f.model.Locate(at)
+	location := f.model.Source.Locate(at)
 	named := location == f.Location || slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Location == location })
 	if at.File != "" && !named && len(f.Related) < maxRelated {
 		f.Related = append(f.Related, report.Related{Role: role, Location: location})
@@ -133,7 +133,7 @@ func (f *finding) followMain() {
 	}
 	slices.Reverse(f.Chain)
 	if len(f.Chain) > 0 {
-		f.Chain = append(f.Chain, report.Link{Location: m.Locate(m.Line(f.main)), Does: "is " + m.Doing(f.main)})
+		f.Chain = append(f.Chain, report.Link{Location: m.Source.Locate(m.Line(f.main)), Does: "is " + m.Doing(f.main)})
 	}
 }
 
@@ -156,7 +156,7 @@ func (f *finding) followWakes(site *summary.Site) {
 			return next.Reason.Blocks() && 4*next.Wait.Count >= wake.Count
 		})
 		if len(waits) == 0 {
-			f.Chain = append(f.Chain, report.Link{Location: f.model.Locate(f.model.FrameOf(wake.Stack)), Does: "works, then wakes it"})
+			f.Chain = append(f.Chain, report.Link{Location: f.model.Source.Locate(f.model.FrameOf(wake.Stack)), Does: "works, then wakes it"})
 			return
 		}
 		site = waits.Longest()
@@ -171,7 +171,7 @@ func (f *finding) link(site *summary.Site) report.Link {
 	if site.Wait.Count > 0 {
 		does += ", " + units.Duration(site.Wait.Quantile(0.5)) + " at the median"
 	}
-	return report.Link{Location: f.model.Locate(f.model.FrameOf(site.Stack)), Does: does}
+	return report.Link{Location: f.model.Source.Locate(f.model.FrameOf(site.Stack)), Does: does}
 }
 
 // holder words who spent the main part's time, as the subject of a sentence.

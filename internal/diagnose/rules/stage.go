@@ -145,7 +145,7 @@ func (s *stage) describeQueue(f *finding) {
 	}
 	f.observeWaits(waits)
 	if f.main.Queue == nil {
-		f.Chain = []report.Link{f.link(waits.Longest()), {Location: s.Locate(s.Line(f.main)), Does: "is " + s.Doing(f.main)}}
+		f.Chain = []report.Link{f.link(waits.Longest()), {Location: s.Source.Locate(s.Line(f.main)), Does: "is " + s.Doing(f.main)}}
 	}
 	f.relate("waits at", s.LineOf(waits.Longest()))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/report"
 )
 
 // Owner ranks code by how readily the user can change it.
@@ -181,6 +182,14 @@ func (t *Tree) Text(frame summary.Frame) string {
 		return ""
 	}
 	return strings.TrimSpace(lines[frame.Line-1])
+}
+
+// Locate adds the frame's path on this machine, and its text. A frame with no file has no location.
+func (t *Tree) Locate(frame summary.Frame) report.Location {
+	if frame.File == "" {
+		return report.Location{}
+	}
+	return report.Location{File: t.Path(frame), Line: frame.Line, Function: frame.Function, Source: t.Text(frame)}
 }
 
 // Has reports whether the frame's source is at hand.

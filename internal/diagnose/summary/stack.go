@@ -18,9 +18,7 @@ type Frame = callstack.Frame
 type Stack []Frame
 
 // Has reports whether the name of any function in the stack starts with one of the prefixes.
-func (s Stack) Has(prefixes ...string) bool {
-	return slices.ContainsFunc(s, func(f Frame) bool { return f.Is(prefixes...) })
-}
+func (s Stack) Has(prefixes ...string) bool { return callstack.Stack(s).Has(prefixes...) }
 
 // Fork finds the innermost call that two stacks of one goroutine are both in,
 // and returns its index in each.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schedscope/schedscope/internal/diagnose/callstack"
 	"github.com/schedscope/schedscope/internal/diagnose/held"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
@@ -76,7 +75,7 @@ func (g *graph) add(d *draft) {
 		}
 		for _, frame := range gr.stack {
 			if g.isUsers(frame) {
-				d.Waits = append(d.Waits, g.locate(frame))
+				d.Waits = append(d.Waits, g.tree.Locate(frame))
 			}
 		}
 		if d.Severity.Serious() {
@@ -148,10 +147,6 @@ func mergeSameID(findings []Finding) (merged []Finding) {
 	return merged
 }
 
-func (g *graph) locate(frame callstack.Frame) report.Location {
-	return report.Location{File: g.tree.Path(frame), Line: frame.Line, Function: frame.Function, Source: g.tree.Text(frame)}
-}
-
 func (g *graph) locatePlace(at held.Place) report.Location {
 	if at.Func == nil {
 		return report.Location{}
@@ -163,11 +158,11 @@ func (g *graph) locatePlace(at held.Place) report.Location {
 func (g *graph) locationOf(gr *group) report.Location {
 	switch {
 	case (gr.at < 0 || !g.isUsers(gr.stack[gr.at])) && gr.creator.File != "" && g.isUsers(gr.creator):
-		return g.locate(gr.creator)
+		return g.tree.Locate(gr.creator)
 	case gr.at >= 0:
-		return g.locate(gr.stack[gr.at])
+		return g.tree.Locate(gr.stack[gr.at])
 	case len(gr.stack) > 0:
-		return g.locate(gr.stack[len(gr.stack)-1])
+		return g.tree.Locate(gr.stack[len(gr.stack)-1])
 	}
 	return report.Location{}
 }
@@ -182,14 +177,14 @@ func (g *graph) holdingLine(e edge) report.Location {
 	if !g.isUsers(gr.stack[frame]) || gr.places[frame].Func != nil && g.program.CallsBack(gr.places[frame]) {
 		for _, inner := range slices.Backward(gr.stack[:frame]) {
 			if g.isUsers(inner) {
-				return g.locate(inner)
+				return g.tree.Locate(inner)
 			}
 		}
 	}
 	if outer := slices.IndexFunc(gr.stack[frame:], g.isUsers); outer > 0 {
 		frame += outer
 	}
-	return g.locate(gr.stack[frame])
+	return g.tree.Locate(gr.stack[frame])
 }
 
 // linkOf is one step of a chain. The edge is the one that leads to the group, if any does.

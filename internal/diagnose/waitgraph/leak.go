@@ -42,7 +42,7 @@ func (g *graph) reportLeak(gr *group) {
 
 func (g *graph) relateCreator(d *draft, gr *group) {
 	if gr.creator.File != "" {
-		d.relate("starts them", g.locate(gr.creator))
+		d.relate("starts them", g.tree.Locate(gr.creator))
 	}
 }
 

@@ -70,7 +70,7 @@ func (g *graph) listGroup(gr *group) report.StackGroup {
 		listed.Earlier = &gr.earlier
 	}
 	if gr.creator.File != "" {
-		listed.CreatedBy = g.locate(gr.creator)
+		listed.CreatedBy = g.tree.Locate(gr.creator)
 	}
 	for _, hold := range gr.holds {
 		if name := holdName(hold); !slices.Contains(listed.Holds, name) {
@@ -83,7 +83,7 @@ func (g *graph) listGroup(gr *group) report.StackGroup {
 		}
 	}
 	for _, frame := range gr.stack {
-		listed.Stack = append(listed.Stack, g.locate(frame))
+		listed.Stack = append(listed.Stack, g.tree.Locate(frame))
 	}
 	return listed
 }

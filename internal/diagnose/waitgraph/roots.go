@@ -155,7 +155,7 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 // explainCallback rewords a lock taken twice if the line to change is in a function that the holder calls.
 func (g *graph) explainCallback(d *draft, relock edge) {
 	gr := relock.to
-	blamed := func(frame callstack.Frame) bool { return g.locate(frame) == d.Location }
+	blamed := func(frame callstack.Frame) bool { return g.tree.Locate(frame) == d.Location }
 	if relock.hold == nil || !slices.ContainsFunc(gr.stack[:relock.frame], blamed) {
 		return
 	}
@@ -163,8 +163,8 @@ func (g *graph) explainCallback(d *draft, relock edge) {
 	d.Summary = fmt.Sprintf("%s holds %s while it calls %s, which asks for it again. Go's locks are not reentrant.",
 		holder, subject(gr), units.Function(d.Location.Function))
 	d.Fix = fmt.Sprintf("Make this call after %s has returned, or have that release the lock before it calls back.", holder)
-	d.relate("holds it", g.locate(gr.stack[relock.frame]))
-	d.relate("asks again", g.locate(gr.stack[gr.wait.frame]))
+	d.relate("holds it", g.tree.Locate(gr.stack[relock.frame]))
+	d.relate("asks again", g.tree.Locate(gr.stack[gr.wait.frame]))
 }
 
 func (g *graph) limitOf(gr *group) report.Location {
