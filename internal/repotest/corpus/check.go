@@ -53,6 +53,8 @@ func (l label) checkFirstFinding(d *report.Diagnosis) error {
 		return fmt.Errorf("wrong first finding: %s, want %s", describe(first), l.Kind)
 	case !l.acceptsLocation(first.Location):
 		return fmt.Errorf("wrong line: %s, want %s:%v", describe(first), l.File, l.ranges())
+	case !strings.Contains(strings.Join(first.Endpoints, "\n"), l.Route):
+		return fmt.Errorf("wrong endpoints: %q, want one with %q", first.Endpoints, l.Route)
 	}
 	return nil
 }

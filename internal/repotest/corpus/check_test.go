@@ -82,3 +82,13 @@ func TestALabelGivesItsCases(t *testing.T) {
 		}
 	}
 }
+
+func TestARouteMustBeAmongTheEndpoints(t *testing.T) {
+	c := testCase{label: label{Kind: "io-wait", Route: "orders"}, variant: faulty}
+	for endpoint, passes := range map[string]bool{"GET /orders/{id}": true, "GET /health": false} {
+		d := found(report.Finding{Severity: report.High, Kind: "io-wait", Endpoints: []string{endpoint}})
+		if err := c.check(&d); (err == nil) != passes {
+			t.Errorf("%s: %v", endpoint, err)
+		}
+	}
+}

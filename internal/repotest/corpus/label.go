@@ -24,6 +24,7 @@ type label struct {
 	From     int      `json:"from"`
 	To       int      `json:"to"`
 	Alt      [][2]int `json:"alt"`   // other ranges of lines that are right too
+	Route    string   `json:"route"` // a word that one of the finding's endpoints must hold
 	Flags    []string `json:"flags"` // schedscope's
 	Args     []string `json:"args"`  // the program's
 	// Fixed holds the arguments of the repaired program. If it is null, the folder fixed/ may hold the repair.

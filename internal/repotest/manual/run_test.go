@@ -13,10 +13,8 @@ import (
 	"testing"
 )
 
-// leftToCI are the commands that a test can't afford, and for each the line of .ci/run that includes it.
-var leftToCI = map[string]string{
-	"go test ./... ./kit/...": "go test -tags e2e -skip '^TestPages$' work",
-}
+// leftToCI is the command that a test can't afford. .ci/run has to run it.
+const leftToCI = "go test ./... ./kit/..."
 
 var expectedStatus = regexp.MustCompile(`(?m)\s+# exits (\d)\b.*$`)
 
@@ -50,10 +48,10 @@ func script(t *testing.T, blocks []block) string {
 		script.WriteString(blockMarker + block.place + "\n")
 		for line := range strings.Lines(block.text) {
 			command := strings.TrimSpace(comment.ReplaceAllString(line, ""))
-			if instead, left := leftToCI[command]; !left {
+			if command != leftToCI {
 				script.WriteString(expectedStatus.ReplaceAllString(line, ` && status=0 || status=$$?; test "$$status" = $1`))
-			} else if text, err := fs.ReadFile(repository, ".ci/run"); err != nil || !strings.Contains(string(text), "\n"+instead) {
-				t.Errorf("%s: .ci/run does not run %q (%v)", block.place, instead, err)
+			} else if text, err := fs.ReadFile(repository, ".ci/run"); err != nil || !strings.Contains(string(text), "\n"+command+"\n") {
+				t.Errorf("%s: .ci/run does not run %q (%v)", block.place, command, err)
 			}
 		}
 	}
