@@ -18,6 +18,8 @@ type site struct {
 	group *group
 	// staysActive is set if a goroutine that waits here has work in hand.
 	staysActive bool
+	// onlyTimed is set while timers have ended every wait on a channel here, which makes it a sleep.
+	onlyTimed bool
 
 	wakes    map[sampleKey]*edge
 	lastKey  sampleKey
@@ -79,7 +81,7 @@ func (a *Aggregator) block(g *goroutine, at *stack, reason summary.Reason) {
 	if !reason.Blocks() {
 		return
 	}
-	a.setActive(g, s.staysActive)
+	a.setActive(g, s.staysActive || s.onlyTimed)
 	if g.turn.site == s {
 		a.endTurn(g, a.now)
 	}
@@ -93,6 +95,19 @@ func (a *Aggregator) block(g *goroutine, at *stack, reason summary.Reason) {
 			s.Repeats++
 		}
 		g.lastWait, g.transfer = s, summary.NoTransfer
+	}
+}
+
+// markTimed has the waiters at a site count as active, once its first wait has turned out to be for a timer.
+func (a *Aggregator) markTimed(s *site) {
+	s.onlyTimed = true
+	if s.waiters == 0 {
+		return
+	}
+	for _, g := range a.goroutines {
+		if g != nil && g.site == s && g.state == exectrace.Waiting {
+			a.setActive(g, true)
+		}
 	}
 }
 

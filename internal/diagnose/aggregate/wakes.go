@@ -28,6 +28,9 @@ func (a *Aggregator) wake(g *goroutine, e *exectrace.Event) {
 		a.endSegment(g, wakegraph.Waiting, s, 0)
 		return
 	case waker == nil, s.Reason == summary.Sleep, s.Reason == summary.Network:
+		if !s.staysActive && s.Wait.Count == 1 {
+			a.markTimed(s)
+		}
 		a.wakeFromOutside(g, s, e.P)
 		return
 	}
@@ -37,6 +40,7 @@ func (a *Aggregator) wake(g *goroutine, e *exectrace.Event) {
 		a.endSegment(g, wakegraph.Waiting, s, 0)
 		return
 	}
+	s.onlyTimed = false
 	if s.Reason != summary.Lock {
 		waker.lastWait = nil
 	}

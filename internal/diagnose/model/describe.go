@@ -48,6 +48,8 @@ func (m *Model) What(part *Part) string {
 		return "with nothing to do"
 	case site == nil, part.Kind == report.Running, part.Kind == report.Runnable, part.Kind == report.InGC:
 		return ""
+	case part.IsDeadline():
+		return "waiting out a context's deadline"
 	case part.State == wakegraph.Unborn:
 		return "waiting for a time.AfterFunc"
 	case part.Kind == report.StopTheWorld:
@@ -112,6 +114,9 @@ func (m *Model) Doing(part *Part) string {
 // Holder names the endpoint or the background job that spent a part's time while the subject queued, or returns "".
 func (m *Model) Holder(part *Part) string {
 	if part.Queue == nil && part.Behind == nil || part.Queue == part.Site && part.Behind == nil || part.Kind == report.InGC {
+		return ""
+	}
+	if part.State == wakegraph.Unborn {
 		return ""
 	}
 	if part.Endpoint != 0 {

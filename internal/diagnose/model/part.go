@@ -52,6 +52,11 @@ func (p *Part) ByRuntime() bool {
 	return p.Kind == report.InGC || p.Kind == report.StopTheWorld || p.Behind != nil
 }
 
+// IsDeadline reports whether it was a wait for a context to time out.
+func (p *Part) IsDeadline() bool {
+	return p.State == wakegraph.Unborn && p.Site.Group.Entry.Is("context.")
+}
+
 // Part interprets a part of a request's path.
 func (m *Model) Part(raw *wakegraph.Part) *Part {
 	if m.parts[raw] == nil {
@@ -70,6 +75,10 @@ func (m *Model) newPart(raw *wakegraph.Part, ofRun bool) *Part {
 			part.Kind = report.OnNetwork
 		}
 	}
+	if link := m.fillsBatch(part); link != nil {
+		part.Cause = wakegraph.Cause{Via: link.Outer, State: wakegraph.Waiting, Site: link.Site}
+		part.Kind = report.OnTimer
+	}
 	if part.State == wakegraph.Running || part.Behind != nil {
 		part.CPU = m.divideRunning(part.Group(), raw.Samples, ofRun)
 		part.Confirmed = m.confirmedShare(raw)
@@ -84,6 +93,21 @@ func (m *Model) newPart(raw *wakegraph.Part, ofRun bool) *Part {
 	}
 	part.stack = m.mainStack(part)
 	return part
+}
+
+// fillsBatch returns the wait of a batcher for its next item, if that leads to a part in which the item has yet to
+// arrive. The batch's callers are then held by its timer, whether or not that gets to fire.
+func (m *Model) fillsBatch(part *Part) *wakegraph.Chain {
+	if part.State != wakegraph.Waiting || m.Role(part.Site) != Listen && m.TimerUse(part.Site) != Ticker {
+		return nil
+	}
+	for link := range part.Via.All() {
+		awaited := link.Outer != nil && m.Role(link.Outer.Site) == Answer
+		if awaited && m.Role(link.Site) == NextItem && m.TimerUse(link.Site) == Timeout {
+			return link
+		}
+	}
+	return nil
 }
 
 // confirmedShare allows for one sample that chance left out.

@@ -45,6 +45,7 @@ func findDeadlock(a *analysis) []*finding {
 		return nil
 	}
 	a.deadlocked = stuck.Set()
+	a.claim(&cause{parts: a.parts.where(outlastsStandstill)})
 	// Whoever waits while holding a lock is what the others wait for.
 	slices.SortStableFunc(stuck, func(x, y *summary.Site) int { return cmp.Compare(a.rootCauseRank(y), a.rootCauseRank(x)) })
 	root, waits := stuck[0], stuck.Stuck()
@@ -75,6 +76,16 @@ func findDeadlock(a *analysis) []*finding {
 	}
 	f.Fix = a.deadlockFix(root)
 	return []*finding{f}
+}
+
+// outlastsStandstill reports whether a part lies behind one long wait, such as main's for a deadline. Beside a
+// deadlock, that is its effect.
+func outlastsStandstill(part *model.Part) bool {
+	site := part.Site
+	for link := range part.Via.All() {
+		site = link.Site
+	}
+	return part.Kind == report.OnTimer && site.Wait.Count == 1 && site.Wait.Max >= minStandstill
 }
 
 // allStuck reports whether every live goroutine, main among them, has long waited for something that only another could do.

@@ -91,8 +91,8 @@ func (a *analysis) losses(c *claim, series *latency.Series) map[*latency.Sample]
 			if direct > 0 && charge.Part.State != wakegraph.Runnable && charge.Part.State != wakegraph.Running {
 				waits[sample] = max(waits[sample], charge.Steps)
 			}
-			if c.overlaps { // half a core is enough to serve a request that is not held up
-				direct *= min(2*part.IdleCores, 1)
+			if c.overlaps {
+				direct *= a.overlappable(part, series)
 			}
 			losses[sample] += time.Duration((direct + c.indirect[part]) * float64(charge.Time))
 		}
@@ -110,6 +110,17 @@ func (a *analysis) losses(c *claim, series *latency.Series) map[*latency.Sample]
 		losses[sample] = max(loss-typical, 0)
 	}
 	return losses
+}
+
+// overlappable is the share of a part of a request that idle cores could take off it.
+func (a *analysis) overlappable(part *model.Part, series *latency.Series) float64 {
+	// A limit on the request's own computing can spread only over the idle cores, less one for the other endpoints.
+	ownWork := part.Kind == report.Running && part.Queue != nil && a.Role(part.Queue) == model.Pool &&
+		part.Group().Parent == part.Queue.Group && part.Queue.Queue.Peak == 1
+	if ownWork && series.Site == nil {
+		return max(part.IdleCores-share(len(a.Endpoints) > 1), 0) / float64(a.Cores())
+	}
+	return min(2*part.IdleCores, 1) // half a core is enough to serve a request that is not held up
 }
 
 // noticeable weighs a delay by its length, less what a busy machine added. A goroutine minds it once it is about

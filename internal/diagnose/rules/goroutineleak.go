@@ -108,6 +108,15 @@ func (a *analysis) judgeLeak(place model.Sites) *finding {
 			model.Name(model.Caller(site.Stack)), units.Count(count), site.Reason)
 		f.Fix = fmt.Sprintf("Bound the goroutines that %s starts, with a fixed number of workers and a queue that can fill.",
 			model.Position(a.Blame(site.Group, site.Group.Creation)))
+	case !a.HasUserFrame(site) && site.Stack.Has("google.golang.org/grpc.(*Server).handleStream"):
+		f.Fix = "They serve streams that are never ended. In the client, cancel each stream's context, or read the stream to its end."
+		clients := a.Sites.Where(func(other *summary.Site) bool {
+			return a.HasUserFrame(other) && other.Stack.Has("google.golang.org/grpc.(*clientStream).")
+		})
+		if len(clients) > 0 {
+			f.at(a.LineOf(clients.Busiest()))
+			f.formerly("goroutine-leak", at)
+		}
 	case site.Reason == summary.Coroutine:
 		f.Fix = fmt.Sprintf("Call the stop function that iter.Pull returns at %s, on every path.", model.Position(a.Blame(site.Group, site.Group.Creation)))
 	case !a.HasUserFrame(site):

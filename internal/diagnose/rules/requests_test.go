@@ -162,3 +162,35 @@ func TestAnEndpointThatMatchesNothingDecidesNothing(t *testing.T) {
 	}
 	mentions(t, strings.Join(out.Notes, " "), `"get"`)
 }
+
+func TestALimitThatLeavesACoreForOtherEndpointsIsFine(t *testing.T) {
+	limited := func(main *goroutine) {
+		serve(main, 600, func(g *goroutine, i int) string {
+			if i%100 != 0 {
+				return "search"
+			}
+			if g != nil {
+				slots := &tracetest.Chan{Capacity: 1}
+				for range 10 {
+					g.Send(slots, "@acquire")
+					g.Spawn("@render", "@start", func(child *goroutine) {
+						child.Compute("@render", 10*ms)
+						child.Receive(slots, "@render")
+					})
+				}
+			}
+			return "export"
+		})
+	}
+	p := newProgram(t, serverCode+`
+func export() {
+	for range pages {
+		slots <- struct{}{} // acquire
+		go render()
+	}
+}
+func render() {} // render`)
+	p.input.Endpoint = regexp.MustCompile(".")
+	p.run(2, limited).healthy()
+	p.run(8, limited).first("pool-limit", "acquire")
+}

@@ -46,6 +46,7 @@ func (a *analysis) herd(waits model.Sites) *cause {
 	repeats := tally.Ratio(waits.Sum(func(site *summary.Site) int { return site.Repeats }), runs.Count)
 	// With one waiter there is no herd, however often it looks in vain.
 	inVain := min(repeats, 1-1/max(waits.Queue().Length(), 1)) * brevity(runs.Quantile(0.5))
+	inVain *= tally.Ratio(waits.Sum((*summary.Site).Woken), runs.Count) // the rest are a timer's
 
 	groups := waits.Groups()
 	switches := slices.Clone(waits)

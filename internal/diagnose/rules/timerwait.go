@@ -145,7 +145,9 @@ func (a *analysis) explainTimerWait(f *finding) {
 	if queue != nil && !a.HasUserFrame(site) {
 		at = a.LineOf(queue)
 	}
-	if f.main.State == wakegraph.Unborn {
+	if f.main.IsDeadline() {
+		at, site = a.LineOf(queue), queue
+	} else if f.main.State == wakegraph.Unborn {
 		at = cmp.Or(nearest(a.Source.Settings("AfterFunc"), a.LineOf(queue)), a.LineOf(queue))
 		if a.Source.Owner(model.Caller(queue.Stack)) != source.User { // the timer is the library's
 			at = a.LineOf(queue)
@@ -155,7 +157,9 @@ func (a *analysis) explainTimerWait(f *finding) {
 	f.at(at)
 	f.observeWaits(model.Sites{site})
 	f.followMain()
-	length, position := units.Duration(site.Wait.Quantile(0.75)), model.Position(at)
+	// Where items end waits too, the timer's are the longest.
+	timed := tally.Ratio(cmp.Or(site.External(), site.Wait.Count), site.Wait.Count)
+	length, position := units.Duration(site.Wait.Quantile(1-timed/4)), model.Position(at)
 	switch use := a.TimerUse(site); {
 	case use == model.Retry:
 		f.Summary = fmt.Sprintf("%s sleeps for about %s before each retry.", model.Name(at), length)
@@ -164,7 +168,7 @@ func (a *analysis) explainTimerWait(f *finding) {
 		f.Summary = fmt.Sprintf("%s polls, and sleeps for about %s at a time while what it waits for is ready.", model.Name(at), length)
 		f.Fix = fmt.Sprintf("Have the other side signal on a channel or a sync.Cond, and block on that at %s. If it can't, poll sooner.", position)
 		f.formerly("timer-churn", at)
-	case queue != nil && queue != site || f.main.State == wakegraph.Unborn:
+	case queue != nil && queue != site || f.main.State == wakegraph.Unborn && !f.main.IsDeadline():
 		f.Summary = fmt.Sprintf("Callers in %s wait for a batch that is sent only when its timer fires, after about %s.",
 			model.Name(a.LineOf(queue)), length)
 		f.Fix = fmt.Sprintf("Shorten the timer at %s, or flush as soon as nothing more is waiting. "+

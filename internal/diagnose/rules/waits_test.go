@@ -189,3 +189,42 @@ func TestABurstInAnIdleProgramIsOnlyItsShareOfTheRun(t *testing.T) {
 		t.Errorf("%+v", d.Time.Parts)
 	}
 }
+
+func TestMainsTimeoutBesideADeadlockIsItsEffect(t *testing.T) {
+	d := newProgram(t, `
+func main() {
+	go reenter() // go
+	select { // wait
+	case result = <-results:
+	case <-time.After(limit):
+	}
+}
+func reenter() { // reenter
+	mu.Lock() // first
+	mu.Lock() // second
+}`).run(2, func(main *goroutine) {
+		main.Spawn("@reenter", "@go", func(g *goroutine) {
+			var mu tracetest.Mutex
+			g.Lock(&mu, "@first")
+			g.Lock(&mu, "@second")
+		})
+		main.Select(&tracetest.Chan{}, "@wait", 3*time.Second)
+	})
+	if d.first("deadlock", "second"); len(d.Findings) > 1 {
+		t.Errorf("%+v", d.Findings[1:])
+	}
+}
+
+func TestLeakedStreamHandlersPointToTheClient(t *testing.T) {
+	const grpc = " google.golang.org/grpc@v1.0.0/rpc.go:1"
+	f := newProgram(t, waitCode).run(2, func(main *goroutine) {
+		for range 300 {
+			main.Tick("@tick", 10*ms)
+			main.Spawn("lib.serve", "lib.accept", func(g *goroutine) {
+				g.Receive(&tracetest.Chan{}, "lib.Watch; google.golang.org/grpc.(*Server).handleStream"+grpc)
+			})
+			main.Call("google.golang.org/grpc.(*clientStream).RecvMsg"+grpc+"; @trip; @submit", ms)
+		}
+	}).first("goroutine-leak", "trip")
+	mentions(t, f.Fix, "cancel each stream")
+}

@@ -77,12 +77,28 @@ func (t *Tree) search(files []string, find func(root ast.Node) []ast.Node) (sett
 		}
 		for _, decl := range f.syntax.Decls {
 			for _, node := range find(decl) {
-				at := summary.Frame{Function: f.syntax.Name.Name + "." + declName(decl), File: recorded, Line: f.line(node.Pos())}
+				at := summary.Frame{Function: t.packagePath(recorded, f.syntax.Name.Name) + "." + declName(decl), File: recorded, Line: f.line(node.Pos())}
 				settings = append(settings, Setting{at, keysOf(node)})
 			}
 		}
 	}
 	return settings
+}
+
+// packagePath returns the import path that most of the recorded frames beside a file have, or else name.
+func (t *Tree) packagePath(recorded, name string) string {
+	counts := map[string]int{}
+	for file, frames := range t.frames {
+		if path.Dir(file) == path.Dir(recorded) {
+			for frame := range frames {
+				counts[frame.Package()]++
+			}
+		}
+	}
+	if len(counts) == 0 {
+		return name
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
 }
 
 // userFiles lists the files of the user's packages that the recording mentions.

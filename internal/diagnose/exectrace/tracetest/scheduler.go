@@ -45,6 +45,8 @@ type Goroutine struct {
 	due       time.Duration
 	sliceEnd  time.Duration
 	exited    bool
+	// selecting is the channel of a Select, until its timer fires.
+	selecting *Chan
 }
 
 // stopped unwinds a goroutine that is still alive when the program ends.
@@ -93,6 +95,10 @@ func (s *scheduler) step() bool {
 	if g.state == exectrace.Running {
 		s.resume(g)
 	} else {
+		if c := g.selecting; c != nil {
+			c.receivers = slices.DeleteFunc(c.receivers, func(other *Goroutine) bool { return other == g })
+			g.selecting = nil
+		}
 		g.Ready()
 		s.runnable = append(s.runnable, g)
 	}
@@ -119,6 +125,7 @@ func (g *Goroutine) block(reason exectrace.Reason, stack string) {
 func (g *Goroutine) wake(other *Goroutine, stack string) {
 	g.Wake(other.G, g.scheduler.expand(stack))
 	g.scheduler.runnable = append(g.scheduler.runnable, other)
+	g.scheduler.timed = slices.DeleteFunc(g.scheduler.timed, func(timed *Goroutine) bool { return timed == other })
 }
 
 // Now is the simulated time.
@@ -242,4 +249,26 @@ func (g *Goroutine) Receive(c *Chan, stack string) {
 		g.block(exectrace.Receive, stack)
 		g.suspend()
 	}
+}
+
+// Select receives from c unless a timer fires first, and reports whether it did.
+func (g *Goroutine) Select(c *Chan, stack string, timeout time.Duration) (received bool) {
+	if len(c.senders) > 0 || c.length > 0 {
+		g.Receive(c, stack)
+		return true
+	}
+	c.receivers = append(c.receivers, g)
+	g.block(exectrace.Select, "runtime.selectgo; "+stack)
+	g.selecting = c
+	g.suspendFor(timeout)
+	received, g.selecting = g.selecting != nil, nil
+	return received
+}
+
+// Close wakes every receiver of c.
+func (g *Goroutine) Close(c *Chan, stack string) {
+	for _, receiver := range c.receivers {
+		g.wake(receiver, "runtime.closechan; "+stack)
+	}
+	c.receivers = nil
 }
