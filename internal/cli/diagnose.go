@@ -35,13 +35,15 @@ TARGET is one of:
 	var job diagnose.Job
 	request := &job.Request
 	flags := command.Flags()
-	flags.StringArrayVar(&request.Headers, "header", nil, "send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
+	flags.StringArrayVar(&request.Headers, "header", nil,
+		"send this to a URL, as in 'Authorization: Bearer TOKEN'; repeatable")
 	flags.StringVar(&job.Analysis.SourceDir, "source", "", "your code (default: the enclosing module)")
 	addDurationFlag(command, &request.Run.Duration)
 	flags.DurationVar(&job.Window.From, "from", 0, "look only at the trace from this time on, such as 1.5s")
 	flags.DurationVar(&job.Window.To, "to", 0, "look only at the trace up to this time")
 	flags.StringVar(&job.Perfetto, "perfetto", "", "also write a timeline for ui.perfetto.dev to this file")
-	flags.Float64Var(&job.Analysis.CPULimit, "cpu-limit", 0, "judge by this CPU limit of the recording's container, such as 1.5")
+	flags.Float64Var(&job.Analysis.CPULimit, "cpu-limit", 0,
+		"judge by this CPU limit of the recording's container, such as 1.5")
 	addIgnoreFlag(command, &job.Analysis.Ignore)
 	endpoint := addEndpointFlag(command)
 	flags.StringVar(&request.Save, "save", "", "also write the recording to this file")

@@ -30,7 +30,8 @@ whether or not something helped.`,
 	}
 	var options fix.Options
 	flags := command.Flags()
-	flags.StringVar(&options.PatchFile, "patch", "", "also write the patch to this file, for git apply at the repository's root")
+	flags.StringVar(&options.PatchFile, "patch", "",
+		"also write the patch to this file, for git apply at the repository's root")
 	flags.BoolVar(&options.Write, "write", false, "apply the patch")
 	addDurationFlag(command, &options.Duration)
 	addIgnoreFlag(command, &options.Ignore)
@@ -50,7 +51,8 @@ whether or not something helped.`,
 				"fix changes source, so it takes a package and no --cmd. `schedscope tune` tries settings on a command",
 			)
 		case len(targets) != 1:
-			return errors.New("fix takes one target, as in `schedscope fix ./cmd/job`. The program's own arguments go after --")
+			return errors.New("fix takes one target, as in `schedscope fix ./cmd/job`. " +
+				"The program's own arguments go after --")
 		case options.Duration <= 0:
 			return errors.New("--duration must be above zero, as in --duration 30s")
 		}

@@ -19,8 +19,10 @@ var (
 		"text": text.Diagnosis, "markdown": markdown.Diagnosis, "html": html.Diagnosis, "pprof": pprof.Diagnosis,
 		"sarif": func(w io.Writer, d *report.Diagnosis) error { return sarif.Diagnosis(w, d, rules.Kinds()) },
 	}
-	fixFormats     = renderers[report.Fix]{"text": text.Fix, "markdown": markdown.Fix, "html": html.Fix}
-	tuneFormats    = renderers[report.Tune]{"text": text.Tune, "markdown": markdown.Tune, "html": html.Tune, "bench": bench.Tune}
+	fixFormats  = renderers[report.Fix]{"text": text.Fix, "markdown": markdown.Fix, "html": html.Fix}
+	tuneFormats = renderers[report.Tune]{
+		"text": text.Tune, "markdown": markdown.Tune, "html": html.Tune, "bench": bench.Tune,
+	}
 	compareFormats = renderers[report.Comparison]{
 		"text": text.Comparison, "markdown": markdown.Comparison, "html": html.Comparison, "bench": bench.Comparison,
 	}

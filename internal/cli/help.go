@@ -60,7 +60,8 @@ func printUsage(command *cobra.Command) error {
 			}
 		}
 		if shown.HasFlags() {
-			fmt.Fprintf(&text, "\n%s%s:\n%s", group.title, command.Annotations[group.title], shown.FlagUsagesWrapped(helpWidth))
+			fmt.Fprintf(&text, "\n%s%s:\n%s", group.title, command.Annotations[group.title],
+				shown.FlagUsagesWrapped(helpWidth))
 		}
 	}
 	_, err := fmt.Fprint(command.OutOrStderr(), text.String())

@@ -33,7 +33,8 @@ the one that schedscope was built with.`,
 	list := flags.Bool("list", false, "list the experiments and their claims, and run none")
 	flags.BoolVar(&options.Quick, "quick", false, "take about a minute, with fewer and shorter runs")
 	addRunsFlag(command, &options.Runs)
-	flags.StringVar(&options.Broker, "broker", "", "run mqtt against this broker; the password may be in $"+brokerPasswordVariable)
+	flags.StringVar(&options.Broker, "broker", "",
+		"run mqtt against this broker; the password may be in $"+brokerPasswordVariable)
 	out := addOutputFlags(command, labFormats)
 
 	command.RunE = func(command *cobra.Command, names []string) error {

@@ -127,7 +127,9 @@ func writeJSON[Document any](w io.Writer, document *Document) error {
 	if err := encoder.Encode(document); err != nil {
 		return err
 	}
-	_, err := w.Write(numberList.ReplaceAllFunc(text.Bytes(), func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) }))
+	_, err := w.Write(numberList.ReplaceAllFunc(text.Bytes(), func(list []byte) []byte {
+		return bytes.Join(bytes.Fields(list), nil)
+	}))
 	return err
 }
 

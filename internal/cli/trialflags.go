@@ -29,7 +29,8 @@ func addTrialFlags(command *cobra.Command) *trialFlags {
 	f := &trialFlags{command: command, minChange: percentage(stats.Defaults.MinChange)}
 	flags := command.Flags()
 	addRunsFlag(command, &f.plan.Runs)
-	flags.DurationVar(&f.plan.Budget, "budget", time.Minute, "measure for about this long at most, unless only --runs is given")
+	flags.DurationVar(&f.plan.Budget, "budget", time.Minute,
+		"measure for about this long at most, unless only --runs is given")
 	flags.IntVar(&f.plan.Warmup, "warmup", 1, "start with this many rounds that are not measured")
 	flags.DurationVar(&f.timeout, "timeout", time.Minute, "fail if one run, or the wait for --ready, takes longer")
 	flags.Float64Var(&f.plan.Alpha, "alpha", stats.Defaults.Alpha, "the chance of any false verdict")

@@ -24,8 +24,9 @@ func (r *Recording) noteChildWork() {
 		return
 	}
 	r.Caveat = "the work seems to be in a child process"
-	r.Notes = append(r.Notes, "The program was nearly idle while a child process ran, and a trace shows only its own process. "+
-		"Diagnose the child's package. If the program runs itself again, give it the arguments and environment that the child gets.")
+	r.Notes = append(r.Notes, "The program was nearly idle while a child process ran, and a trace shows only its own "+
+		"process. Diagnose the child's package. If the program runs itself again, "+
+		"give it the arguments and environment that the child gets.")
 }
 
 // childWait returns how long the program waited for processes to end.

@@ -88,8 +88,8 @@ func (r *Recording) addDumps(paths []string) {
 		_ = file.Close()
 	}
 	if n := len(r.Dumps); n > 0 && r.Dumps[n-1].Grouped {
-		r.Notes = append(r.Notes, fmt.Sprintf("A full dump of its %s would have paused the program for too long, and was skipped. "+
-			"The goroutine profile that was taken in its place shows less of who waits for whom.",
+		r.Notes = append(r.Notes, fmt.Sprintf("A full dump of its %s would have paused the program for too long, "+
+			"and was skipped. The goroutine profile that was taken in its place shows less of who waits for whom.",
 			units.Plural(r.Dumps[n-1].Count(), "goroutine")))
 	}
 }

@@ -14,9 +14,10 @@ var refusals = map[detect.Format]string{
 	detect.TraceAsText: "it is an execution trace that was saved as text, as PowerShell's > and a terminal " +
 		"(docker or kubectl exec -t, ssh -t) do, and that ruins it. Save it again with curl -o, and copy the file",
 	detect.TraceMixed: "it is an execution trace mixed with other output. Write the trace to a file of its own",
-	detect.Profile:    "it is a damaged profile, or binary data of another kind. Save it again with curl -o, and copy the file",
-	detect.Archive:    "it is an archive, or packed with something other than gzip. Unpack it first",
-	detect.Binary:     "it is binary, and not an execution trace. Record " + howToRecord,
+	detect.Profile: "it is a damaged profile, or binary data of another kind. " +
+		"Save it again with curl -o, and copy the file",
+	detect.Archive: "it is an archive, or packed with something other than gzip. Unpack it first",
+	detect.Binary:  "it is binary, and not an execution trace. Record " + howToRecord,
 	detect.HTML: "it is an HTML page, perhaps a login or an error page. Save /debug/pprof/trace?seconds=5 itself, " +
 		"or name the server's URL, with --header to log in",
 	detect.Report: "it is a report that schedscope saved, not a recording. `schedscope report` shows it again",

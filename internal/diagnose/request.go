@@ -29,7 +29,8 @@ type Request struct {
 func (r Request) Inputs(ctx context.Context) ([]Input, error) {
 	switch {
 	case len(r.Targets) == 0 && r.Line == "":
-		return nil, errors.New("diagnose needs a target, as in `schedscope diagnose ./cmd/server` or `schedscope diagnose run.trace`")
+		return nil, errors.New("diagnose needs a target, as in `schedscope diagnose ./cmd/server` or `schedscope " +
+			"diagnose run.trace`")
 	case r.Line != "" && (len(r.Targets) > 0 || r.Tests.Any() || len(r.Headers) > 0):
 		return nil, errors.New("--cmd takes the place of a target, and goes with none of --test, --bench and --header. " +
 			"Put the whole command in its quotes")
@@ -57,7 +58,8 @@ func (r Request) checkFlags(input Input) error {
 		return errors.New("--load and arguments after -- are for a program that schedscope starts. " +
 			"Run the load yourself while the server is traced")
 	case isFile && (startsProgram || r.Save != ""):
-		return fmt.Errorf("--save, --load and arguments after -- are for a program, and %s is a recording. Leave them out", file.Path)
+		return fmt.Errorf("--save, --load and arguments after -- are for a program, and %s is a recording. Leave them out",
+			file.Path)
 	}
 	return nil
 }

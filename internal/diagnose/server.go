@@ -41,15 +41,17 @@ func (s Server) Record(ctx context.Context, options RecordOptions) (*Recording, 
 		recording.Name = s.Server.String()
 		recording.Remote = true
 		recording.Notes = append(fetched.Notes, recording.Notes...)
-		recording.NotRepeatable = "a running server's settings can't be changed from here. Name its package, with --ready and --load"
+		recording.NotRepeatable = "a running server's settings can't be changed from here. " +
+			"Name its package, with --ready and --load"
 		recording.noteCut()
 		recording.addDumps(fetched.Dumps)
 		recording.CutShort = recording.CutShort || fetched.CutShort
 		whole := !recording.CutShort && !recording.narrowed()
 		if covered := recording.Run.Duration; whole && covered.Seconds() < minFetchedShare*s.Duration.Seconds() {
 			recording.CutShort = true
-			recording.Notes = append(recording.Notes, fmt.Sprintf("The server sent %s of trace, not the %v that was asked for. "+
-				"A timeout on its requests does that: serve net/http/pprof outside that middleware.",
+			recording.Notes = append(recording.Notes, fmt.Sprintf("The server sent %s of trace, "+
+				"not the %v that was asked for. A timeout on its requests does that: "+
+				"serve net/http/pprof outside that middleware.",
 				units.Duration(covered), s.Duration))
 		}
 		recording.noteChildWork()

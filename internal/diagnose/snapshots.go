@@ -79,7 +79,8 @@ func addSnapshots(d *report.Diagnosis, outcome *rules.Outcome, r *Recording, opt
 	d.Dump = found.Dump
 	if others := len(r.Dumps) - len(dumps); others > 0 {
 		found.Notes = append(found.Notes,
-			fmt.Sprintf("It also has %s of other processes. The report is on the last process.", units.Plural(others, "dump")))
+			fmt.Sprintf("It also has %s of other processes. The report is on the last process.",
+				units.Plural(others, "dump")))
 	}
 	profiled := profiles.Analyze(r.Profiles, tree, program)
 	d.Time = profiled.Time
@@ -181,9 +182,11 @@ func addStalls(outcome *rules.Outcome, roots []waitgraph.Finding) (added bool) {
 		})
 		outcome.Findings = slices.Insert(outcome.Findings, 0, root.Finding)
 		isRoots := func(kind string) bool { return kind == root.Kind }
-		outcome.Fine, outcome.Unchecked = slices.DeleteFunc(outcome.Fine, isRoots), slices.DeleteFunc(outcome.Unchecked, isRoots)
+		outcome.Fine, outcome.Unchecked = slices.DeleteFunc(outcome.Fine, isRoots), slices.DeleteFunc(outcome.Unchecked,
+			isRoots)
 		if root.Kind == waitgraph.Deadlock { // the work that would have shown them did not run
-			outcome.Fine, outcome.Unchecked = nil, slices.Sorted(slices.Values(slices.Concat(outcome.Fine, outcome.Unchecked)))
+			outcome.Fine, outcome.Unchecked = nil, slices.Sorted(slices.Values(slices.Concat(outcome.Fine,
+				outcome.Unchecked)))
 		}
 		added = true
 	}

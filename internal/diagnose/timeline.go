@@ -64,7 +64,8 @@ func (j Job) writeTimeline(ctx context.Context, r *Recording, d *report.Diagnosi
 			where = ", where the first finding is worst"
 		}
 		d.Notes = append(d.Notes, fmt.Sprintf(
-			"A browser can't open the whole timeline, so %s has only %s to %s of the trace%s. --from and --to choose another stretch.",
+			"A browser can't open the whole timeline, so %s has only %s to %s of the trace%s. "+
+				"--from and --to choose another stretch.",
 			j.Perfetto, flagTime(window.From), flagTime(window.From+result.End), where))
 	}
 	if result.IdleLeftOut > 0 {

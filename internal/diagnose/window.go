@@ -8,7 +8,8 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose/exectrace"
 )
 
-var errWindowNeedsTrace = errors.New("--from and --to choose a stretch of an execution trace, and this is none. Leave them out")
+var errWindowNeedsTrace = errors.New("--from and --to choose a stretch of an execution trace, and this is none. " +
+	"Leave them out")
 
 // checkTraceFlags refuses a --from, --to or --perfetto that can't work, before anything is recorded.
 func (j Job) checkTraceFlags(inputs []Input) error {

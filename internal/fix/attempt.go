@@ -151,7 +151,8 @@ func outcome(result report.Result, shortfall string) (_ report.FixOutcome, reaso
 	case result.Verdict == report.Unsure && shortfall != "":
 		return report.Unconfirmed, shortfall
 	case result.Verdict == report.Unsure:
-		return report.Unconfirmed, fmt.Sprintf("It looked better, but fresh runs could not tell: they took %s. About %s would.",
+		return report.Unconfirmed, fmt.Sprintf("It looked better, but fresh runs could not tell: they took %s. "+
+			"About %s would.",
 			fromTo(result), units.Plural(result.RunsNeeded, "round"))
 	case result.Verdict != report.Better:
 		return report.NoGain, fmt.Sprintf("Fresh runs took %s.", fromTo(result))

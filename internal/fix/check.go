@@ -151,7 +151,8 @@ func (s *session) runChecked(ctx context.Context, c *candidate) (*run, error) {
 	case result.exit != s.checks.exit && result.failure != nil:
 		return nil, c.reject(exitCheck, brief(result.failure))
 	case result.exit != s.checks.exit:
-		return nil, c.reject(exitCheck, fmt.Sprintf("exits with status %d, and the original with %d", result.exit, s.checks.exit))
+		return nil, c.reject(exitCheck,
+			fmt.Sprintf("exits with status %d, and the original with %d", result.exit, s.checks.exit))
 	}
 	for opinions := 0; ; opinions++ {
 		if c.output = s.checks.compare(result); c.output.Difference == "" {

@@ -64,7 +64,8 @@ func (s *session) scoreFor(finding report.Finding, change rewrite.Change) report
 	}
 	if s.score == report.WallTime && finding.Gain != nil && finding.Gain.Of == report.OfP99 {
 		s.note(
-			"A finding about latency was scored by wall time. To score the latency, have --metric find it in the load's output.",
+			"A finding about latency was scored by wall time. " +
+				"To score the latency, have --metric find it in the load's output.",
 		)
 	}
 	return s.score
@@ -134,7 +135,8 @@ func (s *search) choice() *candidate {
 		return best
 	}
 	values := best.values(s.score)
-	noise := (slices.Max(values) - slices.Min(values)) / 2 / max(math.Abs(s.current.median(s.score)), math.Abs(median(values)))
+	noise := (slices.Max(values) - slices.Min(values)) / 2 / max(math.Abs(s.current.median(s.score)),
+		math.Abs(median(values)))
 	enough := s.gain(best) - max((1-nearlyAll)*s.gain(best), min(noise, 2*(1-nearlyAll)*s.gain(best)))
 	good := slices.DeleteFunc(s.viable(), func(c *candidate) bool {
 		return c != best && (s.gain(c) < enough || s.slower(c, mostSlowdown))

@@ -42,7 +42,8 @@ func newSession(subject subject, root string, options Options) *session {
 		checks: newChecks(options.Workload), tried: map[string]bool{}, reasons: map[string]string{},
 		document: &report.Fix{
 			Header: report.Header{Schema: report.Schema, Document: report.FixDocument},
-			Target: options.Target, Root: root, Attempts: []report.Attempt{}, Remaining: []report.Unfixed{}, Notes: []string{},
+			Target: options.Target, Root: root, Attempts: []report.Attempt{}, Remaining: []report.Unfixed{},
+			Notes: []string{},
 		},
 	}
 }
@@ -121,7 +122,9 @@ func (s *session) start(ctx context.Context) (err error) {
 
 // fixOne tries changes until one is proved. Those to the code come first, so that no patch depends on a setting without need.
 func (s *session) fixOne(ctx context.Context) (proved bool, err error) {
-	for _, propose := range []func(context.Context, report.Finding) ([]rewrite.Change, error){s.codeChanges, s.settingChanges} {
+	for _, propose := range []func(context.Context, report.Finding) ([]rewrite.Change, error){
+		s.codeChanges, s.settingChanges,
+	} {
 		for _, finding := range s.serious() {
 			changes, err := propose(ctx, finding)
 			if err != nil {
@@ -280,7 +283,9 @@ func (s *session) summary() string {
 }
 
 func causeOf(f report.Finding) report.Cause {
-	return report.Cause{ID: f.ID, Kind: f.Kind, Severity: f.Severity, Summary: f.Summary, Location: f.Location, Estimate: f.Gain}
+	return report.Cause{
+		ID: f.ID, Kind: f.Kind, Severity: f.Severity, Summary: f.Summary, Location: f.Location, Estimate: f.Gain,
+	}
 }
 
 // sentence makes one of an error's text.

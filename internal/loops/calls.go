@@ -48,7 +48,8 @@ func (w *walker) call(call *ast.CallExpr, in paths, used bool) paths {
 			return in.with(Polls)
 		}
 		return in
-	case "context.Context.Err", "runtime.NumGoroutine", "sync.Map.Load", "sync.Mutex.TryLock", "sync.RWMutex.TryLock", "sync.RWMutex.TryRLock":
+	case "context.Context.Err", "runtime.NumGoroutine", "sync.Map.Load", "sync.Mutex.TryLock", "sync.RWMutex.TryLock",
+		"sync.RWMutex.TryRLock":
 		return in.with(Polls)
 	case "sync.Locker.Lock", "sync.Mutex.Lock", "sync.RWMutex.Lock", "sync.RWMutex.RLock":
 		return in.with(Polls | locked)

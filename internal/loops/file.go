@@ -60,11 +60,13 @@ func (f *File) analyze(c inspector.Cursor) *Loop {
 		deciding = deciding.without(PollsAgain) // the one test is of the condition's own poll
 	}
 	return &Loop{
-		From:     f.pkg.Line(c.Node().Pos()),
-		To:       f.pkg.Line(c.Node().End()),
-		Spins:    len(sure.spinning().without(Fails)) > 0,
-		MaySpin:  len(possible) > 0,
-		Yields:   code.Has(code.Own(c.Node()), func(call *ast.CallExpr) bool { return f.pkg.Callee(call) == "runtime.Gosched" }),
+		From:    f.pkg.Line(c.Node().Pos()),
+		To:      f.pkg.Line(c.Node().End()),
+		Spins:   len(sure.spinning().without(Fails)) > 0,
+		MaySpin: len(possible) > 0,
+		Yields: code.Has(code.Own(c.Node()), func(call *ast.CallExpr) bool {
+			return f.pkg.Callee(call) == "runtime.Gosched"
+		}),
 		idle:     possible.lines(f.pkg),
 		deciding: deciding.lines(f.pkg),
 	}

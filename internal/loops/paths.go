@@ -81,7 +81,9 @@ func (ps paths) then(others ...Path) paths {
 	var longer paths
 	for _, path := range ps {
 		for _, next := range others {
-			joined := Path{path.Traits | next.Traits, cmp.Or(path.Select, next.Select), cmp.Or(path.Sleep, next.Sleep), path.last}
+			joined := Path{
+				path.Traits | next.Traits, cmp.Or(path.Select, next.Select), cmp.Or(path.Sleep, next.Sleep), path.last,
+			}
 			if path.Has(Polls) && next.Has(Polls) {
 				joined.Traits |= PollsAgain
 			}

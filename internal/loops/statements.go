@@ -188,7 +188,8 @@ func (w *walker) switchStmt(stmt *ast.SwitchStmt, in paths) (out paths) {
 		}
 		out = out.or(w.statements(clause.Body, chosen))
 	}
-	if len(stmt.Body.List) > 1 && !slices.ContainsFunc(stmt.Body.List, func(c ast.Stmt) bool { return c.(*ast.CaseClause).List == nil }) {
+	if len(stmt.Body.List) > 1 &&
+		!slices.ContainsFunc(stmt.Body.List, func(c ast.Stmt) bool { return c.(*ast.CaseClause).List == nil }) {
 		in = in.with(NoMatch)
 	}
 	return out.or(w.statements(fallback, in)).or(w.breaks[stmt])
@@ -220,7 +221,8 @@ func (w *walker) selectStmt(stmt *ast.SelectStmt, in paths) (out paths) {
 		return out.or(w.breaks[stmt])
 	}
 	w.worked = w.worked || slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return !isProbe(c) })
-	return w.statements(fallback.Body, in.through(fallback.Pos(), fallback.Colon).then(Path{Traits: Selects, Select: stmt})).or(w.breaks[stmt])
+	return w.statements(fallback.Body,
+		in.through(fallback.Pos(), fallback.Colon).then(Path{Traits: Selects, Select: stmt})).or(w.breaks[stmt])
 }
 
 // isProbe reports whether a case is the `case <-done: return true` of a function that only looks.

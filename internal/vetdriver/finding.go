@@ -53,7 +53,8 @@ func (s *sources) finding(action *checker.Action, d analysis.Diagnostic) report.
 	}
 	f.ID = f.Kind + ":" + cmp.Or(f.Location.Function, action.Package.PkgPath)
 	for _, related := range d.Related {
-		f.Related = append(f.Related, report.Related{Role: related.Message, Location: s.location(action.Package, related.Pos)})
+		f.Related = append(f.Related,
+			report.Related{Role: related.Message, Location: s.location(action.Package, related.Pos)})
 	}
 	// Under a //line comment, the finding's file is not the one that the edits are for.
 	if len(d.SuggestedFixes) > 0 && s.fset.Position(d.Pos) == s.fset.PositionFor(d.Pos, false) {
@@ -79,7 +80,9 @@ func (s *sources) change(fix analysis.SuggestedFix, file []byte) *report.Change 
 
 func (s *sources) location(pkg *packages.Package, pos token.Pos) report.Location {
 	at := s.fset.Position(pos)
-	return report.Location{File: at.Filename, Line: at.Line, Function: functionAt(pkg, pos), Source: strings.TrimSpace(s.line(at))}
+	return report.Location{
+		File: at.Filename, Line: at.Line, Function: functionAt(pkg, pos), Source: strings.TrimSpace(s.line(at)),
+	}
 }
 
 func (s *sources) region(pos, end token.Pos) report.Region {
@@ -135,7 +138,8 @@ func functionAt(pkg *packages.Package, pos token.Pos) string {
 // inOrder sorts findings by place, and makes their IDs distinct.
 func inOrder(findings []report.VetFinding) []report.VetFinding {
 	slices.SortFunc(findings, func(a, b report.VetFinding) int {
-		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), a.Region.Line-b.Region.Line, a.Region.Column-b.Region.Column, cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), a.Region.Line-b.Region.Line,
+			a.Region.Column-b.Region.Column, cmp.Compare(a.Kind, b.Kind))
 	})
 	seen := map[string]int{}
 	for i, f := range findings {

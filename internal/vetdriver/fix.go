@@ -36,7 +36,9 @@ func (r *result) patch(findings []report.VetFinding) (patch.Patch, error) {
 }
 
 // recheck checks the packages with the findings fixed in memory, and fails if that breaks one.
-func recheck(ctx context.Context, options Options, before *result, findings []report.VetFinding) (patch.Patch, *report.Vet, error) {
+func recheck(
+	ctx context.Context, options Options, before *result, findings []report.VetFinding,
+) (patch.Patch, *report.Vet, error) {
 	changes, err := before.patch(findings)
 	if err != nil {
 		return nil, nil, err
@@ -69,7 +71,8 @@ func fix(ctx context.Context, options Options, before *result) (*report.Vet, err
 	}
 	isForeign := func(f report.VetFinding) bool { return f.Change != nil && !before.own[f.Location.File] }
 	if slices.ContainsFunc(before.document.Findings, isForeign) {
-		document.Notes = append(document.Notes, "--fix changes only your own modules, not dependencies or the standard library.")
+		document.Notes = append(document.Notes,
+			"--fix changes only your own modules, not dependencies or the standard library.")
 	}
 	return document, nil
 }

@@ -16,7 +16,8 @@ func CalledByGoVet(args []string) bool {
 	if slices.Equal(args, []string{"-V=full"}) || slices.Equal(args, []string{"-flags"}) {
 		return true
 	}
-	return len(args) > 0 && filepath.Base(args[len(args)-1]) == "vet.cfg" && (len(args) == 1 || strings.HasPrefix(args[0], "-"))
+	return len(args) > 0 && filepath.Base(args[len(args)-1]) == "vet.cfg" &&
+		(len(args) == 1 || strings.HasPrefix(args[0], "-"))
 }
 
 // ServeGoVet answers go vet, and exits.

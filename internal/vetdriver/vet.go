@@ -73,7 +73,8 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 	case err != nil:
 		return nil, err
 	case len(loaded) == 0:
-		return nil, fmt.Errorf("%s matches no packages. Run vet inside a module, or name its packages as you would for go vet", named)
+		return nil, fmt.Errorf("%s matches no packages. "+
+			"Run vet inside a module, or name its packages as you would for go vet", named)
 	}
 	root, err := findRoot()
 	if err != nil {
@@ -112,7 +113,8 @@ func check(ctx context.Context, options Options, overlay map[string][]byte) (*re
 
 func load(ctx context.Context, options Options, overlay map[string][]byte, into *sources) ([]*packages.Package, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errors.New("vet needs the go command, which is not on the PATH. Install Go, or add its bin directory to the PATH")
+		return nil, errors.New("vet needs the go command, which is not on the PATH. " +
+			"Install Go, or add its bin directory to the PATH")
 	}
 	var flags []string
 	if options.Tags != "" { // an empty -tags would override GOFLAGS
@@ -131,7 +133,8 @@ func load(ctx context.Context, options Options, overlay map[string][]byte, into 
 			ParseFile:  into.parse,
 		}, options.Patterns...)
 		if err != nil {
-			return nil, fmt.Errorf("can't load %s: %s\nRun vet where `go list %[1]s` works", strings.Join(options.Patterns, " "), goMessage(err))
+			return nil, fmt.Errorf("can't load %s: %s\nRun vet where `go list %[1]s` works",
+				strings.Join(options.Patterns, " "), goMessage(err))
 		}
 		return loaded, nil
 	})
@@ -160,7 +163,9 @@ func partition(loaded []*packages.Package) (sound []*packages.Package, problems 
 	for pkg := range packages.Postorder(loaded) {
 		list := pkg.Errors
 		// The go command repeats, in one block, what the parser and type checker say.
-		if exact := slices.DeleteFunc(slices.Clone(list), func(e packages.Error) bool { return e.Kind == packages.ListError }); len(exact) > 0 {
+		if exact := slices.DeleteFunc(slices.Clone(list), func(e packages.Error) bool {
+			return e.Kind == packages.ListError
+		}); len(exact) > 0 {
 			list = exact
 		}
 		for _, e := range list[:min(len(list), maxErrors)] {

@@ -16,7 +16,9 @@ import (
 // UnaryClient is a [grpc.UnaryClientInterceptor]. Its rejection is also a [*breaker.OpenError], for errors.As.
 //
 // A deadline that passes during the call is a failure. A cancellation is not.
-func (s *Set) UnaryClient(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
+func (s *Set) UnaryClient(
+	ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption,
+) error {
 	call, err := s.allowClient(ctx, method)
 	if err != nil {
 		return err
@@ -29,7 +31,9 @@ func (s *Set) UnaryClient(ctx context.Context, method string, request, reply any
 
 // StreamClient is a [grpc.StreamClientInterceptor]. A stream's latency is the
 // time that it takes to open. One that lasts until its deadline is no failure.
-func (s *Set) StreamClient(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, opts ...grpc.CallOption) (grpc.ClientStream, error) {
+func (s *Set) StreamClient(
+	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, opts ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	call, err := s.allowClient(ctx, method)
 	if err != nil {
 		return nil, err

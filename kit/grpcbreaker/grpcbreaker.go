@@ -58,7 +58,8 @@ type Set struct {
 // New returns an empty set, or an error that names each bad field of config.
 func New(config Config) (*Set, error) {
 	if config.MaxMethods < 0 {
-		return nil, fmt.Errorf("grpcbreaker: Config.MaxMethods is %d: it must be at least 1, or 0 for the default", config.MaxMethods)
+		return nil, fmt.Errorf("grpcbreaker: Config.MaxMethods is %d: it must be at least 1, or 0 for the default",
+			config.MaxMethods)
 	}
 	config.MaxMethods = cmp.Or(config.MaxMethods, 256)
 	if _, err := breaker.New(config.Breaker); err != nil {

@@ -14,7 +14,9 @@ import (
 // A call whose caller cancelled it or ran out of time is no failure, since any
 // caller can choose a deadline too short to meet. It still counts if it was slow,
 // so keep MaxLatency below your callers' deadlines.
-func (s *Set) UnaryServer(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+func (s *Set) UnaryServer(
+	ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
+) (any, error) {
 	call, err := s.allow(info.FullMethod)
 	if err != nil {
 		return nil, err
@@ -26,7 +28,9 @@ func (s *Set) UnaryServer(ctx context.Context, request any, info *grpc.UnaryServ
 }
 
 // StreamServer is a [grpc.StreamServerInterceptor]. Streams that are open stay open when the breaker trips.
-func (s *Set) StreamServer(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+func (s *Set) StreamServer(
+	server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler,
+) error {
 	call, err := s.allow(info.FullMethod)
 	if err != nil {
 		return err

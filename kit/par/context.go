@@ -25,7 +25,9 @@ func EachContext[T any](ctx context.Context, items []T, f func(ctx context.Conte
 
 // MapContext is [Map] with the errors and cancellation of [ForContext]. With an
 // error it returns no results.
-func MapContext[T, R any](ctx context.Context, items []T, f func(ctx context.Context, item T) (R, error), opts ...Option) ([]R, error) {
+func MapContext[T, R any](
+	ctx context.Context, items []T, f func(ctx context.Context, item T) (R, error), opts ...Option,
+) ([]R, error) {
 	results := make([]R, len(items))
 	err := ForContext(ctx, len(items), func(ctx context.Context, i int) (err error) {
 		results[i], err = f(ctx, items[i])

@@ -25,7 +25,8 @@ import (
 func NewBreakerCollector(breakers iter.Seq2[string, *breaker.Breaker]) prometheus.Collector {
 	c := &breakerCollector{family: family{prefix: "schedscope_breaker_"}, breakers: breakers}
 	c.state = c.newGauge("state", "1 for the state that a breaker is in, 0 for the others.", "breaker", "state")
-	c.latency = c.newGauge("window_latency_seconds", "Latency in the window at the breaker's quantile. Absent without calls, and unless closed.", "breaker")
+	c.latency = c.newGauge("window_latency_seconds",
+		"Latency in the window at the breaker's quantile. Absent without calls, and unless closed.", "breaker")
 	c.calls = c.newCounter("calls_total", "Admitted calls that were counted.", "breaker")
 	c.failed = c.newCounter("failed_calls_total", "Calls that failed.", "breaker")
 	c.slow = c.newCounter("slow_calls_total", "Calls that went past the latency limit.", "breaker")

@@ -39,19 +39,23 @@ type watchCollector struct {
 func newWatchCollector(state func() watch.State) *watchCollector {
 	c := &watchCollector{family: family{prefix: "schedscope_watch_"}, state: state}
 	c.signals = map[watch.Signal]*metric{
-		watch.CPU:         c.newGauge("cpu_usage_ratio", "CPU use over half a second, as a share of the CPU limit."),
-		watch.RunQueueP99: c.newGauge("run_queue_delay_p99_seconds", "How long ready goroutines have lately waited to run, at p99. Absent with too few samples."),
-		watch.GCShare:     c.newGauge("gc_cpu_ratio", "Share of the time of all Ps that garbage collection took over 10 seconds."),
-		watch.Goroutines:  nil,
-		watch.Threads:     nil,
-		watch.GCPause:     nil,
+		watch.CPU: c.newGauge("cpu_usage_ratio", "CPU use over half a second, as a share of the CPU limit."),
+		watch.RunQueueP99: c.newGauge("run_queue_delay_p99_seconds",
+			"How long ready goroutines have lately waited to run, at p99. Absent with too few samples."),
+		watch.GCShare: c.newGauge("gc_cpu_ratio",
+			"Share of the time of all Ps that garbage collection took over 10 seconds."),
+		watch.Goroutines: nil,
+		watch.Threads:    nil,
+		watch.GCPause:    nil,
 	}
 	c.cpuLimit = c.newGauge("cpu_limit_cores", "The least of GOMAXPROCS, the machine's CPUs and the cgroup's quota.")
 	c.gauge = c.newGauge("signal_value", "A gauge that the service added, in its own unit.", "signal")
 	c.limit = c.newGauge("signal_limit", "The limit that a signal is forecast against, in the signal's unit.", "signal")
-	c.forecast = c.newGauge("forecast_seconds", "Time until a signal reaches its limit. Absent without a forecast.", "signal", "estimate")
+	c.forecast = c.newGauge("forecast_seconds", "Time until a signal reaches its limit. Absent without a forecast.",
+		"signal", "estimate")
 	c.firing = c.newGauge("rule_firing", "1 while a rule is firing, else 0.", "rule", "signal")
-	c.threshold = c.newGauge("rule_threshold", "A rule's threshold, in the signal's unit. Absent while an adaptive rule warms up.", "rule", "signal")
+	c.threshold = c.newGauge("rule_threshold",
+		"A rule's threshold, in the signal's unit. Absent while an adaptive rule warms up.", "rule", "signal")
 	c.fired = c.newCounter("rule_fired_total", "Times that a rule has fired.", "rule", "signal")
 	c.events = c.newCounter("events_total", "Events of the watcher.", "kind")
 	c.dropped = c.newCounter("events_dropped_total", "Events that a slow callback or log missed.")

@@ -65,7 +65,8 @@ func (c Config) complete() (Config, error) {
 	signals := slices.Clone(builtIn)
 	for _, name := range slices.Sorted(maps.Keys(c.Gauges)) {
 		field := fmt.Sprintf("Gauges[%q]", name)
-		f.check(name != "" && utf8.ValidString(string(name)) && !slices.Contains(builtIn, name), field, "misnamed", "named in UTF-8, and unlike a built-in signal")
+		f.check(name != "" && utf8.ValidString(string(name)) && !slices.Contains(builtIn, name), field, "misnamed",
+			"named in UTF-8, and unlike a built-in signal")
 		f.check(c.Gauges[name] != nil, field, nil, "a function")
 		signals = append(signals, name)
 	}
@@ -88,7 +89,8 @@ func (c Config) complete() (Config, error) {
 		rule, field := &c.Rules[i], fmt.Sprintf("Rules[%d]", i)
 		rule.complete(&f, field, signals)
 		taken := slices.ContainsFunc(c.Rules[:i], func(other Rule) bool { return other.Name == rule.Name })
-		f.check(!taken && utf8.ValidString(rule.Name), field+".Name", fmt.Sprintf("%q", rule.Name), "in UTF-8, and unlike the other rules' names")
+		f.check(!taken && utf8.ValidString(rule.Name), field+".Name", fmt.Sprintf("%q", rule.Name),
+			"in UTF-8, and unlike the other rules' names")
 	}
 	c.Evidence.complete(&f)
 	return c, errors.Join(f...)

@@ -47,7 +47,8 @@ func problem(err error) Event {
 
 func (e Event) log(to *slog.Logger) {
 	attrs := slices.DeleteFunc([]slog.Attr{
-		slog.String("kind", string(e.Kind)), slog.String("rule", e.Rule), slog.String("signal", string(e.Signal)), slog.String("file", e.File),
+		slog.String("kind", string(e.Kind)), slog.String("rule", e.Rule), slog.String("signal", string(e.Signal)),
+		slog.String("file", e.File),
 	}, func(a slog.Attr) bool { return a.Value.String() == "" })
 	switch e.Kind {
 	case Fired:

@@ -107,7 +107,8 @@ func startCollector(e Evidence, events *eventLog) *collector {
 	c := &collector{Evidence: e, events: events, recorder: recorder}
 	if err := recorder.Start(); err != nil {
 		c.unavailable = errNoRecorder
-		events.add(problem(fmt.Errorf("no snapshots will be saved, since a process can have only one flight recorder: %w", err)))
+		events.add(problem(fmt.Errorf("no snapshots will be saved, since a process can have only one flight recorder: %w",
+			err)))
 	}
 	// Better to hear of a bad directory now than in an incident.
 	if err := os.MkdirAll(e.Dir, privateDir); err != nil {

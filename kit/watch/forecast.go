@@ -119,5 +119,8 @@ func (t *trend) end(now time.Time, why string) (Event, bool) {
 		return Event{}, false
 	}
 	t.forecast = nil
-	return Event{Time: now, Kind: ForecastEnded, Signal: t.signal, Message: fmt.Sprint(t.signal, " ", why, " ", t.signal.format(t.limit))}, true
+	return Event{
+		Time: now, Kind: ForecastEnded, Signal: t.signal, Message: fmt.Sprint(t.signal, " ", why, " ",
+			t.signal.format(t.limit)),
+	}, true
 }

@@ -41,7 +41,8 @@ func DefaultRules() []Rule {
 }
 
 func (r *Rule) complete(f *configErrors, field string, signals []Signal) {
-	f.check(slices.Contains(signals, r.Signal), field+".Signal", fmt.Sprintf("%q", r.Signal), fmt.Sprintf("one of %q", signals))
+	f.check(slices.Contains(signals, r.Signal), field+".Signal", fmt.Sprintf("%q", r.Signal),
+		fmt.Sprintf("one of %q", signals))
 	f.check(r.For == 0 || r.For >= time.Millisecond, field+".For", r.For, "0, or at least 1ms")
 	f.check(finite(r.Above), field+".Above", r.Above, "a finite number")
 	if r.Signal == CPU || r.Signal == GCShare {

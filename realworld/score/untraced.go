@@ -51,7 +51,8 @@ func compareUntraced(ctx context.Context, w io.Writer, cases []*testCase, rounds
 				values[i] = append(values[i], value)
 			}
 		}
-		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", c.name, c.versions(), m.summary(values[0], rounds), m.summary(values[1], rounds))
+		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", c.name, c.versions(), m.summary(values[0], rounds),
+			m.summary(values[1], rounds))
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		case path.Has(loops.Polls) && path.Has(loops.Tests) && !path.Has(loops.PollsAgain) && !hasOtherPaths(pkg, loop):
 			finding.Problem, finding.Advice = "this loop only polls, which holds a core while it waits", blockInstead
 		case isPark(pkg, c):
-			finding.Problem, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, or for the goroutines with a sync.WaitGroup"
+			finding.Problem, finding.Advice = "this empty loop holds a core for ever", "wait with select {}, "+
+				"or for the goroutines with a sync.WaitGroup"
 		default:
 			continue
 		}
@@ -78,9 +79,13 @@ func isSelfContained(pkg *code.Package, loop *ast.ForStmt, s *ast.SelectStmt) bo
 		isIt := func(e ast.Expr) bool {
 			return e != nil && types.ExprString(e) == types.ExprString(code.Channel(clause))
 		}
-		measures := code.Has(code.Own(loop), func(call *ast.CallExpr) bool { return pkg.Callee(call) == "len" && isIt(call.Args[0]) })
+		measures := code.Has(code.Own(loop), func(call *ast.CallExpr) bool {
+			return pkg.Callee(call) == "len" && isIt(call.Args[0])
+		})
 		return measures || code.Has(code.Own(loop), func(c *ast.CommClause) bool { return isIt(code.Received(c.Comm)) }) &&
-			code.Has(code.Own(loop), func(c *ast.CommClause) bool { return code.Received(c.Comm) == nil && isIt(code.Channel(c)) })
+			code.Has(code.Own(loop), func(c *ast.CommClause) bool {
+				return code.Received(c.Comm) == nil && isIt(code.Channel(c))
+			})
 	})
 }
 

@@ -54,10 +54,11 @@ func isPrivate(pkg *code.Package, loop *ast.ForStmt) bool {
 			return pkg.Callee(e) != "len" || pkg.Element(e.Args[0]) != nil
 		case *ast.Ident:
 			v := pkg.Var(e)
-			return v != nil && (v.Kind() == types.PackageVar || slices.ContainsFunc(pkg.Mentions(v), func(c inspector.Cursor) bool {
-				_, address := c.Parent().Node().(*ast.UnaryExpr)
-				return c.Node().Pos() != v.Pos() && code.Changes(c) && (address || code.FunctionAround(c) != function)
-			}))
+			return v != nil && (v.Kind() == types.PackageVar ||
+				slices.ContainsFunc(pkg.Mentions(v), func(c inspector.Cursor) bool {
+					_, address := c.Parent().Node().(*ast.UnaryExpr)
+					return c.Node().Pos() != v.Pos() && code.Changes(c) && (address || code.FunctionAround(c) != function)
+				}))
 		}
 		return true
 	})

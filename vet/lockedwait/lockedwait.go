@@ -57,7 +57,9 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		At:      wait.Outer,
 		Problem: fmt.Sprintf("this %s while a mutex is held, so every goroutine that needs the mutex waits too", what),
 		Advice:  "release the mutex first, and take it again to store the result",
-		Related: []analysis.RelatedInformation{check.Related("the lock", lock), check.Related("one that waits for it", all[stalled])},
+		Related: []analysis.RelatedInformation{
+			check.Related("the lock", lock), check.Related("one that waits for it", all[stalled]),
+		},
 	}
 	if wait.CallExpr != wait.Outer {
 		finding.Related = append(finding.Related, check.Related("the wait", wait))
@@ -83,7 +85,8 @@ func sleeps(pkg *code.Package, call *ast.CallExpr) bool {
 	case "time.Sleep":
 	case "time.After": // in a select it is only a limit
 		stmt := pkg.Cursor(call).Parent().Parent()
-		if clause, ok := stmt.Parent().Node().(*ast.CommClause); ok && clause.Comm == stmt.Node() || code.Received(stmt.Node()) != call {
+		if clause, ok := stmt.Parent().Node().(*ast.CommClause); ok && clause.Comm == stmt.Node() ||
+			code.Received(stmt.Node()) != call {
 			return false
 		}
 	default:

@@ -35,9 +35,10 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		}
 		name := ch.variable.Name()
 		finding := check.Finding{
-			At:      s.at.Node(),
-			Problem: fmt.Sprintf("this send on %s blocks for ever if the only receiver leaves by another case of its select", name),
-			Advice:  fmt.Sprintf("give %s room for every send, or let the send give up in a select of its own", name),
+			At: s.at.Node(),
+			Problem: fmt.Sprintf("this send on %s blocks for ever if the only receiver leaves by another case of "+
+				"its select", name),
+			Advice: fmt.Sprintf("give %s room for every send, or let the send give up in a select of its own", name),
 			Related: []analysis.RelatedInformation{
 				check.Related("the unbuffered channel", c.Node()),
 				check.Related("the other case", code.Between(exit.Pos(), exit.Colon+1)),
@@ -50,7 +51,8 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		}
 		if !ch.function.Contains(s.at) { // other callers of that function may be in the right
 			finding.At = s.start.Node()
-			finding.Problem = fmt.Sprintf("this goroutine's send on %s blocks for ever if the only receiver leaves by another case of its select", name)
+			finding.Problem = fmt.Sprintf("this goroutine's send on %s blocks for ever if the only receiver leaves "+
+				"by another case of its select", name)
 			finding.Related = append(finding.Related, check.Related("the send", s.at.Node()))
 		}
 		return []check.Finding{finding}
@@ -68,7 +70,9 @@ func (ch *channel) exit(s send) *ast.CommClause {
 		if other == receiving || slices.ContainsFunc(clause.Body, ch.Aborts) || ch.follows(clause, s) {
 			continue
 		}
-		if !comesBack || code.Has(code.Own(clause), func(stmt ast.Stmt) bool { return ch.Leaves(ch.Cursor(stmt), loop.Node()) }) {
+		if !comesBack || code.Has(code.Own(clause), func(stmt ast.Stmt) bool {
+			return ch.Leaves(ch.Cursor(stmt), loop.Node())
+		}) {
 			return clause
 		}
 	}

@@ -28,7 +28,9 @@ func (l loop) reuseTimer(after inspector.Cursor) []analysis.SuggestedFix {
 		first = first.Parent()
 	}
 	if is[*ast.LabeledStmt](s.Parent()) ||
-		code.Has(ast.Preorder(code.FunctionAround(l.at).Node()), func(b *ast.BranchStmt) bool { return b.Tok == token.GOTO }) {
+		code.Has(ast.Preorder(code.FunctionAround(l.at).Node()), func(b *ast.BranchStmt) bool {
+			return b.Tok == token.GOTO
+		}) {
 		return nil
 	}
 

@@ -29,14 +29,16 @@ func (l loop) stream(timer *ast.CallExpr) (ast.Expr, []ast.Node) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case *ast.AssignStmt:
-			if channel := code.Received(step); channel != nil && l.isStream(channel) && slices.Contains(steps, ast.Node(timer)) {
+			if channel := code.Received(step); channel != nil && l.isStream(channel) &&
+				slices.Contains(steps, ast.Node(timer)) {
 				return channel, steps
 			}
 		case *ast.SelectStmt:
 			cases, _ := code.Clauses(step)
 			for _, clause := range cases {
 				channel, all := code.Received(clause.Comm), slices.Concat(steps, everyTime(clause.Body))
-				if channel != nil && l.isStream(channel) && slices.Contains(all, ast.Node(timer)) && !l.ends(clause) && !l.retries(steps, step, clause) {
+				if channel != nil && l.isStream(channel) && slices.Contains(all, ast.Node(timer)) && !l.ends(clause) &&
+					!l.retries(steps, step, clause) {
 					return channel, all
 				}
 			}
@@ -89,7 +91,8 @@ func (l loop) isStream(channel ast.Expr) bool {
 // carriesData is false for the channels of clocks, signals and outcomes, which are seldom busy.
 func (l loop) carriesData(channel ast.Expr) bool {
 	element := l.Element(channel)
-	return element != nil && !slices.Contains([]string{"struct{}", "bool", "error", "os.Signal", "time.Time"}, types.Unalias(element).String())
+	return element != nil &&
+		!slices.Contains([]string{"struct{}", "bool", "error", "os.Signal", "time.Time"}, types.Unalias(element).String())
 }
 
 func (l loop) isClock(channel ast.Expr) bool {
@@ -101,7 +104,9 @@ func (l loop) isClock(channel ast.Expr) bool {
 
 // ends reports whether taking a case always ends the loop: then the loop waits for one answer.
 func (l loop) ends(clause *ast.CommClause) bool {
-	goesRound := code.Has(code.Own(clause), func(branch *ast.BranchStmt) bool { return !l.Leaves(l.Cursor(branch), l.at.Node()) })
+	goesRound := code.Has(code.Own(clause), func(branch *ast.BranchStmt) bool {
+		return !l.Leaves(l.Cursor(branch), l.at.Node())
+	})
 	return len(clause.Body) > 0 && !goesRound && l.isExit(clause.Body[len(clause.Body)-1])
 }
 
@@ -110,14 +115,16 @@ func (l loop) retries(steps []ast.Node, s *ast.SelectStmt, answer *ast.CommClaus
 	asks := slices.ContainsFunc(steps[:slices.Index(steps, ast.Node(s))], func(step ast.Node) bool {
 		if call, ok := step.(*ast.CallExpr); ok {
 			name := l.Callee(call)
-			return !l.IsConversion(call) && !strings.HasPrefix(name, "time.") && !strings.HasPrefix(name, "sync.") && types.Universe.Lookup(name) == nil
+			return !l.IsConversion(call) && !strings.HasPrefix(name, "time.") && !strings.HasPrefix(name, "sync.") &&
+				types.Universe.Lookup(name) == nil
 		}
 		_, sends := step.(*ast.SendStmt)
 		return sends
 	})
 	received, _ := answer.Comm.(*ast.AssignStmt)
 	endsWhenClosed := received != nil && len(received.Lhs) == 2
-	return asks && !endsWhenClosed && code.Has(code.Own(answer), func(stmt ast.Stmt) bool { return l.Leaves(l.Cursor(stmt), l.at.Node()) })
+	return asks && !endsWhenClosed &&
+		code.Has(code.Own(answer), func(stmt ast.Stmt) bool { return l.Leaves(l.Cursor(stmt), l.at.Node()) })
 }
 
 func (l loop) isExit(stmt ast.Stmt) bool {
@@ -144,8 +151,11 @@ func (l loop) slows(step ast.Node) bool {
 		return l.isClock(code.Received(step))
 	case *ast.SelectStmt: // a sleep that can be interrupted
 		cases, fallback := code.Clauses(step)
-		return fallback == nil && slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return l.isClock(code.Received(c.Comm)) }) &&
-			!slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return code.Received(c.Comm) == nil || l.carriesData(code.Channel(c)) })
+		return fallback == nil &&
+			slices.ContainsFunc(cases, func(c *ast.CommClause) bool { return l.isClock(code.Received(c.Comm)) }) &&
+			!slices.ContainsFunc(cases, func(c *ast.CommClause) bool {
+				return code.Received(c.Comm) == nil || l.carriesData(code.Channel(c))
+			})
 	}
 	return false
 }

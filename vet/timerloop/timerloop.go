@@ -48,7 +48,9 @@ func find(pkg *code.Package, c inspector.Cursor) []check.Finding {
 		At:      call,
 		Problem: name + " makes a new timer for each item that this loop receives",
 		Advice:  "make one timer before the loop and Reset it, or use chans.Receiver",
-		Related: []analysis.RelatedInformation{check.Related("the stream", stream), check.Related("the loop", code.Header(around.Node()))},
+		Related: []analysis.RelatedInformation{
+			check.Related("the stream", stream), check.Related("the loop", code.Header(around.Node())),
+		},
 	}
 	ticks := strings.Contains(name, "Tick")
 	if ticks {

@@ -110,7 +110,9 @@ func (s *scale) weigh(body *ast.BlockStmt) bool {
 			}
 		case *ast.AssignStmt:
 			s.operations++
-			s.computes = s.computes || node.Tok != token.DEFINE && slices.ContainsFunc(node.Lhs, func(e ast.Expr) bool { return types.ExprString(e) != "_" })
+			s.computes = s.computes || node.Tok != token.DEFINE && slices.ContainsFunc(node.Lhs, func(e ast.Expr) bool {
+				return types.ExprString(e) != "_"
+			})
 			if node.Tok == token.ADD_ASSIGN && s.isText(node.Lhs[0]) {
 				return false
 			}

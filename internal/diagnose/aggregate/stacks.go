@@ -24,7 +24,9 @@ func newStack(frames summary.Stack) *stack {
 	writesSocket := slices.ContainsFunc(frames, func(f summary.Frame) bool {
 		return f.Is("net.") && strings.Contains(strings.ToLower(f.Function), "write")
 	})
-	return &stack{frames: frames, writesSocket: writesSocket, awaitsServer: frames.AwaitsServer(), transfer: frames.Transfer()}
+	return &stack{
+		frames: frames, writesSocket: writesSocket, awaitsServer: frames.AwaitsServer(), transfer: frames.Transfer(),
+	}
 }
 
 // reasons translates the stream's. Those that are left out are summary.Internal.

@@ -121,7 +121,8 @@ func (a *Aggregator) slots() (slots []summary.Slot) {
 			in := func(l level) time.Duration { return total(to, l) - total(from, l) }
 			slots = append(slots, summary.Slot{
 				Start: from.at, Length: to.at - from.at, Busy: to.busy - from.busy, Threads: to.threads,
-				Runnable: in(runnableLevel), Blocked: in(blockedLevel), InSyscall: in(syscallLevel), Marking: in(markingLevel), Paused: in(pausedLevel),
+				Runnable: in(runnableLevel), Blocked: in(blockedLevel), InSyscall: in(syscallLevel),
+				Marking: in(markingLevel), Paused: in(pausedLevel),
 			})
 			from = to
 		}

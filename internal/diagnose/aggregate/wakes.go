@@ -86,7 +86,8 @@ func (a *Aggregator) wakeFromOutside(g *goroutine, s *site, p exectrace.Proc) {
 		return
 	}
 	g.turn = turn{s, due, maxDelegates}
-	if s.Reason != summary.Network && (s.Reason != summary.Sleep || g.timerSite == nil || g.timerSite.Reason == summary.Sleep) {
+	if s.Reason != summary.Network &&
+		(s.Reason != summary.Sleep || g.timerSite == nil || g.timerSite.Reason == summary.Sleep) {
 		if g.timerSite == s {
 			s.Period.Add(a.now - g.timerFired)
 		}

@@ -46,8 +46,8 @@ func Build(ctx context.Context, program *target.Program, scratch string) (Binary
 			minToolchain, release)
 	}
 	if toolchain.ModuleCache == "" {
-		return Binary{}, errors.New("the go command has no module cache, and without one it allows no overlay to add the tracing. " +
-			"Set HOME, or both GOMODCACHE and GOCACHE")
+		return Binary{}, errors.New("the go command has no module cache, and without one it allows no overlay to add " +
+			"the tracing. Set HOME, or both GOMODCACHE and GOCACHE")
 	}
 	if isInside(program.Dir, toolchain.ModuleCache) {
 		return Binary{}, fmt.Errorf("%s is in the module cache, where the go command allows no overlay. "+

@@ -18,7 +18,8 @@ const (
 )
 
 const (
-	// maxDumped bounds the goroutines of a full dump, which stops the world for all of its length. The probe has the same limit.
+	// maxDumped bounds the goroutines of a full dump, which stops the world for all of its length.
+	// The probe has the same limit.
 	maxDumped   = 10_000
 	dumpTimeout = 10 * time.Second
 	// maxDumpBytes is twice what the runtime prints at most.

@@ -37,7 +37,8 @@ func refusalIn(response *http.Response, start []byte, what string) error {
 	switch code := response.StatusCode; {
 	// A mux with only pprof.Index gives the first answer under /debug/pprof/, and the second elsewhere.
 	case says("Unknown profile"), says("<title>/debug/pprof/</title>"):
-		why = "it serves the index of net/http/pprof, but no " + what + ". Register pprof.Trace and pprof.Profile beside pprof.Index"
+		why = "it serves the index of net/http/pprof, but no " + what +
+			". Register pprof.Trace and pprof.Profile beside pprof.Index"
 	case code == http.StatusOK && strings.HasPrefix(http.DetectContentType(start), "text/html"):
 		why = "it answered with an HTML page, probably a login page. " + logIn + ". If it needs none: " + noPprof
 	case code == http.StatusOK:

@@ -140,7 +140,8 @@ func (r Result) recordingNote() string {
 		return fmt.Sprintf("Not all of the trace could be kept (%v). "+
 			"Use a shorter --duration, or set TMPDIR to a directory with more room.", r.writeError)
 	case r.stoppedByProgram:
-		return "The program called trace.Stop, which stopped schedscope's trace, so the rest of the run is missing. " + ownTraceAdvice
+		return "The program called trace.Stop, which stopped schedscope's trace, so the rest of the run is missing. " +
+			ownTraceAdvice
 	case r.flushed, r.panicked():
 		return ""
 	case r.Stopped != NotStopped:

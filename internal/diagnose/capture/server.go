@@ -40,7 +40,8 @@ var profilesPath = regexp.MustCompile(`^(.*/pprof)(/\w*)?$`)
 func NewServer(address string, headers []string) (*Server, error) {
 	base, err := url.Parse(address)
 	if err != nil || base.Hostname() == "" {
-		return nil, errors.New("the URL is not valid. Write it as http://host:6060, with any special characters in a password escaped")
+		return nil, errors.New("the URL is not valid. Write it as http://host:6060, with any special characters in a " +
+			"password escaped")
 	}
 	base.Path = cmp.Or(base.Path, "/") // or what is joined to it would be relative
 	profiles := base.JoinPath("debug", "pprof")

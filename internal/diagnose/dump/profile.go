@@ -120,7 +120,8 @@ func StackOf(sample *profile.Sample) (stack callstack.Stack) {
 	for _, location := range sample.Location {
 		for _, line := range location.Line {
 			if line.Function != nil {
-				stack = append(stack, callstack.Frame{Function: line.Function.Name, File: line.Function.Filename, Line: int(line.Line)})
+				stack = append(stack,
+					callstack.Frame{Function: line.Function.Name, File: line.Function.Filename, Line: int(line.Line)})
 			}
 		}
 	}
@@ -134,7 +135,9 @@ func FromProfile(p *profile.Profile) *Dump {
 	}
 	d := &Dump{Grouped: true, OnlyLeaked: p.SampleType[0].Type == "goroutineleak"}
 	for _, sample := range p.Sample {
-		g := Goroutine{Count: int(sample.Value[0]), State: Running, Leaked: d.OnlyLeaked, Trace: &Trace{Stack: StackOf(sample)}}
+		g := Goroutine{
+			Count: int(sample.Value[0]), State: Running, Leaked: d.OnlyLeaked, Trace: &Trace{Stack: StackOf(sample)},
+		}
 		if g.Stack.Has("runtime.gopark") {
 			g.State = Parked
 		}

@@ -145,7 +145,8 @@ func (x *indexer) foreignCall(fun *ast.SelectorExpr, site callSite) *Object {
 		return returned
 	case name == "After" || name == "Tick":
 		returned.timer = true
-	case name == "Add" && fromSync(x.member(fun)) && len(call.Args) == 1 && strings.HasPrefix(types.ExprString(call.Args[0]), "-"):
+	case name == "Add" && fromSync(x.member(fun)) && len(call.Args) == 1 &&
+		strings.HasPrefix(types.ExprString(call.Args[0]), "-"):
 		kind = Done
 	case (name == "ReadAll" || name == "Copy") && len(arguments) > 0 && arguments[len(arguments)-1] != nil:
 		// A body that is read to its end gives its connection back.

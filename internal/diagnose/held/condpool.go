@@ -15,7 +15,8 @@ func (p *Program) findCondPools() {
 		cond := wait.Object()
 		waits := cond.Ops(Wait)
 		signals := slices.DeleteFunc(cond.Ops(Signal), func(op *Op) bool { return shutsDown.MatchString(op.Func.Name) })
-		if len(signals) > 0 && !slices.ContainsFunc(signals, func(signal *Op) bool { return !givesBack(signal.Func, waits) }) {
+		if len(signals) > 0 &&
+			!slices.ContainsFunc(signals, func(signal *Op) bool { return !givesBack(signal.Func, waits) }) {
 			relabel(waits, Acquire)
 			relabel(signals, Release)
 		}

@@ -119,7 +119,8 @@ func (w *walker) statement(statement ast.Stmt, s *state) *state {
 	case *ast.BranchStmt:
 		return w.branch(statement, s)
 	case *ast.ReturnStmt:
-		w.exits = append(w.exits, exit{line: w.line(statement.Pos()), state: w.effects(statement, s), fails: w.fails(statement)})
+		w.exits = append(w.exits,
+			exit{line: w.line(statement.Pos()), state: w.effects(statement, s), fails: w.fails(statement)})
 		return nil
 	case *ast.AssignStmt:
 		return nameResults(statement, w.effects(statement, s))
@@ -285,7 +286,9 @@ func (w *walker) apply(node ast.Node, s *state) *state {
 			for _, hold := range summary.takes {
 				// The call of a function that returns a connection is an operation of its own.
 				if handed, _ := callee.hands(); !call.spawns && !call.defers && handed != hold.Op.Kind {
-					s = s.take(Hold{Op: hold.Op, Since: call.Place, Sure: len(callees) == 1, attempt: attempt(hold.attempt != nil)})
+					s = s.take(Hold{
+						Op: hold.Op, Since: call.Place, Sure: len(callees) == 1, attempt: attempt(hold.attempt != nil),
+					})
 				}
 			}
 		}

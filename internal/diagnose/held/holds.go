@@ -220,7 +220,8 @@ func (p *Program) Undeferred(takes []*Op) (found []*Op) {
 			}
 			if risk > 0 {
 				s := flow.atLine[p.line(node.Pos())]
-				if s != nil && !s.defers(op.Object()) && slices.ContainsFunc(s.holds, func(h Hold) bool { return h.Op == op }) {
+				if s != nil && !s.defers(op.Object()) &&
+					slices.ContainsFunc(s.holds, func(h Hold) bool { return h.Op == op }) {
 					risks[op] += risk
 				}
 			}

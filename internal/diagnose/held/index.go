@@ -32,7 +32,9 @@ func (p *Program) index(packages []*sourcePackage) {
 	for _, pkg := range packages {
 		for _, file := range pkg.files {
 			x.pkg = pkg.types
-			x.usesWeb = slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"net/http"` })
+			x.usesWeb = slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+				return spec.Path.Value == `"net/http"`
+			})
 			for _, decl := range file.Decls {
 				x.declaration(decl)
 			}

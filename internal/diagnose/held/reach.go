@@ -88,7 +88,8 @@ func (r *Reach) From(stack []Place) (best Prospect) {
 			underWay := call.Line == at.Line && (innermost || call.callback)
 			for _, callee := range call.callees() {
 				prospect := call.limit(r.onEntry[callee])
-				if prospect > best && (call.defers || call.Line > at.Line || underWay || r.program.sharedLoop(at, call.Line, r.object)) {
+				if prospect > best &&
+					(call.defers || call.Line > at.Line || underWay || r.program.sharedLoop(at, call.Line, r.object)) {
 					best = prospect
 				}
 			}
@@ -101,9 +102,10 @@ func (r *Reach) From(stack []Place) (best Prospect) {
 // sharedLoop reports whether a loop leads from a place to a line, and does not make the object anew.
 func (p *Program) sharedLoop(at Place, line int, object *Object) bool {
 	return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool {
-		return p.covers(loop, at.Line) && p.covers(loop, line) && !slices.ContainsFunc(object.origins(), func(origin Place) bool {
-			return origin.Func == at.Func && p.inBody(loop, origin.Line)
-		})
+		return p.covers(loop, at.Line) && p.covers(loop, line) &&
+			!slices.ContainsFunc(object.origins(), func(origin Place) bool {
+				return origin.Func == at.Func && p.inBody(loop, origin.Line)
+			})
 	})
 }
 
@@ -128,7 +130,8 @@ func (p *Program) StartedOncePer(f *Func, object *Object) bool {
 // it keeps them in a list, or makes them in a loop for stages that pass values from one to the next.
 func (p *Program) Several(channel *Object) bool {
 	inLoop := slices.ContainsFunc(channel.origins(), func(at Place) bool {
-		return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool { return p.inBody(loop, at.Line) })
+		return at.Func != nil &&
+			slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool { return p.inBody(loop, at.Line) })
 	})
 	chained := slices.ContainsFunc(channel.Ops(Send), func(send *Op) bool {
 		return slices.ContainsFunc(channel.Ops(Receive), func(receive *Op) bool { return receive.Func == send.Func })
@@ -164,12 +167,15 @@ func needsLock(at Place, lock *Object, depth int) bool {
 // NeverClosed reports whether nothing in the source calls a function that closes the channel.
 func (o *Object) NeverClosed() bool {
 	return !o.Foreign() &&
-		!slices.ContainsFunc(o.Ops(Close, Send), func(op *Op) bool { return len(op.Func.callers) > 0 || op.Func.parent != nil })
+		!slices.ContainsFunc(o.Ops(Close, Send), func(op *Op) bool {
+			return len(op.Func.callers) > 0 || op.Func.parent != nil
+		})
 }
 
 // StartedInLoop reports whether some go statement that starts f is in a loop, as that of a pool's workers is.
 func (p *Program) StartedInLoop(f *Func) bool {
 	return slices.ContainsFunc(f.callers, func(call *callSite) bool {
-		return call.spawns && slices.ContainsFunc(call.Func.loops, func(loop ast.Stmt) bool { return p.covers(loop, call.Line) })
+		return call.spawns &&
+			slices.ContainsFunc(call.Func.loops, func(loop ast.Stmt) bool { return p.covers(loop, call.Line) })
 	})
 }

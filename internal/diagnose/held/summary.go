@@ -43,7 +43,9 @@ func (w *walker) summarize() {
 func (w *walker) everReleases(object *Object) bool {
 	releases := func(op *Op) bool { return op.Kind.gives() && op.Object() == object }
 	return slices.ContainsFunc(w.f.ops, releases) || slices.ContainsFunc(w.f.calls, func(call *callSite) bool {
-		return slices.ContainsFunc(call.callees(), func(f *Func) bool { return slices.ContainsFunc(w.flowOf(f).gives, releases) })
+		return slices.ContainsFunc(call.callees(), func(f *Func) bool {
+			return slices.ContainsFunc(w.flowOf(f).gives, releases)
+		})
 	})
 }
 

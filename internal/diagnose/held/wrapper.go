@@ -47,7 +47,9 @@ func onlyLocks(name *types.TypeName, usedElsewhere map[types.Object]bool) bool {
 			methods = append(methods, method.Name())
 		}
 	}
-	mutexes := slices.DeleteFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool { return !isMutex(field.Type()) })
+	mutexes := slices.DeleteFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool {
+		return !isMutex(field.Type())
+	})
 	return slices.Contains(methods, "Lock") && slices.Contains(methods, "Unlock") &&
 		len(mutexes) == 1 && !usedElsewhere[mutexes[0]]
 }

@@ -73,7 +73,8 @@ func (m *Model) buildProfile() {
 		m.estimateProfile()
 	}
 	p.perSwitch = tally.Ratio(p.All.On(summary.Switching).Share(), float64(m.Run.Switches))
-	p.perYield = tally.Ratio(p.All.On(summary.Yielding).Share(), float64(Sites(m.Run.Sites).Because(summary.Yielded).Runs().Count))
+	p.perYield = tally.Ratio(p.All.On(summary.Yielding).Share(),
+		float64(Sites(m.Run.Sites).Because(summary.Yielded).Runs().Count))
 	for _, one := range p.All {
 		m.byGroup[one.Group] = append(m.byGroup[one.Group], one)
 	}
@@ -90,7 +91,8 @@ func (m *Model) checkAgainstEvents() {
 		}
 		m.capShare(tally.Ratio(busy, total), summary.Syscalls)
 	}
-	scheduling := m.Run.SchedulerTime + time.Duration(m.Run.ProcStarts)*maxWakeCost + time.Duration(m.Run.Switches)*time.Microsecond
+	scheduling := m.Run.SchedulerTime + time.Duration(m.Run.ProcStarts)*maxWakeCost +
+		time.Duration(m.Run.Switches)*time.Microsecond
 	m.capShare(tally.Ratio(scheduling, total)+m.CPU.Error(0.5), summary.Switching)
 }
 

@@ -139,7 +139,8 @@ const AnotherCaller = "another caller"
 
 // jobName names a goroutine by the outermost function of the user's in it. A closure's number would say nothing.
 func (m *Model) jobName(group *summary.Group, outermost summary.Frame) string {
-	if starts := m.UserFrames(group.Creation); Declared(outermost) != outermost.Function && len(starts) > 0 && !group.Entry.Is("net/http.") {
+	if starts := m.UserFrames(group.Creation); Declared(outermost) != outermost.Function && len(starts) > 0 &&
+		!group.Entry.Is("net/http.") {
 		return "a goroutine from " + Position(starts[0])
 	}
 	return units.Function(outermost.Function)

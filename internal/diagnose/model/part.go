@@ -131,7 +131,8 @@ func (m *Model) kindOf(cause wakegraph.Cause) report.State {
 	case wakegraph.InSyscall:
 		return report.InSyscall
 	case wakegraph.Unborn:
-		if cause.Site.Group.Entry.Function == "" || len(cause.Site.Group.Creation) > 0 && !cause.Site.Group.Creation.Has("time.") {
+		if cause.Site.Group.Entry.Function == "" ||
+			len(cause.Site.Group.Creation) > 0 && !cause.Site.Group.Creation.Has("time.") {
 			return report.OtherState
 		}
 		return report.OnTimer

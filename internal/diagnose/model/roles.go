@@ -55,15 +55,22 @@ var knownPools = []KnownPool{
 	{"a connection from database/sql's pool", []string{"SetMaxOpenConns"}, []string{"database/sql.(*DB).conn"}},
 	{"a connection from pgx's pool", []string{"MaxConns"}, []string{"github.com/jackc/puddle"}},
 	{"a connection under the Transport's limit", []string{"MaxConnsPerHost"}, []string{getConn}},
-	{"a stream on a gRPC connection", []string{"MaxConcurrentStreams"}, []string{"google.golang.org/grpc/internal/transport.(*http2Client).NewStream"}},
+	{
+		"a stream on a gRPC connection", []string{"MaxConcurrentStreams"},
+		[]string{"google.golang.org/grpc/internal/transport.(*http2Client).NewStream"},
+	},
 	{"a place in an errgroup", []string{"SetLimit"}, []string{"golang.org/x/sync/errgroup.(*Group).Go"}},
 	{"a worker from an ants pool", []string{"NewPool", "NewPoolWithFunc"}, []string{
 		"github.com/panjf2000/ants/v2.(*poolCommon).retrieveWorker", "github.com/panjf2000/ants/v2.(*Pool).retrieveWorker",
 	}},
 	{"a connection from go-redis's pool", []string{"PoolSize"}, []string{
-		"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn", "github.com/redis/go-redis/v9/internal.(*FastSemaphore).Acquire",
+		"github.com/redis/go-redis/v9/internal/pool.(*ConnPool).waitTurn",
+		"github.com/redis/go-redis/v9/internal.(*FastSemaphore).Acquire",
 	}},
-	{"a connection from redigo's pool", []string{"MaxActive"}, []string{"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn"}},
+	{
+		"a connection from redigo's pool", []string{"MaxActive"},
+		[]string{"github.com/gomodule/redigo/redis.(*Pool).waitVacantConn"},
+	},
 	{"a semaphore", []string{"NewWeighted"}, []string{"golang.org/x/sync/semaphore.(*Weighted).Acquire"}},
 	{"a place under the listener's limit", []string{"LimitListener"}, []string{"golang.org/x/net/netutil.(*limitListener)"}},
 }
@@ -76,7 +83,8 @@ func (m *Model) PoolAt(site *summary.Site) *KnownPool {
 		inside = inside[:i]
 	}
 	for i, pool := range knownPools {
-		if inside.Has(pool.waits...) && slices.ContainsFunc(knownPools, func(p KnownPool) bool { return p.waitsIn(Caller(inside)) }) {
+		if inside.Has(pool.waits...) &&
+			slices.ContainsFunc(knownPools, func(p KnownPool) bool { return p.waitsIn(Caller(inside)) }) {
 			return &knownPools[i]
 		}
 	}
@@ -128,7 +136,8 @@ func (m *Model) classify(site *summary.Site) Role {
 	switch {
 	case !site.Reason.Blocks():
 		return NoRole
-	case site.Reason == summary.WaitGroup, site.Reason == summary.Coroutine, site.Reason == summary.Lock && awaitsOnce(site.Stack):
+	case site.Reason == summary.WaitGroup, site.Reason == summary.Coroutine, site.Reason == summary.Lock &&
+		awaitsOnce(site.Stack):
 		return Join
 	case site.Reason == summary.Lock:
 		return Lock
@@ -208,7 +217,8 @@ func (m *Model) isPeer(site *summary.Site, wake *summary.Wake) bool {
 	at := Caller(site.Stack)
 	return slices.ContainsFunc(m.wakesBy[site.Group], func(back Wake) bool {
 		other := back.Site
-		return (other.Group == wake.Group || other.Group == site.Group) && other.Reason == site.Reason && Caller(other.Stack) == at
+		return (other.Group == wake.Group || other.Group == site.Group) && other.Reason == site.Reason &&
+			Caller(other.Stack) == at
 	})
 }
 
@@ -223,7 +233,8 @@ func (m *Model) isSlot(site *summary.Site, wake *summary.Wake, ops []source.Chan
 	}
 	if !m.isPeer(site, wake) {
 		// A slot that is taken before a go statement is given back by the new goroutine, which does so once.
-		perSlot := wake.Group.Parent == site.Group && wake.Group.Count >= wake.Count && wake.Group.Count > wake.Group.PeakAlive
+		perSlot := wake.Group.Parent == site.Group && wake.Group.Count >= wake.Count &&
+			wake.Group.Count > wake.Group.PeakAlive
 		return perSlot && (sends || m.Source.StartsAfter(at))
 	}
 	if site.Reason == summary.Cond {
@@ -248,7 +259,9 @@ func (m *Model) releasesItself(site *summary.Site, ops []source.ChannelOp) bool 
 
 // relaysNetwork reports whether a waker spends its time reading a socket, as the reader of a client does.
 func (m *Model) relaysNetwork(wake *summary.Wake, site *summary.Site) bool {
-	reads := m.sitesOf[wake.Group].Where(func(read *summary.Site) bool { return read.Reason == summary.Network && !SentFirst(read) })
+	reads := m.sitesOf[wake.Group].Where(func(read *summary.Site) bool {
+		return read.Reason == summary.Network && !SentFirst(read)
+	})
 	return wake.Group != site.Group && 2*reads.Waits().Count >= wake.Runs && 2*reads.Queue().Total >= site.Queue.Occupied
 }
 

@@ -10,17 +10,20 @@ import (
 
 // WhenStopping follows the stops at the sites over the run, as so many of what a second.
 func (m *Model) WhenStopping(what string, all Sites) *report.Series {
-	return m.series(what+" a second", merged(all, func(site *summary.Site) summary.TimeSeries { return site.Stops }), time.Second)
+	return m.series(what+" a second", merged(all, func(site *summary.Site) summary.TimeSeries { return site.Stops }),
+		time.Second)
 }
 
 // WhenWaiting follows how many goroutines wait at the sites.
 func (m *Model) WhenWaiting(all Sites) *report.Series {
-	return m.series("goroutines waiting", merged(all, func(site *summary.Site) summary.TimeSeries { return site.Waiting }), time.Nanosecond)
+	return m.series("goroutines waiting", merged(all, func(site *summary.Site) summary.TimeSeries { return site.Waiting }),
+		time.Nanosecond)
 }
 
 // WhenStuck follows how many goroutines wait at the sites and never run again.
 func (m *Model) WhenStuck(all Sites) *report.Series {
-	return m.series("goroutines stuck", merged(all, func(site *summary.Site) summary.TimeSeries { return site.Stuck.Waiting }), time.Nanosecond)
+	return m.series("goroutines stuck",
+		merged(all, func(site *summary.Site) summary.TimeSeries { return site.Stuck.Waiting }), time.Nanosecond)
 }
 
 // WhenSpent follows some of the profile's samples.

@@ -60,7 +60,8 @@ func (m *Model) walk(roots []root, covered float64) {
 	m.roots, m.covered, m.Path = roots, covered, nil
 	for _, part := range paths.Parts {
 		if part.Time > 0 {
-			m.Path = append(m.Path, Spent{m.newPart(part, true), time.Duration(scale * float64(part.Time)), scale * part.Steps})
+			m.Path = append(m.Path,
+				Spent{m.newPart(part, true), time.Duration(scale * float64(part.Time)), scale * part.Steps})
 		}
 	}
 	if total > 0 && covered < 1 {

@@ -44,7 +44,9 @@ func (m *Model) classifyTimer(site *summary.Site) TimerUse {
 	if site.Stack.Has(rateLimiters...) || site.Reason != summary.Select && m.Source.WaitsUntil(at) {
 		return Ticker
 	}
-	awaitsMore := slices.ContainsFunc(m.Source.ChannelOps(at), func(op source.ChannelOp) bool { return !op.OnClock() && !op.Stops() })
+	awaitsMore := slices.ContainsFunc(m.Source.ChannelOps(at), func(op source.ChannelOp) bool {
+		return !op.OnClock() && !op.Stops()
+	})
 	if site.Reason == summary.Select && (awaitsMore || !m.Source.Has(at) && site.Woken() > site.Group.Count) {
 		return Timeout
 	}

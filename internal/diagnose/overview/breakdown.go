@@ -108,7 +108,8 @@ func creditPackages(m *model.Model, one model.Spend, uses map[string]*packageUse
 // called, or that a goroutine started in. The rest are its private business.
 func entersStandard(m *model.Model, stack summary.Stack, i int) bool {
 	frame := stack[i]
-	if frame.Package() == "" || frame.Is("runtime.", "runtime/", "internal/", "sync.", "sync/atomic.", "time.", "main.", "testing.") {
+	if frame.Package() == "" ||
+		frame.Is("runtime.", "runtime/", "internal/", "sync.", "sync/atomic.", "time.", "main.", "testing.") {
 		return false
 	}
 	return i == len(stack)-1 || m.Source.Owner(stack[i+1]) != source.Standard

@@ -26,12 +26,14 @@ func listGroups(m *model.Model) (rows []report.Group, dropped int) {
 			row.RunningSeconds += group.Running.Seconds()
 			row.RunnableSeconds += group.Runnable.Seconds()
 			row.SyscallSeconds += group.InSyscall.Seconds()
-			row.BlockedSeconds += m.SitesOf(group).Where(func(site *summary.Site) bool { return site.Reason != summary.Syscall }).Queue().Total.Seconds()
+			blocked := m.SitesOf(group).Where(func(site *summary.Site) bool { return site.Reason != summary.Syscall })
+			row.BlockedSeconds += blocked.Queue().Total.Seconds()
 			delay.Merge(group.Delay)
 		}
 		if delay.Count > 0 {
 			row.Delay = &report.Delay{
-				Count: delay.Count, P50Seconds: delay.Quantile(0.5).Seconds(), P99Seconds: delay.Quantile(0.99).Seconds(), MaxSeconds: delay.Max.Seconds(),
+				Count: delay.Count, P50Seconds: delay.Quantile(0.5).Seconds(), P99Seconds: delay.Quantile(0.99).Seconds(),
+				MaxSeconds: delay.Max.Seconds(),
 			}
 		}
 		rows = append(rows, row)

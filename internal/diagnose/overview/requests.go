@@ -26,7 +26,8 @@ func addRequests(d *report.Diagnosis, m *model.Model) {
 	}
 	if flagged := m.Latency.Flagged; flagged != nil {
 		d.Flagged = &report.FlaggedRequest{
-			Name: flagged.Name, Request: request(m, flagged.Samples[0]), Parts: newBudget(m).addSamples(flagged.Samples).parts(),
+			Name: flagged.Name, Request: request(m, flagged.Samples[0]),
+			Parts: newBudget(m).addSamples(flagged.Samples).parts(),
 		}
 	}
 }
@@ -95,7 +96,8 @@ func addWaterfalls(e *report.Endpoint, m *model.Model, series *latency.Series) {
 
 func request(m *model.Model, sample *latency.Sample) report.Request {
 	r := report.Request{
-		StartSeconds: sample.Start.Seconds(), Seconds: sample.Latency.Seconds(), Goroutine: int64(sample.G), Steps: []report.Step{},
+		StartSeconds: sample.Start.Seconds(), Seconds: sample.Latency.Seconds(), Goroutine: int64(sample.G),
+		Steps: []report.Step{},
 	}
 	described := map[*wakegraph.Part]report.Part{}
 	for _, step := range sample.Steps {

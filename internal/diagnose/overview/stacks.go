@@ -75,7 +75,10 @@ func (t stackTree) add(column int, amount int64, stack summary.Stack, remark str
 	}
 	call := -1
 	for _, frame := range slices.Backward(stack) {
-		call = t.Call(call, report.Frame{Function: frame.Function, File: t.source.Path(frame), Line: frame.Line, Own: frame.File != "" && t.source.Owner(frame) == source.User})
+		call = t.Call(call, report.Frame{
+			Function: frame.Function, File: t.source.Path(frame), Line: frame.Line, Own: frame.File != "" &&
+				t.source.Owner(frame) == source.User,
+		})
 	}
 	if call < 0 {
 		call = t.Call(call, report.Frame{Function: "[no stack]"})

@@ -19,7 +19,9 @@ func timeline(m *model.Model) (all []report.Series) {
 		}
 		all = append(all, series)
 	}
-	follow(report.RunningSeries, func(t summary.Slot) float64 { return min(tally.Ratio(t.Busy, t.Length), float64(m.Run.Procs)) })
+	follow(report.RunningSeries, func(t summary.Slot) float64 {
+		return min(tally.Ratio(t.Busy, t.Length), float64(m.Run.Procs))
+	})
 	follow(report.RunnableSeries, func(t summary.Slot) float64 { return tally.Ratio(t.Runnable, t.Length) })
 	follow(report.BlockedSeries, func(t summary.Slot) float64 { return tally.Ratio(t.Blocked, t.Length) })
 	follow(report.SyscallSeries, func(t summary.Slot) float64 { return tally.Ratio(t.InSyscall, t.Length) })

@@ -178,7 +178,8 @@ func (a *analysis) flameGraph() *report.Profile {
 			call := -1
 			for _, frame := range slices.Backward(sample.Stack) {
 				own := a.tree.Owner(frame) == source.User
-				call = builder.Call(call, report.Frame{Function: frame.Function, File: a.tree.Path(frame), Line: frame.Line, Own: own})
+				call = builder.Call(call,
+					report.Frame{Function: frame.Function, File: a.tree.Path(frame), Line: frame.Line, Own: own})
 			}
 			switch {
 			case call < 0:

@@ -183,7 +183,8 @@ func (a *analysis) findWaits() {
 			f.Severity = report.Low
 		}
 		f.Evidence = append(f.Evidence,
-			fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"), units.Duration(s.time/time.Duration(s.count))))
+			fmt.Sprintf("%s, of %s on average.", units.Plural(int(s.count), "wait"),
+				units.Duration(s.time/time.Duration(s.count))))
 		a.add(f)
 		a.noteNoLength(a.block)
 	}

@@ -102,7 +102,10 @@ func Compile(graph *wakegraph.Graph, root wakegraph.GoID, end time.Duration) *Pr
 				return p
 			}
 			g := indexOf(segment.G)
-			s := step{end: segment.End, length: segment.End - max(segment.Start, p.start), waker: -1, site: segment.Site, state: segment.State}
+			s := step{
+				end: segment.End, length: segment.End - max(segment.Start, p.start), waker: -1, site: segment.Site,
+				state: segment.State,
+			}
 			switch {
 			case segment.State <= wakegraph.InSyscall:
 				freeSince[segment.P] = segment.End

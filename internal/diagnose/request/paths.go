@@ -97,7 +97,8 @@ func foldSegment(segment string) string {
 // matchesAnything reports whether a pattern leaves the routing to the handler behind it.
 func matchesAnything(pattern string) bool {
 	rootWildcard := strings.Count(pattern, "/") == 1 && strings.HasSuffix(pattern, "...}")
-	return !strings.Contains(pattern, "/") || strings.HasSuffix(pattern, "/") || strings.HasSuffix(pattern, "*") || rootWildcard
+	return !strings.Contains(pattern, "/") || strings.HasSuffix(pattern, "/") || strings.HasSuffix(pattern, "*") ||
+		rootWildcard
 }
 
 // wholePattern returns a router's pattern without its method, and with the prefix that was stripped before it.

@@ -47,7 +47,8 @@ func newAnalysis(m *model.Model) *analysis {
 	}
 	if m.Subject != report.RequestsSubject {
 		for _, turns := range m.Latency.Turns {
-			if m.HasUserFrame(turns.Site) || len(m.UserFrames(turns.Site.Group.Creation)) > 0 && turns.Site.Reason == summary.Started {
+			if m.HasUserFrame(turns.Site) ||
+				len(m.UserFrames(turns.Site.Group.Creation)) > 0 && turns.Site.Reason == summary.Started {
 				a.series = append(slices.Clip(a.series), turns)
 			}
 		}
@@ -119,7 +120,8 @@ func (all parts) sites() (sites model.Sites) {
 
 // lacksSamples reports whether enough CPU was used to hide a problem, and too few samples show where.
 func (a *analysis) lacksSamples() bool {
-	return !a.CPU.Sampled && a.UsedCores() >= negligibleCores && (len(a.Run.Samples) == 0 || a.UsedCores() >= 5*negligibleCores)
+	return !a.CPU.Sampled && a.UsedCores() >= negligibleCores &&
+		(len(a.Run.Samples) == 0 || a.UsedCores() >= 5*negligibleCores)
 }
 
 // lacksCores reports whether cores may only look busy, so that a wait beside idle ones can hide.

@@ -19,9 +19,10 @@ var connChurn = &rule{
 		Problem: "Connections are made again and again.",
 		Detection: "Far more connections are made than are ever in use at once. " +
 			"It costs the path's waits for dials and handshakes, and the CPU that they take.",
-		NotReported: "A pool that fills once. The trace has no addresses, so a program that visits many hosts once each is reported too.",
-		Fix: "Share one client, read each response's body to its end and close it, and let the pool keep as many idle connections as are used at once. " +
-			"net/http keeps 2 for each host, and so does database/sql.",
+		NotReported: "A pool that fills once. The trace has no addresses, so a program that visits many hosts once " +
+			"each is reported too.",
+		Fix: "Share one client, read each response's body to its end and close it, and let the pool keep as many " +
+			"idle connections as are used at once. net/http keeps 2 for each host, and so does database/sql.",
 		Before: "transport := &http.Transport{}",
 		After:  "transport := &http.Transport{MaxIdleConnsPerHost: workers}",
 	},
@@ -60,12 +61,14 @@ func claimConnChurn(a *analysis) []*cause {
 
 	dialer := a.dialFunction(dials.Longest())
 	connects := func(stack summary.Stack) bool {
-		return model.Connects(stack) || dialer != "" && slices.ContainsFunc(stack, func(f summary.Frame) bool { return f.Function == dialer })
+		return model.Connects(stack) ||
+			dialer != "" && slices.ContainsFunc(stack, func(f summary.Frame) bool { return f.Function == dialer })
 	}
 	upkeep := func(sample *summary.Sample) bool {
 		return connects(sample.Stack) || sample.Stack.Has(connectionUpkeep...)
 	}
-	cpu := append(a.CPU.All.Where(func(one model.Spend) bool { return upkeep(one.Sample) && one.Activity != summary.Switching }), a.Garbage(upkeep)...)
+	cpu := a.CPU.All.Where(func(one model.Spend) bool { return upkeep(one.Sample) && one.Activity != summary.Switching })
+	cpu = append(cpu, a.Garbage(upkeep)...)
 	waits := a.parts.where(func(part *model.Part) bool {
 		for link := range part.Via.All() {
 			if a.Role(link.Site) == model.Dial {
@@ -85,7 +88,8 @@ func claimConnChurn(a *analysis) []*cause {
 func (a *analysis) dialFunction(dial *summary.Site) string {
 	function := model.Caller(dial.Stack).Function
 	outside := a.SitesOf(dial.Group).Where(func(site *summary.Site) bool {
-		return a.Role(site) == model.Remote && !slices.ContainsFunc(site.Stack, func(f summary.Frame) bool { return f.Function == function })
+		return a.Role(site) == model.Remote &&
+			!slices.ContainsFunc(site.Stack, func(f summary.Frame) bool { return f.Function == function })
 	})
 	if 2*outside.Waits().Count < dial.Wait.Count {
 		return ""
@@ -104,19 +108,24 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 	if handshakes := a.CPU.All.In("crypto/tls.(*Conn).handshakeContext").Share(); handshakes >= lowSaving {
 		f.observe("TLS handshakes take %s of the CPU.", units.Percent(handshakes))
 	}
-	f.Fix = fmt.Sprintf("If %s goes to the same host each time, connect once and keep the connection, or share one client or pool.", model.Position(call))
+	f.Fix = fmt.Sprintf("If %s goes to the same host each time, connect once and keep the connection, "+
+		"or share one client or pool.", model.Position(call))
 	switch {
 	case dial.Stack.Has("net/http.(*Transport)."):
-		f.Fix = fmt.Sprintf("Share one http.Client, and at %s read each response's Body to its end and close it, or its connection is not reused.",
+		f.Fix = fmt.Sprintf("Share one http.Client, and at %s read each response's Body to its end and close it, "+
+			"or its connection is not reused.",
 			model.Position(call))
 		if inUse > defaultIdleConns {
-			f.Fix = fmt.Sprintf("Set MaxIdleConnsPerHost to %d or more; it is %d unless set. If it is set: %s", inUse, defaultIdleConns, f.Fix)
+			f.Fix = fmt.Sprintf("Set MaxIdleConnsPerHost to %d or more; it is %d unless set. If it is set: %s",
+				inUse, defaultIdleConns, f.Fix)
 		}
+		ofLibrary := a.Source.SettingsBeside(a.LibraryFrames(origin), "http.Transport")
 		if transport, ok := churningTransport(a.Source.Settings("http.Transport"), inUse); ok {
 			f.at(transport)
-		} else if transport, ok := churningTransport(a.Source.SettingsBeside(a.LibraryFrames(origin), "http.Transport"), inUse); ok {
+		} else if transport, ok := churningTransport(ofLibrary, inUse); ok {
 			f.relate("the library's Transport", transport)
-			f.Fix = fmt.Sprintf("Pass the library an http.Client whose Transport has a MaxIdleConnsPerHost of %d or more, and share it.", inUse)
+			f.Fix = fmt.Sprintf("Pass the library an http.Client whose Transport has a MaxIdleConnsPerHost of %d or "+
+				"more, and share it.", inUse)
 		}
 	case dial.Stack.Has("database/sql."):
 		f.Fix = fmt.Sprintf("Share one sql.DB, and call SetMaxIdleConns with %d or more; it keeps %d unless told. "+
@@ -132,7 +141,8 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 // churningTransport finds the literal whose settings explain why connections are closed.
 func churningTransport(transports []source.Setting, inUse int) (summary.Frame, bool) {
 	for _, transport := range transports {
-		if slices.Contains(transport.Keys, "DisableKeepAlives") || inUse > defaultIdleConns && !slices.Contains(transport.Keys, "MaxIdleConnsPerHost") {
+		if slices.Contains(transport.Keys, "DisableKeepAlives") ||
+			inUse > defaultIdleConns && !slices.Contains(transport.Keys, "MaxIdleConnsPerHost") {
 			return transport.Frame, true
 		}
 	}

@@ -16,12 +16,13 @@ var cpuQuota = &rule{
 	Kind: report.Kind{
 		Name:    "cpu-quota",
 		Problem: "GOMAXPROCS is above a container's CPU limit, and the process is throttled.",
-		Detection: "More Ps than the limit use up each period's quota early, and the kernel then freezes the whole process. The cost is the share of the run spent frozen. " +
-			"For a program that schedscope runs, the limit and the throttling come from its cgroup. " +
-			"For other inputs give `--cpu-limit`; the throttling is then estimated from how many Ps looked busy, and is medium at most.",
+		Detection: "More Ps than the limit use up each period's quota early, and the kernel then freezes the whole " +
+			"process. The cost is the share of the run spent frozen. For a program that schedscope runs, " +
+			"the limit and the throttling come from its cgroup. For other inputs give `--cpu-limit`; " +
+			"the throttling is then estimated from how many Ps looked busy, and is medium at most.",
 		NotReported: "A program that stays under its limit, and one whose GOMAXPROCS is the limit rounded up.",
-		Fix: "Set GOMAXPROCS to the limit, or raise the limit. Go 1.25 and later follow the limit by themselves, down to 2, " +
-			"but only if the module's `go` line is 1.25 or later and GOMAXPROCS is not set.",
+		Fix: "Set GOMAXPROCS to the limit, or raise the limit. Go 1.25 and later follow the limit by " +
+			"themselves, down to 2, but only if the module's `go` line is 1.25 or later and GOMAXPROCS is not set.",
 	},
 	check: func(a *analysis) []*finding {
 		return []*finding{judgeQuota(*a.Limit, a.Run.Procs, a.OfRun(a.Run.Busy), a.Run.Duration)}
@@ -53,20 +54,24 @@ func judgeQuota(limit summary.Limit, procs int, busy float64, duration time.Dura
 		return nil
 	}
 	cores := strconv.FormatFloat(limit.Cores, 'g', 3, 64)
-	f.Summary = fmt.Sprintf("GOMAXPROCS is %d under a CPU limit of %s, so the kernel freezes the process for about %s.", procs, cores, f.Cost)
+	f.Summary = fmt.Sprintf("GOMAXPROCS is %d under a CPU limit of %s, so the kernel freezes the process for about %s.",
+		procs, cores, f.Cost)
 	if measured {
 		f.observe("It was throttled in %s of %s.", units.Count(limit.Throttled), units.Plural(limit.Periods, "period"))
 	} else {
 		f.atMost(report.Medium)
-		f.observe("That is an estimate: %.1f Ps looked busy, which the limit allows only if they were frozen for part of the time.", busy)
+		f.observe("That is an estimate: %.1f Ps looked busy, which the limit allows only if they were frozen for "+
+			"part of the time.", busy)
 	}
 	f.observe("A frozen P looks busy, so other times in this report are too long as well.")
 	f.Try = map[string]string{"GOMAXPROCS": strconv.Itoa(fitting)}
 	f.Fix = fmt.Sprintf("Set GOMAXPROCS=%d, or raise the limit. ", fitting) + [...]string{
-		summary.UnknownReason: "Go 1.25 follows the limit by itself, down to 2, but only if the go line in go.mod is 1.25 or later and nothing sets GOMAXPROCS.",
-		summary.ProcsSet:      "GOMAXPROCS is set in the environment, which keeps Go from following the limit.",
-		summary.OldToolchain:  "Go 1.25 follows the limit by itself, but this program is built with an older release.",
-		summary.OldGoLine:     "Go would follow the limit by itself if the go line in go.mod were 1.25 or later, and GODEBUG had no containermaxprocs=0.",
+		summary.UnknownReason: "Go 1.25 follows the limit by itself, down to 2, but only if the go line in go.mod is " +
+			"1.25 or later and nothing sets GOMAXPROCS.",
+		summary.ProcsSet:     "GOMAXPROCS is set in the environment, which keeps Go from following the limit.",
+		summary.OldToolchain: "Go 1.25 follows the limit by itself, but this program is built with an older release.",
+		summary.OldGoLine: "Go would follow the limit by itself if the go line in go.mod were 1.25 or later, " +
+			"and GODEBUG had no containermaxprocs=0.",
 	}[limit.Ignored]
 	return f
 }

@@ -159,7 +159,9 @@ func (a *analysis) period(turns *latency.Series) time.Duration {
 
 // touched counts the requests that match, and the stretches of time in which they overlap.
 func touched(series *latency.Series, matches func(*latency.Sample) bool) (requests, episodes float64) {
-	samples := slices.SortedFunc(slices.Values(series.Samples), func(a, b *latency.Sample) int { return cmp.Compare(a.Start, b.Start) })
+	samples := slices.SortedFunc(slices.Values(series.Samples), func(a, b *latency.Sample) int {
+		return cmp.Compare(a.Start, b.Start)
+	})
 	var end time.Duration
 	for _, sample := range samples {
 		if !matches(sample) {

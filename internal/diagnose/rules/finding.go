@@ -75,7 +75,8 @@ func (f *finding) observe(format string, args ...any) {
 // relate adds a line, unless it is unknown or already named.
 func (f *finding) relate(role string, at summary.Frame) {
 	location := f.model.Source.Locate(at)
-	named := location == f.Location || slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Location == location })
+	named := location == f.Location ||
+		slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Location == location })
 	if at.File != "" && !named && len(f.Related) < maxRelated {
 		f.Related = append(f.Related, report.Related{Role: role, Location: location})
 	}
@@ -100,7 +101,8 @@ func (f *finding) formerly(kind string, at summary.Frame) {
 // delaySentence says whom the finding slows.
 func (f *finding) delaySentence() string {
 	if f.series == f.model.Latency.Flagged {
-		return fmt.Sprintf("That took %s of the request to %s for which the trace was saved.", units.Duration(f.delay.loss), f.series.Name)
+		return fmt.Sprintf("That took %s of the request to %s for which the trace was saved.",
+			units.Duration(f.delay.loss), f.series.Name)
 	}
 	share := units.Percent(f.delay.touched / float64(f.series.Count))
 	if f.series.Partial { // the row has only the requests that blocked, so a share of it would mislead
@@ -110,7 +112,8 @@ func (f *finding) delaySentence() string {
 		return fmt.Sprintf("That delays %s of the wake-ups at %s, by about %s.",
 			share, model.Position(f.model.LineOf(site)), units.Duration(f.delay.loss))
 	}
-	return fmt.Sprintf("That slows %s of the requests to %s, by about %s.", share, f.series.Name, units.Duration(f.delay.loss))
+	return fmt.Sprintf("That slows %s of the requests to %s, by about %s.",
+		share, f.series.Name, units.Duration(f.delay.loss))
 }
 
 // observeWaits adds how long the waits at some sites were.
@@ -127,7 +130,8 @@ func (f *finding) followMain() {
 	m := f.model
 	for link := range f.main.Via.All() {
 		f.Chain = append(f.Chain, f.link(link.Site))
-		if link.Site == f.main.Queue && m.Role(link.Site) != model.Answer || link.Outer != nil && m.Role(link.Outer.Site) == model.Join {
+		if link.Site == f.main.Queue && m.Role(link.Site) != model.Answer ||
+			link.Outer != nil && m.Role(link.Outer.Site) == model.Join {
 			break
 		}
 	}
@@ -156,7 +160,8 @@ func (f *finding) followWakes(site *summary.Site) {
 			return next.Reason.Blocks() && 4*next.Wait.Count >= wake.Count
 		})
 		if len(waits) == 0 {
-			f.Chain = append(f.Chain, report.Link{Location: f.model.Source.Locate(f.model.FrameOf(wake.Stack)), Does: "works, then wakes it"})
+			f.Chain = append(f.Chain,
+				report.Link{Location: f.model.Source.Locate(f.model.FrameOf(wake.Stack)), Does: "works, then wakes it"})
 			return
 		}
 		site = waits.Longest()

@@ -36,7 +36,8 @@ func (a *analysis) gain(f *finding, c *claim, onPath float64) *report.Gain {
 	switch {
 	case c.accuracy == unknown:
 		return nil
-	case f.series != nil && (f.series.Site != nil || f.series.Count < report.MinRequestsForP99 || f.delay.p99Gain < lowSaving):
+	case f.series != nil &&
+		(f.series.Site != nil || f.series.Count < report.MinRequestsForP99 || f.delay.p99Gain < lowSaving):
 		return nil
 	case f.series != nil:
 		return &report.Gain{Of: report.OfP99, High: f.delay.p99Gain}

@@ -16,12 +16,14 @@ var gcPressure = &rule{
 	Kind: report.Kind{
 		Name:    "gc-pressure",
 		Problem: "Allocation, collection and assists cost throughput or tail latency.",
-		Detection: "The GC takes CPU, or holds up the path with its pauses, assists and workers. It costs what the better of two fixes would save: " +
-			"not allocating at the line that allocates most, or a higher GOGC.",
+		Detection: "The GC takes CPU, or holds up the path with its pauses, assists and workers. " +
+			"It costs what the better of two fixes would save: not allocating at the line that allocates most, " +
+			"or a higher GOGC.",
 		NotReported: "The ordinary allocation of a busy program, and collection on cores that had nothing else to do.",
-		Fix:         "Allocate less at that line: reuse a buffer, size a slice once, keep values out of the heap. A higher GOGC trades memory for fewer collections.",
-		Before:      "for _, page := range pages {\n\tbuf := make([]byte, 0, 64<<10)\n\tsend(render(buf, page))\n}",
-		After:       "buf := make([]byte, 0, 64<<10)\nfor _, page := range pages {\n\tsend(render(buf[:0], page))\n}",
+		Fix: "Allocate less at that line: reuse a buffer, size a slice once, keep values out of the heap. " +
+			"A higher GOGC trades memory for fewer collections.",
+		Before: "for _, page := range pages {\n\tbuf := make([]byte, 0, 64<<10)\n\tsend(render(buf, page))\n}",
+		After:  "buf := make([]byte, 0, 64<<10)\nfor _, page := range pages {\n\tsend(render(buf[:0], page))\n}",
 	},
 	claim: claimGC,
 }
@@ -40,9 +42,10 @@ func claimGC(a *analysis) []*cause {
 	recurs := saturating(a.Run.GC.Cycles, 2)
 	saved := max(ofTopLine, savedByGOGC) * recurs
 	return []*cause{{
-		parts:    a.parts.where(func(part *model.Part) bool { return part.Kind == report.InGC }),
-		weight:   func(*model.Part) float64 { return saved },
-		cpu:      slices.Concat(a.CPU.All.On(summary.Collecting).Scaled(saved), a.CPU.All.On(summary.Allocating).Scaled(ofTopLine*recurs)),
+		parts:  a.parts.where(func(part *model.Part) bool { return part.Kind == report.InGC }),
+		weight: func(*model.Part) float64 { return saved },
+		cpu: slices.Concat(a.CPU.All.On(summary.Collecting).Scaled(saved),
+			a.CPU.All.On(summary.Allocating).Scaled(ofTopLine*recurs)),
 		change:   a.withoutGC,
 		accuracy: rough,
 		explain:  func(f *finding) { a.explainGC(f, sites) },
@@ -97,9 +100,11 @@ func (a *analysis) explainGC(f *finding, sites tally.Sums[allocation]) {
 	}
 	f.observe("About %s of the allocation is from this line.", units.Percent(lines.Share(at)))
 	if lines.Share(at) >= 1.0/3 {
-		f.Fix = fmt.Sprintf("Allocate less at %s: reuse its buffers or objects, or size them once. With no change to the code, %s", model.Position(at), f.Fix)
+		f.Fix = fmt.Sprintf("Allocate less at %s: reuse its buffers or objects, or size them once. "+
+			"With no change to the code, %s", model.Position(at), f.Fix)
 	} else {
-		f.Fix = "The allocation is spread over many lines, so a change to any one will gain little. Start with the setting: " + f.Fix
+		f.Fix = "The allocation is spread over many lines, so a change to any one will gain little. " +
+			"Start with the setting: " + f.Fix
 	}
 	if top := sites.Top(); top.own == at && top.library.File != "" {
 		f.relate("in the library at", top.library)

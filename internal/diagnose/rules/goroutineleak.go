@@ -14,12 +14,14 @@ var goroutineLeak = &rule{
 	Kind: report.Kind{
 		Name:    "goroutine-leak",
 		Problem: "A group of goroutines keeps growing, and they never run again.",
-		Detection: "Goroutines that were started all through the run are still blocked at its end, for far longer than any wait at that line that did end. " +
-			"The cost is their number. A recording can't prove that they would never wake, so check the line.",
+		Detection: "Goroutines that were started all through the run are still blocked at its end, " +
+			"for far longer than any wait at that line that did end. The cost is their number. " +
+			"A recording can't prove that they would never wake, so check the line.",
 		NotReported: "A pool that is started once, keep-alive connections, sleepers, and a backlog that is being worked off.",
-		Fix:         "Give each goroutine a way out: a buffer for its one result, a `ctx.Done()` case, or a `Close` of what it reads.",
-		Before:      "result := make(chan Row)\ngo func() { result <- query() }()",
-		After:       "result := make(chan Row, 1)\ngo func() { result <- query() }()",
+		Fix: "Give each goroutine a way out: a buffer for its one result, a `ctx.Done()` case, " +
+			"or a `Close` of what it reads.",
+		Before: "result := make(chan Row)\ngo func() { result <- query() }()",
+		After:  "result := make(chan Row, 1)\ngo func() { result <- query() }()",
 	},
 	check: findLeaks,
 }
@@ -94,7 +96,8 @@ func (a *analysis) judgeLeak(place model.Sites) *finding {
 	}
 	f.at(at)
 	f.When = a.WhenStuck(place)
-	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.", units.Plural(count, "goroutine"), site.Reason, model.Name(a.FrameOf(site.Stack)))
+	f.Summary = fmt.Sprintf("%s started during the run wait %s in %s and never ran again.",
+		units.Plural(count, "goroutine"), site.Reason, model.Name(a.FrameOf(site.Stack)))
 	f.observe("That is %s more each second, and the oldest has waited %s. Each keeps its stack and all that it refers to.",
 		units.About(a.PerSecond(count)), units.Duration(place.Stuck().Max))
 	f.relate("started at", a.Blame(site.Group, site.Group.Creation))
@@ -103,13 +106,15 @@ func (a *analysis) judgeLeak(place model.Sites) *finding {
 	}
 	f.relateLibrary("in the library at", a.Origin(site.Group, site.Group.Creation))
 	switch {
-	case site.Wait.Count > 0 && a.Run.Duration-site.LastEnded < site.Stuck.For.Quantile(0.5) && site.Wait.Max > site.Stuck.For.Max/2:
+	case site.Wait.Count > 0 && a.Run.Duration-site.LastEnded < site.Stuck.For.Quantile(0.5) &&
+		site.Wait.Max > site.Stuck.For.Max/2:
 		f.Summary = fmt.Sprintf("Goroutines are started faster than they get through %s, so %s now wait %s there.",
 			model.Name(model.Caller(site.Stack)), units.Count(count), site.Reason)
 		f.Fix = fmt.Sprintf("Bound the goroutines that %s starts, with a fixed number of workers and a queue that can fill.",
 			model.Position(a.Blame(site.Group, site.Group.Creation)))
 	case !a.HasUserFrame(site) && site.Stack.Has("google.golang.org/grpc.(*Server).handleStream"):
-		f.Fix = "They serve streams that are never ended. In the client, cancel each stream's context, or read the stream to its end."
+		f.Fix = "They serve streams that are never ended. In the client, cancel each stream's context, " +
+			"or read the stream to its end."
 		clients := a.Sites.Where(func(other *summary.Site) bool {
 			return a.HasUserFrame(other) && other.Stack.Has("google.golang.org/grpc.(*clientStream).")
 		})
@@ -118,15 +123,20 @@ func (a *analysis) judgeLeak(place model.Sites) *finding {
 			f.formerly("goroutine-leak", at)
 		}
 	case site.Reason == summary.Coroutine:
-		f.Fix = fmt.Sprintf("Call the stop function that iter.Pull returns at %s, on every path.", model.Position(a.Blame(site.Group, site.Group.Creation)))
+		f.Fix = fmt.Sprintf("Call the stop function that iter.Pull returns at %s, on every path.",
+			model.Position(a.Blame(site.Group, site.Group.Creation)))
 	case !a.HasUserFrame(site):
-		f.Fix = fmt.Sprintf("The call at %s starts them. Close or cancel what it returns or uses (a response's Body, a client, a context) on every path, or share one.", model.Position(at))
+		f.Fix = fmt.Sprintf("The call at %s starts them. Close or cancel what it returns or uses (a response's Body, "+
+			"a client, a context) on every path, or share one.", model.Position(at))
 	case site.Reason == summary.Send:
-		f.Fix = fmt.Sprintf("Nobody receives what %s sends. Give the channel room for it, or select on the send and on a context that the receiver cancels when it leaves.", model.Position(at))
+		f.Fix = fmt.Sprintf("Nobody receives what %s sends. Give the channel room for it, "+
+			"or select on the send and on a context that the receiver cancels when it leaves.", model.Position(at))
 	case site.Reason == summary.Network:
-		f.Fix = fmt.Sprintf("Close the connection that %s reads once it is done with, or set a deadline on it.", model.Position(at))
+		f.Fix = fmt.Sprintf("Close the connection that %s reads once it is done with, or set a deadline on it.",
+			model.Position(at))
 	default:
-		f.Fix = fmt.Sprintf("End the wait at %s when its owner is done: close its channel or cancel its context, on every path.", model.Position(at))
+		f.Fix = fmt.Sprintf("End the wait at %s when its owner is done: close its channel or cancel its context, "+
+			"on every path.", model.Position(at))
 	}
 	return f
 }

@@ -13,7 +13,8 @@ var idleProcs = &rule{
 	Kind: report.Kind{
 		Name:    "idle-procs",
 		Problem: "A scheduler log shows Ps that sit idle.",
-		Detection: "Half of the Ps or more idle on average, or they idle between bursts of long queues. The cost is the mean share of Ps that idled. " +
+		Detection: "Half of the Ps or more idle on average, or they idle between bursts of long queues. " +
+			"The cost is the mean share of Ps that idled. " +
 			"It is always low, because a log can't tell a program that is held up from one that has nothing to do.",
 		NotReported: "Execution traces, in which the other kinds say why Ps idle.",
 		Fix:         "Get a trace: " + getATrace,
@@ -37,13 +38,15 @@ func findIdleProcs(s *logAnalysis) []*finding {
 		return nil
 	}
 	f.atMost(report.Low)
-	f.Summary = fmt.Sprintf("On average %.1f of %s are idle. If the program had work to do, something held it up: a lock, a serial stage or the network.",
+	f.Summary = fmt.Sprintf("On average %.1f of %s are idle. If the program had work to do, something held it up: "+
+		"a lock, a serial stage or the network.",
 		idle*float64(s.procs), units.Plural(s.procs, "P"))
 	if bursty {
 		f.Summary = fmt.Sprintf("Ps idle between bursts in which up to %s queue for them: on average %.1f of %d are idle.",
 			units.Plural(slices.Max(s.values(queued)), "goroutine"), idle*float64(s.procs), s.procs)
 	}
-	f.observe("Half of the Ps or more are idle in %s of the records, and queues are long in %s.", units.Percent(lulls), units.Percent(bursts))
+	f.observe("Half of the Ps or more are idle in %s of the records, and queues are long in %s.",
+		units.Percent(lulls), units.Percent(bursts))
 	f.Fix = "A log can't say why. For the trace that can, " + getATrace
 	return []*finding{f}
 }

@@ -22,8 +22,8 @@ var ioWait = &rule{
 			"In a server: a call in a loop, or one that takes the slow requests far longer than the typical ones.",
 		NotReported: "An even wait for another service, many trips in flight, trips that a timer paces, " +
 			"and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
-		Fix: "Make fewer trips by batching or pipelining, or overlap them, as `MapContext` from `github.com/schedscope/schedscope/kit/par` does. " +
-			"More CPU won't help.",
+		Fix: "Make fewer trips by batching or pipelining, or overlap them, " +
+			"as `MapContext` from `github.com/schedscope/schedscope/kit/par` does. More CPU won't help.",
 		Before: "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
 		After:  "users = db.Users(ids)",
 	},
@@ -60,7 +60,8 @@ func claimSerialTrips(a *analysis) []*cause {
 		}
 		return cmp.Or(at, a.LineOf(site))
 	}
-	return each(tally.Partition(trips, func(part *model.Part) summary.Frame { return loopOf(part.Site) }), func(same parts) *cause {
+	byLoop := tally.Partition(trips, func(part *model.Part) summary.Frame { return loopOf(part.Site) })
+	return each(byLoop, func(same parts) *cause {
 		site := same.sites().Longest()
 		waits := a.Sites.Where(func(other *summary.Site) bool { return a.isTrip(other) && loopOf(other) == loopOf(site) })
 		count := site.Wait.Count - site.Repeats
@@ -68,8 +69,9 @@ func claimSerialTrips(a *analysis) []*cause {
 		alone := max(2-a.InFlight(waits), 0)
 		weight := alone * saturating(count-1, 2) * (1 - min(tally.Ratio(a.pacedTimes(site.Group), count), 1))
 		return &cause{
-			parts: same, weight: func(*model.Part) float64 { return weight }, overlaps: true, change: skip(waits), accuracy: precise,
-			explain: func(f *finding) { a.explainTrips(f, waits) },
+			parts: same, weight: func(*model.Part) float64 { return weight }, overlaps: true, change: skip(waits),
+			accuracy: precise,
+			explain:  func(f *finding) { a.explainTrips(f, waits) },
 		}
 	})
 }
@@ -116,33 +118,38 @@ func (a *analysis) explainTrips(f *finding, waits model.Sites) {
 	f.observeWaits(waits)
 	f.relate("waits at", call)
 	f.relate("blocks in", model.Caller(site.Stack))
-	f.Fix = fmt.Sprintf("Make the calls at %s as one batch, or keep several under way if they don't depend on each other. More CPU won't help.",
+	f.Fix = fmt.Sprintf("Make the calls at %s as one batch, or keep several under way if they don't depend on each "+
+		"other. More CPU won't help.",
 		model.Position(at))
 	f.formerly("io-wait", call)
 }
 
 func claimSlowCalls(a *analysis) []*cause {
-	calls := a.parts.where(func(part *model.Part) bool { return !a.ofRun(part) && a.seriesOf[part].Site == nil && isOutside(part) })
+	calls := a.parts.where(func(part *model.Part) bool {
+		return !a.ofRun(part) && a.seriesOf[part].Site == nil && isOutside(part)
+	})
 	type line struct{ call, loop summary.Frame }
 	lineOf := func(part *model.Part) line { return line{a.LineOf(part.Site), a.tripLoop(part.Site)} }
 	return each(tally.Partition(calls, lineOf), func(same parts) *cause {
 		at := lineOf(same[0])
 		repeated := at.loop.File != "" && !a.Source.TakesJobs(at.loop) && slices.ContainsFunc(same.sites(), a.isTrip)
 		// With no core free, the answer may have been there, unread.
-		return &cause{parts: same, overlaps: true, outside: true, repeated: repeated, accuracy: bound, explain: func(f *finding) {
-			if waits := same.sites(); repeated && waits.Waits().Count >= 2*f.series.Count {
-				a.explainTrips(f, waits)
-			} else {
-				a.explainSlowCall(f, waits)
-			}
-		}}
+		return &cause{parts: same, overlaps: true, outside: true, repeated: repeated, accuracy: bound,
+			explain: func(f *finding) {
+				if waits := same.sites(); repeated && waits.Waits().Count >= 2*f.series.Count {
+					a.explainTrips(f, waits)
+				} else {
+					a.explainSlowCall(f, waits)
+				}
+			}}
 	})
 }
 
 func (a *analysis) explainSlowCall(f *finding, waits model.Sites) {
 	at := a.LineOf(f.main.Site)
 	f.at(at)
-	f.Summary = fmt.Sprintf("The slow requests are %s in %s for far longer than the typical ones.", a.Doing(f.main), model.Name(at))
+	f.Summary = fmt.Sprintf("The slow requests are %s in %s for far longer than the typical ones.",
+		a.Doing(f.main), model.Name(at))
 	f.observeWaits(waits)
 	f.followMain()
 	if callers := a.UserFrames(f.main.Site.Stack); len(callers) > 1 {

@@ -77,7 +77,8 @@ func claimLocks(a *analysis) []*cause {
 func (a *analysis) contendedLock(m *mutex) *cause {
 	// A lock's fast path costs more when its cache line is fought over, and that shows in its slow path too.
 	contending, locking := m.cpu.On(summary.Contending), m.cpu.On(summary.Locking)
-	cpu := slices.Concat(contending, locking.Scaled(min(tally.Ratio(2*contending.Share(), locking.Share()), 1)), a.switching(m.waits))
+	cpu := slices.Concat(contending, locking.Scaled(min(tally.Ratio(2*contending.Share(), locking.Share()), 1)),
+		a.switching(m.waits))
 	return &cause{
 		parts: m.parts, overlaps: true, cpu: cpu, change: skip(m.waits), accuracy: precise,
 		explain: func(f *finding) { a.explainLock(f, m) },
@@ -102,7 +103,8 @@ func (a *analysis) section(part *model.Part) summary.Frame {
 		}
 	}
 	if release != nil {
-		if i, j, ok := stack.Fork(release.Stack); ok && stack[i].Line <= release.Stack[j].Line && !a.Source.ReleasedLock(stack[i]) {
+		if i, j, ok := stack.Fork(release.Stack); ok && stack[i].Line <= release.Stack[j].Line &&
+			!a.Source.ReleasedLock(stack[i]) {
 			return a.FrameOf(stack[i:])
 		}
 	}
@@ -152,9 +154,11 @@ func (a *analysis) explainLock(f *finding, m *mutex) {
 	if stack := a.Stack(f.main); slices.ContainsFunc(stack, a.Source.HoldsLock) {
 		f.relate("held in", stack[slices.IndexFunc(stack, a.Source.HoldsLock)])
 	}
-	f.Fix = fmt.Sprintf("Move the work at %s out of the locked section: copy what it needs, unlock, and lock again only to store the result.",
+	f.Fix = fmt.Sprintf("Move the work at %s out of the locked section: "+
+		"copy what it needs, unlock, and lock again only to store the result.",
 		model.Position(section))
-	if stack := f.main.Queue.Stack; model.Caller(stack) != waiter && a.Source.Owner(model.Caller(stack)) != source.User || stack.Has("internal/poll.") {
+	if stack := f.main.Queue.Stack; model.Caller(stack) != waiter && a.Source.Owner(model.Caller(stack)) != source.User ||
+		stack.Has("internal/poll.") {
 		f.Fix = fmt.Sprintf("The lock is inside %s. Call it less often from %s, with a batch of work in each call, "+
 			"or give each goroutine its own instance if they need not share one.", a.Callee(stack), model.Position(waiter))
 	}

@@ -21,9 +21,10 @@ var lockedThread = &rule{
 		Detection: "A P is passed to one goroutine's own thread, and back, again and again. " +
 			"It costs the path's waits for those threads, and the scheduler's CPU.",
 		NotReported: "A locked goroutine that is woken once a frame or once a batch.",
-		Fix:         "Send the locked goroutine a batch for each wake-up, or move the calling loop on to its thread. Drop `LockOSThread` if nothing needs it.",
-		Before:      "for _, s := range sprites {\n\tonMainThread(func() { draw(s) })\n}",
-		After:       "onMainThread(func() {\n\tfor _, s := range sprites {\n\t\tdraw(s)\n\t}\n})",
+		Fix: "Send the locked goroutine a batch for each wake-up, or move the calling loop on to its thread. " +
+			"Drop `LockOSThread` if nothing needs it.",
+		Before: "for _, s := range sprites {\n\tonMainThread(func() { draw(s) })\n}",
+		After:  "onMainThread(func() {\n\tfor _, s := range sprites {\n\t\tdraw(s)\n\t}\n})",
 	},
 	claim: claimLockedThread,
 }
@@ -32,7 +33,8 @@ var lockedThread = &rule{
 const minHandoffShare = 0.3
 
 func claimLockedThread(a *analysis) []*cause {
-	// The trace has no event for LockOSThread. Samples prove that some goroutine is locked, and the events or the source say which.
+	// The trace has no event for LockOSThread. Samples prove that some goroutine is locked, and the events or the
+	// source say which.
 	sampled := len(a.CPU.All.In("runtime.stoplockedm", "runtime.startlockedm")) > 0
 	if a.CPU.Sampled && !sampled {
 		return nil
@@ -43,7 +45,9 @@ func claimLockedThread(a *analysis) []*cause {
 		return site.Reason.HandsOver() && (handsOff(site.Group) >= minHandoffShare || sampled && lockedBy(site, locks) != nil)
 	})
 	if len(waits) == 0 && a.CPU.All.In("runtime.stoplockedm", "runtime.startlockedm").Share() >= lowSaving/2 {
-		waits = a.Sites.Where(func(site *summary.Site) bool { return site.Reason.HandsOver() && site.Group.ThreadHandoffs > 0 })
+		waits = a.Sites.Where(func(site *summary.Site) bool {
+			return site.Reason.HandsOver() && site.Group.ThreadHandoffs > 0
+		})
 	}
 	if named := waits.Where(func(site *summary.Site) bool { return lockedBy(site, locks) != nil }); len(named) > 0 {
 		waits = named
@@ -72,7 +76,8 @@ func (a *analysis) explainLockedThread(f *finding, site *summary.Site, locks []s
 		f.at(a.Blame(wake.Group, wake.Stack))
 	}
 	f.When = a.WhenStopping("wake-ups", a.SitesOf(group).Because(site.Reason))
-	f.Summary = fmt.Sprintf("The goroutine in %s is locked to its thread and woken %s times a second, and each time changes OS threads.",
+	f.Summary = fmt.Sprintf("The goroutine in %s is locked to its thread and woken %s times a second, "+
+		"and each time changes OS threads.",
 		model.Name(a.FrameOf(site.Stack)), units.About(a.PerSecond(group.Delay.Count)))
 	f.observe("It runs for %s at the median, after a wait of %s for its thread.",
 		units.Duration(site.Ran.Quantile(0.5)), units.Duration(group.Delay.Quantile(0.5)))
@@ -86,8 +91,8 @@ func (a *analysis) explainLockedThread(f *finding, site *summary.Site, locks []s
 	if wake != nil {
 		from := a.FrameOf(wake.Stack)
 		f.relate("woken by", from)
-		f.Fix = fmt.Sprintf("From %s, hand the locked goroutine a batch of work at a time, or run the calling loop on its thread. "+
-			"If nothing needs the thread, drop LockOSThread.", model.Position(from))
+		f.Fix = fmt.Sprintf("From %s, hand the locked goroutine a batch of work at a time, "+
+			"or run the calling loop on its thread. If nothing needs the thread, drop LockOSThread.", model.Position(from))
 	}
 }
 

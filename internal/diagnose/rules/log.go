@@ -103,17 +103,22 @@ func mean(values []int) float64 {
 func (s *logAnalysis) observations() (notes []string) {
 	if crowded := s.shareOfRecords(s.isCrowded); crowded >= 0.5 {
 		notes = append(notes, fmt.Sprintf("Run queues are long in %s of the records, with up to %s waiting. "+
-			"That is normal for a batch job, and costs latency in a server.", units.Percent(crowded), units.Plural(slices.Max(s.values(queued)), "goroutine")))
+			"That is normal for a batch job, and costs latency in a server.", units.Percent(crowded),
+			units.Plural(slices.Max(s.values(queued)), "goroutine")))
 	}
 	counts := s.values(func(r summary.Record) int { return r.Goroutines })
-	if n := len(counts); n >= minRecords && slices.IsSorted(counts) && float64(counts[n-1]-counts[n/2]) >= cutoff(report.Goroutines).Medium {
-		notes = append(notes, fmt.Sprintf("Goroutines grew from %s to %s and never fell, as they do in a leak.", units.Count(counts[0]), units.Count(counts[n-1])))
+	if n := len(counts); n >= minRecords && slices.IsSorted(counts) &&
+		float64(counts[n-1]-counts[n/2]) >= cutoff(report.Goroutines).Medium {
+		notes = append(notes, fmt.Sprintf("Goroutines grew from %s to %s and never fell, as they do in a leak.",
+			units.Count(counts[0]), units.Count(counts[n-1])))
 	}
 	if s.Processes > 1 {
-		notes = append(notes, fmt.Sprintf("The records come from about %d processes, as under `go run` or after a restart. "+
-			"Only the %s of the one that seems to be the program were judged.", s.Processes, units.Plural(len(s.Records), "record")))
+		notes = append(notes, fmt.Sprintf("The records come from about %d processes, as under `go run` or after a "+
+			"restart. Only the %s of the one that seems to be the program were judged.", s.Processes,
+			units.Plural(len(s.Records), "record")))
 	}
-	return append(notes, "A scheduler log is a few glances at the queues. It names no line, and can't show that a program is healthy. For that, "+getATrace)
+	return append(notes, "A scheduler log is a few glances at the queues. "+
+		"It names no line, and can't show that a program is healthy. For that, "+getATrace)
 }
 
 func (s *logAnalysis) timeline() (timeline []report.Series) {

@@ -20,11 +20,13 @@ func (a *analysis) notes(findings []report.Finding) (notes []string) {
 			"count as lost time. `schedscope tune` finds the best setting.", a.Run.Procs, units.Plural(a.Cores(), "core"))
 	}
 	if share := a.Availability(); share < 1 {
-		note("The program got only %s of the CPU time that it asked for, probably because of other processes. That stretches "+
-			"every time here, so delays are graded lower, and a problem can hide. Run it again on a quieter machine.", units.Percent(share))
+		note("The program got only %s of the CPU time that it asked for, probably because of other processes. "+
+			"That stretches every time here, so delays are graded lower, and a problem can hide. "+
+			"Run it again on a quieter machine.", units.Percent(share))
 	}
 	if site := a.hang(); site != nil && a.deadlocked == nil {
-		note("The program may hang. It has waited at %s, in %s, for the last %s, and the trace does not show who should end that wait.",
+		note("The program may hang. It has waited at %s, in %s, for the last %s, and the trace does not show who "+
+			"should end that wait.",
 			model.Position(a.LineOf(site)), model.Name(model.Caller(site.Stack)), units.Duration(site.Stuck.For.Max))
 	}
 	if a.Endpoint != nil && len(a.Endpoints) == 0 {
@@ -36,12 +38,14 @@ func (a *analysis) notes(findings []report.Finding) (notes []string) {
 			units.Duration(a.Run.Duration))
 	case a.Run.Duration < minRun:
 	case len(findings) == 0 && !ended && a.hadNoWork():
-		note("No request or job reached the program while it was recorded. If it is slow under load, record it under that load.")
+		note("No request or job reached the program while it was recorded. " +
+			"If it is slow under load, record it under that load.")
 	case a.lacksSamples() && len(a.Run.Samples) > 0:
 		note("There are too few CPU samples to rely on, so shares of CPU are estimated from events. A longer run gives more.")
 	case a.lacksSamples():
-		note("The trace has no CPU samples, so shares of CPU are estimated from events, and CPU spent on timers or on spinning " +
-			"can't be seen. Run the CPU profiler while tracing, or name the package and let schedscope record it.")
+		note("The trace has no CPU samples, so shares of CPU are estimated from events, and CPU spent on timers or " +
+			"on spinning can't be seen. Run the CPU profiler while tracing, or name the package and let schedscope " +
+			"record it.")
 	}
 	if a.CPU.Corrected {
 		note("The CPU samples put more time in the scheduler or in syscalls than the events allow, as they do on macOS and " +
@@ -59,7 +63,8 @@ func (a *analysis) noEndpointNote() string {
 		names = append(names, strconv.Quote(endpoint.Name))
 	}
 	if len(names) == 0 {
-		return "--endpoint matched nothing, since the trace has no requests. Record the server under load, or leave the flag out."
+		return "--endpoint matched nothing, since the trace has no requests. " +
+			"Record the server under load, or leave the flag out."
 	}
 	return "--endpoint matched nothing. The busiest endpoints are " + strings.Join(names, ", ") + "."
 }

@@ -20,9 +20,10 @@ var pingPong = &rule{
 			"It costs the scheduler's CPU, their channel operations, and the path's waits to be picked up.",
 		NotReported: "A server that switches as often while it keeps its cores busy with real work, " +
 			"and a pipeline whose items take long enough to pay for their hand-over.",
-		Fix: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, `Queue` from " +
-			"`github.com/schedscope/schedscope/kit/chans` makes the batches for it. If the goroutines never run at the same time, " +
-			"GOMAXPROCS=1 saves waking a second core for each item, and caps the process at one.",
+		Fix: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, " +
+			"`Queue` from `github.com/schedscope/schedscope/kit/chans` makes the batches for it. " +
+			"If the goroutines never run at the same time, GOMAXPROCS=1 saves waking a second core for each item, " +
+			"and caps the process at one.",
 		Before: "for _, row := range rows {\n\tout <- row\n}",
 		After:  "for batch := range slices.Chunk(rows, 256) {\n\tout <- batch\n}",
 	},
@@ -30,7 +31,9 @@ var pingPong = &rule{
 }
 
 func claimPingPong(a *analysis) []*cause {
-	handOvers := a.Sites.Where(func(site *summary.Site) bool { return site.Reason.HandsOver() && site.Woken() > site.External() })
+	handOvers := a.Sites.Where(func(site *summary.Site) bool {
+		return site.Reason.HandsOver() && site.Woken() > site.External()
+	})
 	rings := tally.Sets[*summary.Group]{}
 	for _, site := range handOvers {
 		for _, wake := range site.Wakes {
@@ -64,6 +67,7 @@ func (a *analysis) explainRing(f *finding, waits model.Sites) {
 	f.at(at)
 	f.When = a.WhenStopping("hand-overs", waits)
 	f.Summary = fmt.Sprintf("%s wake each other %s times a second, and run for only %s each time.",
+
 		units.Plural(max(goroutines, 2), "goroutine"), units.About(a.PerSecond(runs.Count)), units.Duration(runs.Quantile(0.5)))
 	f.observe("They make %s of all switches, while goroutines run on %.1f of %s.",
 		units.Percent(ofSwitches), a.OfRun(a.Run.Busy), units.Plural(a.Cores(), "core"))

@@ -18,8 +18,9 @@ var poolLimit = &rule{
 	Kind: report.Kind{
 		Name:    "pool-limit",
 		Problem: "Callers queue for a pool or a semaphore while cores idle.",
-		Detection: "The path goes through a wait for a slot: of `database/sql`, pgx, a Transport, an `errgroup`, a semaphore or a channel. " +
-			"Or jobs queue for a fixed number of workers that are all busy. The finding points at the limit, and says who holds the slots.",
+		Detection: "The path goes through a wait for a slot: of `database/sql`, pgx, a Transport, an `errgroup`, " +
+			"a semaphore or a channel. Or jobs queue for a fixed number of workers that are all busy. " +
+			"The finding points at the limit, and says who holds the slots.",
 		NotReported: "A limit that keeps every core busy, and tokens that a ticker or a rate limiter hands out.",
 		Fix:         "Raise the limit, if what it protects can take that, or hold a slot for less of the work.",
 		Before:      "db.SetMaxOpenConns(4)",
@@ -50,7 +51,10 @@ func claimPools(a *analysis) []*cause {
 	return each(tally.Partition(queued, func(part *model.Part) pool { return poolOf(part.Queue) }), func(same parts) *cause {
 		p := poolOf(same[0].Queue)
 		waits := a.Sites.Where(func(site *summary.Site) bool { return a.Role(site) == model.Pool && poolOf(site) == p })
-		c := &cause{parts: same, overlaps: true, change: skip(waits), accuracy: precise, explain: func(f *finding) { a.explainPool(f, p, waits) }}
+		c := &cause{
+			parts: same, overlaps: true, change: skip(waits), accuracy: precise,
+			explain: func(f *finding) { a.explainPool(f, p, waits) },
+		}
 		if waits.Queue().Peak <= len(waits) {
 			c.unseenDemand, c.accuracy = true, bound
 		}
@@ -70,7 +74,8 @@ func (a *analysis) explainPool(f *finding, p pool, waits model.Sites) {
 	f.at(cmp.Or(limit, waiter))
 	f.Summary = fmt.Sprintf("%s waits for %s while cores idle.", model.Name(waiter), what)
 	if peak := queue.Queue.Peak; peak > 1 {
-		f.Summary = fmt.Sprintf("Callers in %s queue for %s while cores idle, up to %s at a time.", model.Name(waiter), what, units.Count(peak))
+		f.Summary = fmt.Sprintf("Callers in %s queue for %s while cores idle, up to %s at a time.",
+			model.Name(waiter), what, units.Count(peak))
 	}
 	if f.main.Site != queue {
 		f.Summary += fmt.Sprintf(" Most often %s is %s.", f.holder(), a.Doing(f.main))

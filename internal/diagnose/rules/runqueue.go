@@ -17,8 +17,8 @@ var runQueue = &rule{
 	Kind: report.Kind{
 		Name:    "run-queue",
 		Problem: "Latency-sensitive goroutines starve behind CPU-bound ones.",
-		Detection: "A request, or a goroutine that a timer or a socket woke, waits for a core behind runs that are far longer than its own. " +
-			"The finding points at the CPU-bound goroutines, and names the victim.",
+		Detection: "A request, or a goroutine that a timer or a socket woke, waits for a core behind runs that are " +
+			"far longer than its own. The finding points at the CPU-bound goroutines, and names the victim.",
 		NotReported: "A batch job with a long run queue in which nobody is in a hurry, even if it has a progress ticker, " +
 			"and requests that queue behind their equals.",
 		Fix:    "Run fewer CPU-bound goroutines than there are cores, or have them yield every millisecond or so.",
@@ -35,7 +35,8 @@ func claimRunQueue(a *analysis) []*cause {
 		if a.ofRun(part) || part.Behind == nil || part.Kind != report.Runnable || part.Behind.System {
 			return false
 		}
-		if series := a.seriesOf[part]; series.Site == nil && a.Latency.Names[part.Endpoint] == series.Name || part.Endpoint == 0 && part.Behind == part.Site.Group {
+		if series := a.seriesOf[part]; series.Site == nil && a.Latency.Names[part.Endpoint] == series.Name ||
+			part.Endpoint == 0 && part.Behind == part.Site.Group {
 			return false // it is behind its equals
 		}
 		// A job that is both ends of its own connections holds up only itself.
@@ -49,8 +50,12 @@ func claimRunQueue(a *analysis) []*cause {
 		group    *summary.Group
 		endpoint int
 	}
-	return each(tally.Partition(behind, func(part *model.Part) hog { return hog{part.Behind, part.Endpoint} }), func(same parts) *cause {
-		return &cause{parts: same, weight: func(part *model.Part) float64 { return part.Confirmed }, accuracy: bound, explain: a.explainRunQueue}
+	byHog := tally.Partition(behind, func(part *model.Part) hog { return hog{part.Behind, part.Endpoint} })
+	return each(byHog, func(same parts) *cause {
+		return &cause{
+			parts: same, weight: func(part *model.Part) float64 { return part.Confirmed }, accuracy: bound,
+			explain: a.explainRunQueue,
+		}
 	})
 }
 
@@ -58,7 +63,8 @@ func (a *analysis) explainRunQueue(f *finding) {
 	hogs, work := f.main.Behind, a.Line(f.main)
 	// The number of goroutines is what to change, so the line is their go statement, unless a library has that.
 	at := work
-	if frames := a.UserFrames(hogs.Creation); len(frames) > 0 && f.main.Endpoint == 0 && a.Source.Owner(hogs.Entry) != source.Standard ||
+	if frames := a.UserFrames(hogs.Creation); len(frames) > 0 && f.main.Endpoint == 0 &&
+		a.Source.Owner(hogs.Entry) != source.Standard ||
 		len(frames) > 0 && hogs.Creation.Has("sync.(*WaitGroup).Go") {
 		at = frames[0]
 	}
@@ -72,10 +78,12 @@ func (a *analysis) explainRunQueue(f *finding) {
 	f.observe("The most alive at once was %s, on %s.", units.Count(hogs.PeakAlive), units.Plural(a.Cores(), "core"))
 	f.relate("computes at", work)
 	f.relate("victim", a.LineOf(cmp.Or(f.series.Site, f.main.Site)))
-	f.Fix = fmt.Sprintf("Leave a core free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once, with a semaphore or a pool. "+
-		"If the work must have every core, have it call runtime.Gosched about every millisecond.", model.Position(at))
+	f.Fix = fmt.Sprintf("Leave a core free: let at most GOMAXPROCS-1 of the goroutines from %s compute at once, "+
+		"with a semaphore or a pool. If the work must have every core, have it call runtime.Gosched about every "+
+		"millisecond.", model.Position(at))
 	if hogs.PeakAlive < a.Cores() {
-		f.Fix = fmt.Sprintf("The goroutines from %s are too few to fill the cores by themselves, so a limit on them won't help. "+
-			"Have them call runtime.Gosched about every millisecond, or give the process more cores.", model.Position(at))
+		f.Fix = fmt.Sprintf("The goroutines from %s are too few to fill the cores by themselves, "+
+			"so a limit on them won't help. Have them call runtime.Gosched about every millisecond, "+
+			"or give the process more cores.", model.Position(at))
 	}
 }

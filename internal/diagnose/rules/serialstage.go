@@ -14,8 +14,8 @@ var serialStage = &rule{
 	Kind: report.Kind{
 		Name:    "serial-stage",
 		Problem: "One goroutine works alone while others wait for it, and cores idle.",
-		Detection: "The path stays in one goroutine while others wait to hand it items, for its answers, or for the items that it computes. " +
-			"The finding says what the stage was doing.",
+		Detection: "The path stays in one goroutine while others wait to hand it items, for its answers, " +
+			"or for the items that it computes. The finding says what the stage was doing.",
 		NotReported: "One goroutine that computes with nothing to overlap, workers that wait because there is no work, " +
 			"a stage that is paced on purpose, and one that serves its callers in batches.",
 		Fix:    "Move work from the stage to its callers, run several copies of it, or have it serve a batch at a time.",
@@ -28,8 +28,13 @@ var serialStage = &rule{
 
 func claimSerialStages(a *analysis) []*cause {
 	return each(a.stages(), func(s *stage) *cause {
-		c := &cause{parts: s.parts, weight: s.serialShare, overlaps: true, change: spread(s.group), accuracy: precise, explain: s.explainSerial}
-		if waits := s.parts.where(func(part *model.Part) bool { return part.Kind != report.Running }); s.group.Running < s.group.Activity.Total/2 {
+		c := &cause{
+			parts: s.parts, weight: s.serialShare, overlaps: true, change: spread(s.group), accuracy: precise,
+			explain: s.explainSerial,
+		}
+		if waits := s.parts.where(func(part *model.Part) bool {
+			return part.Kind != report.Running
+		}); s.group.Running < s.group.Activity.Total/2 {
 			// How many of its waits could overlap is not known.
 			c.change, c.accuracy = skip(waits.sites()), bound
 		}
@@ -53,7 +58,8 @@ func (s *stage) explainSerial(f *finding) {
 		model.Name(at), s.Doing(f.main))
 	s.describeQueue(f)
 	f.relate("stage", work)
-	f.Fix = fmt.Sprintf("Move the work at %s to the goroutines that wait, or run several copies of the stage, or have it take a batch at a time.",
+	f.Fix = fmt.Sprintf("Move the work at %s to the goroutines that wait, or run several copies of the stage, "+
+		"or have it take a batch at a time.",
 		model.Position(at))
 	if f.series != nil && f.main.Kind != report.Running {
 		f.Fix = fmt.Sprintf("Keep the wait at %s from holding up the queue: make it in another goroutine, "+

@@ -17,10 +17,13 @@ var spin = &rule{
 	Kind: report.Kind{
 		Name:    "spin",
 		Problem: "A loop burns CPU while it waits.",
-		Detection: "CPU samples fall on a path through a loop that neither blocks nor changes anything: a `select` that takes its `default`, " +
-			"a call of `runtime.Gosched`, the load of a flag. Or they fall in a receive that nobody sends to, because its channel is closed. " +
-			"One core that spins is found however many others work. Without the source, only a function that is nearly all polling is found.",
-		NotReported: "A loop that works on each iteration and also checks `ctx.Done()`, and a spin that is bounded by a count.",
+		Detection: "CPU samples fall on a path through a loop that neither blocks nor changes anything: " +
+			"a `select` that takes its `default`, a call of `runtime.Gosched`, the load of a flag. " +
+			"Or they fall in a receive that nobody sends to, because its channel is closed. " +
+			"One core that spins is found however many others work. " +
+			"Without the source, only a function that is nearly all polling is found.",
+		NotReported: "A loop that works on each iteration and also checks `ctx.Done()`, " +
+			"and a spin that is bounded by a count.",
 		Fix: "Block on what the loop waits for: drop the `default`, or replace the flag with a channel or a `sync.Cond`. " +
 			"To wait with a time limit, use `Receiver` from `github.com/schedscope/schedscope/kit/chans`.",
 		Before: "for {\n\tselect {\n\tcase job := <-jobs:\n\t\thandle(job)\n\tdefault:\n\t}\n}",
@@ -79,7 +82,8 @@ func claimSpins(a *analysis) []*cause {
 
 // callsGosched tells the program's own calls from the runtime's, which yields while it sweeps or clears memory.
 func callsGosched(stack summary.Stack) bool {
-	return len(stack) > 0 && (!stack[0].Is("runtime.") || len(stack) > 1 && stack[0].Is("runtime.Gosched") && !stack[1].Is("runtime."))
+	return len(stack) > 0 &&
+		(!stack[0].Is("runtime.") || len(stack) > 1 && stack[0].Is("runtime.Gosched") && !stack[1].Is("runtime."))
 }
 
 // waitingLoop is Source.Waiting, but where there is no source it takes the whole function for the loop.
@@ -131,12 +135,15 @@ func (a *analysis) spinningLoop(loop *spinLoop) *cause {
 		f.observe("%s of the loop's time is in iterations that do no work, which keeps %.1f of %s busy.",
 			units.Percent(polls/(polls+loop.handles+loop.works)), polls*a.UsedCores(), units.Plural(a.Cores(), "core"))
 		if loop.yields > 0 {
-			f.observe("It calls runtime.Gosched %s times a second, which lets others run but saves no CPU.", units.About(a.PerSecond(loop.yields)))
+			f.observe("It calls runtime.Gosched %s times a second, which lets others run but saves no CPU.",
+				units.About(a.PerSecond(loop.yields)))
 		}
 		f.relate("polls at", loop.callers.Top())
-		f.Fix = fmt.Sprintf("Have the code that ends the wait signal it, on a channel or a sync.Cond, and block on that in %s.", in)
+		f.Fix = fmt.Sprintf("Have the code that ends the wait signal it, on a channel or a sync.Cond, "+
+			"and block on that in %s.", in)
 		if len(loop.polling.In("runtime.select")) > 0 {
-			f.Fix = fmt.Sprintf("Make the select in %s block: remove its default, and add a case for each thing that it must react to.", in)
+			f.Fix = fmt.Sprintf("Make the select in %s block: "+
+				"remove its default, and add a case for each thing that it must react to.", in)
 		}
 	}}
 }
@@ -168,15 +175,18 @@ func (a *analysis) closedChannel() *cause {
 	return &cause{cpu: polling.Scaled(loop.wasted()), polls: true, accuracy: rough, explain: func(f *finding) {
 		f.at(at)
 		f.When = a.WhenSpent(receives)
-		f.Summary = fmt.Sprintf("A loop in %s keeps receiving though next to nothing is sent, so a channel is closed or a context is done.", model.Name(at))
+		f.Summary = fmt.Sprintf("A loop in %s keeps receiving though next to nothing is sent, "+
+			"so a channel is closed or a context is done.", model.Name(at))
 		f.observe("All other channel operations, timers and switches take %s of the CPU.", units.Percent(senders))
 		f.Fix = fmt.Sprintf("When the receive at %s finds its channel closed, return, or set the channel to nil. "+
 			"A plain break leaves only the select.", model.Position(at))
 		f.relateLibrary("receives at", receives[0].Stack)
 		if len(waking) > 0 {
 			in := model.Name(model.Caller(receives[0].Stack))
-			f.Summary = fmt.Sprintf("A loop in %s never blocks, because it keeps sending to a channel that it receives from.", in)
-			f.Fix = fmt.Sprintf("Have the loop in %s wake itself only when it has made progress, and otherwise block on what it waits for.", in)
+			f.Summary = fmt.Sprintf("A loop in %s never blocks, because it keeps sending to a channel that it "+
+				"receives from.", in)
+			f.Fix = fmt.Sprintf("Have the loop in %s wake itself only when it has made progress, "+
+				"and otherwise block on what it waits for.", in)
 		}
 	}}
 }

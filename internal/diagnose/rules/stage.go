@@ -46,7 +46,8 @@ func (a *analysis) stageOf(part *model.Part) *summary.Group {
 	if part.Queue == nil {
 		return part.Group()
 	}
-	if role, wake := a.Role(part.Queue), model.MainWake(part.Queue); wake != nil && (role == model.Send || role == model.Answer) {
+	if role, wake := a.Role(part.Queue), model.MainWake(part.Queue); wake != nil &&
+		(role == model.Send || role == model.Answer) {
 		return wake.Group
 	}
 	return nil
@@ -145,7 +146,9 @@ func (s *stage) describeQueue(f *finding) {
 	}
 	f.observeWaits(waits)
 	if f.main.Queue == nil {
-		f.Chain = []report.Link{f.link(waits.Longest()), {Location: s.Source.Locate(s.Line(f.main)), Does: "is " + s.Doing(f.main)}}
+		f.Chain = []report.Link{
+			f.link(waits.Longest()), {Location: s.Source.Locate(s.Line(f.main)), Does: "is " + s.Doing(f.main)},
+		}
 	}
 	f.relate("waits at", s.LineOf(waits.Longest()))
 }

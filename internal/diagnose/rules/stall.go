@@ -42,7 +42,9 @@ func (a *analysis) slowHolder(queue *summary.Site) summary.Stack {
 		return site.Stuck.For.Count > 0 && a.waitsOutside(site) && holds(site.Group, site.Stack)
 	})
 	if len(outside) > 0 {
-		return slices.MaxFunc(outside, func(x, y *summary.Site) int { return cmp.Compare(x.Stuck.For.Max, y.Stuck.For.Max) }).Stack
+		return slices.MaxFunc(outside, func(x, y *summary.Site) int {
+			return cmp.Compare(x.Stuck.For.Max, y.Stuck.For.Max)
+		}).Stack
 	}
 	computing := a.CPU.All.Where(func(one model.Spend) bool { return one.Group != nil && holds(one.Group, one.Stack) })
 	if len(computing) == 0 || computing.Share()*a.UsedCores() < a.OfRun(queue.Stuck.For.Max)/2 {
@@ -79,7 +81,8 @@ func stalled(role model.Role, what string) func(*analysis) []*finding {
 			f.relate("waits at", waiter)
 			f.relate("holder", a.FrameOf(holder))
 			f.Summary += fmt.Sprintf(" Its holder seems to be at %s.", model.Position(a.FrameOf(holder)))
-			f.Fix = fmt.Sprintf("Give the work at %s a deadline, or do it without holding %s.", model.Position(a.FrameOf(holder)), what)
+			f.Fix = fmt.Sprintf("Give the work at %s a deadline, or do it without holding %s.",
+				model.Position(a.FrameOf(holder)), what)
 			return f
 		})
 	}
@@ -91,8 +94,12 @@ func (a *analysis) hang() *summary.Site {
 	stuck := a.Sites.Where(func(site *summary.Site) bool {
 		return site.Stuck.For.Max >= max(minStandstill, a.Run.Duration/2) && a.HasUserFrame(site)
 	})
-	joins := slices.ContainsFunc(stuck, func(site *summary.Site) bool { return site.Group.Main && a.Role(site) == model.Join })
-	listens := slices.ContainsFunc(a.Sites, func(site *summary.Site) bool { return site.Stack.Has("internal/poll.(*FD).Accept") })
+	joins := slices.ContainsFunc(stuck, func(site *summary.Site) bool {
+		return site.Group.Main && a.Role(site) == model.Join
+	})
+	listens := slices.ContainsFunc(a.Sites, func(site *summary.Site) bool {
+		return site.Stack.Has("internal/poll.(*FD).Accept")
+	})
 	for _, site := range stuck {
 		role := a.Role(site)
 		awaited := site.Group.Main || joins && site.Group.Parent != nil && site.Group.Parent.Main

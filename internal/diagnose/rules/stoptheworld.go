@@ -16,12 +16,14 @@ var stopTheWorld = &rule{
 	Kind: report.Kind{
 		Name:    "stop-the-world",
 		Problem: "A call that stops every goroutine is made often, or takes long.",
-		Detection: "The path is held up by `runtime.ReadMemStats`, `runtime.Stack` of all goroutines, a goroutine profile, `runtime.GC` " +
-			"or their like. That takes in the stop itself, the restart, and the collections that are forced.",
+		Detection: "The path is held up by `runtime.ReadMemStats`, `runtime.Stack` of all goroutines, " +
+			"a goroutine profile, `runtime.GC` or their like. That takes in the stop itself, the restart, " +
+			"and the collections that are forced.",
 		NotReported: "A call now and then, as a metrics scrape makes. The GC's own pauses are gc-pressure.",
 		Fix:         "Read `runtime/metrics`, which stops nothing, or make the call on a slow ticker and keep its result.",
 		Before:      "var m runtime.MemStats\nruntime.ReadMemStats(&m)\nused := m.HeapAlloc",
-		After:       "s := []metrics.Sample{{Name: \"/memory/classes/heap/objects:bytes\"}}\nmetrics.Read(s)\nused := s[0].Value.Uint64()",
+		After: "s := []metrics.Sample{{Name: \"/memory/classes/heap/objects:bytes\"}}\nmetrics.Read(s)\nused " +
+			":= s[0].Value.Uint64()",
 	},
 	claim:  claimWorldStops,
 	hidden: (*analysis).lacksPath,
@@ -34,7 +36,8 @@ func forcesGC(stack summary.Stack) bool {
 
 func claimWorldStops(a *analysis) []*cause {
 	stops := a.Sites.Where(func(site *summary.Site) bool {
-		return site.Reason == summary.WorldPause && !site.Stack.Has("runtime.StartTrace", "runtime.trace", "runtime/trace.") ||
+		return site.Reason == summary.WorldPause &&
+			!site.Stack.Has("runtime.StartTrace", "runtime.trace", "runtime/trace.") ||
 			site.Reason == summary.GCPause && forcesGC(site.Stack)
 	})
 	return each(a.ByLine(stops), a.worldStop)
@@ -78,7 +81,8 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 			f.Fix = fmt.Sprintf("Remove the forced collection at %s. To bound the heap, set GOMEMLIMIT.", model.Position(at))
 			f.formerly("gc-pressure", at)
 		case site.Stack.Has("testing.(*B).StopTimer", "testing.(*B).StartTimer"):
-			f.Fix = fmt.Sprintf("StopTimer and StartTimer each read the memory statistics. Take them out of the loop at %s.", model.Position(at))
+			f.Fix = fmt.Sprintf("StopTimer and StartTimer each read the memory statistics. "+
+				"Take them out of the loop at %s.", model.Position(at))
 		case site.Stack.Has("runtime.ReadMemStats"):
 			f.Fix += " runtime/metrics gives the same figures, and stops nothing."
 		case site.Stack.Has("runtime.Stack"):

@@ -14,12 +14,14 @@ var straggler = &rule{
 	Kind: report.Kind{
 		Name:    "straggler",
 		Problem: "A join waits for the last of several workers while cores idle.",
-		Detection: "The path stays in one of a group of goroutines after its fellows have finished, once or at each barrier. " +
-			"It costs what an even split would save.",
-		NotReported: "Goroutines from different `go` statements, whose tasks need not be alike, and the short tail of any parallel job.",
-		Fix:         "Split the work into many more pieces than there are workers, and let each take the next when it is free. Start the largest first.",
-		Before:      "for w := range workers {\n\twg.Go(func() { process(items[w*n/workers : (w+1)*n/workers]) })\n}",
-		After:       "par.For(len(items), func(i int) { process(items[i : i+1]) })",
+		Detection: "The path stays in one of a group of goroutines after its fellows have finished, " +
+			"once or at each barrier. It costs what an even split would save.",
+		NotReported: "Goroutines from different `go` statements, whose tasks need not be alike, " +
+			"and the short tail of any parallel job.",
+		Fix: "Split the work into many more pieces than there are workers, and let each take the next when it is " +
+			"free. Start the largest first.",
+		Before: "for w := range workers {\n\twg.Go(func() { process(items[w*n/workers : (w+1)*n/workers]) })\n}",
+		After:  "par.For(len(items), func(i int) { process(items[i : i+1]) })",
 	},
 	claim:  claimStragglers,
 	hidden: (*analysis).lacksPathOrCores,
@@ -27,7 +29,8 @@ var straggler = &rule{
 
 func claimStragglers(a *analysis) []*cause {
 	awaited := a.parts.where(func(part *model.Part) bool {
-		if !a.ofRun(part) || part.Via == nil || !a.isWork(part) || part.Group().PeakAlive == 1 || a.stageOf(part) != part.Group() {
+		if !a.ofRun(part) || part.Via == nil || !a.isWork(part) || part.Group().PeakAlive == 1 ||
+			a.stageOf(part) != part.Group() {
 			return false
 		}
 		return part.Via.Site.Group != part.Group() || a.Role(part.Via.Site) == model.Join
@@ -72,8 +75,9 @@ func (a *analysis) explainStraggler(f *finding) {
 	f.followMain()
 	f.relate("waits at", a.LineOf(join))
 	f.relate("works at", a.Line(f.main))
-	f.Fix = fmt.Sprintf("Split the work at %s into many more pieces than there are workers, and let each take the next when it is free. "+
-		"par.For, in github.com/schedscope/schedscope/kit/par, does that.", model.Position(start))
+	f.Fix = fmt.Sprintf("Split the work at %s into many more pieces than there are workers, "+
+		"and let each take the next when it is free. par.For, in github.com/schedscope/schedscope/kit/par, does that.",
+		model.Position(start))
 	if f.main.Kind != report.Running {
 		f.Fix = fmt.Sprintf("Don't wait for a whole batch at %s: let each worker take its next item when it is free. "+
 			"Or give the slow call a deadline.", model.Position(a.LineOf(join)))

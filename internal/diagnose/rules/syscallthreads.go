@@ -17,14 +17,17 @@ var syscallThreads = &rule{
 	Kind: report.Kind{
 		Name:    "syscall-threads",
 		Problem: "Blocking syscalls or cgo calls each hold an OS thread.",
-		Detection: "Many more goroutines than Ps are in a syscall or a C call from one line at once, for long or all through the run. " +
-			"The cost is the most threads held at once. The runtime keeps the threads that it makes, and ends the process at 10,000. " +
+		Detection: "Many more goroutines than Ps are in a syscall or a C call from one line at once, " +
+			"for long or all through the run. The cost is the most threads held at once. " +
+			"The runtime keeps the threads that it makes, and ends the process at 10,000. " +
 			"A scheduler log shows only that many threads are neither idle nor running Go code. " +
 			"`schedscope lab syscall` measures a blocking call, and the threads it takes, on your machine.",
-		NotReported: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; and a small pool of blocking calls.",
-		Fix:         "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, or use a form of the call that the poller can wait for.",
-		Before:      "go lookUp(name)",
-		After:       "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
+		NotReported: "Quick syscalls, however many; waits on sockets and pipes, which go through the poller; " +
+			"and a small pool of blocking calls.",
+		Fix: "Bound the calls with a semaphore or a pool, such as `par.For` from kit with `par.Workers`, " +
+			"or use a form of the call that the poller can wait for.",
+		Before: "go lookUp(name)",
+		After:  "slots <- struct{}{}\ngo func() {\n\tdefer func() { <-slots }()\n\tlookUp(name)\n}()",
 	},
 	check:    findSyscallThreads,
 	checkLog: findThreadsInLog,
@@ -37,7 +40,9 @@ const (
 
 func findSyscallThreads(a *analysis) []*finding {
 	// A thread of C's that calls back into Go counts as in a syscall between its calls, but it is not the runtime's.
-	calls := a.Sites.Because(summary.Syscall).Where(func(site *summary.Site) bool { return model.Caller(site.Stack).Function != "" })
+	calls := a.Sites.Because(summary.Syscall).Where(func(site *summary.Site) bool {
+		return model.Caller(site.Stack).Function != ""
+	})
 	return each(a.ByLine(calls), a.judgeSyscalls)
 }
 
@@ -67,8 +72,10 @@ func (a *analysis) judgeSyscalls(calls model.Sites) *finding {
 	waits := slow.Waits()
 	waits.Merge(slow.Stuck())
 	f.When = a.WhenWaiting(slow)
-	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.", units.Plural(threads, "goroutine"), call)
+	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.",
+		units.Plural(threads, "goroutine"), call)
 	f.observe("%s took %s at the median. The run used %s for %d Ps.",
+
 		units.Plural(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Plural(a.Run.Threads, "thread"), a.Run.Procs)
 	f.relate("blocks in", model.Caller(site.Stack))
 	f.relate("started at", a.FrameOf(site.Group.Creation))

@@ -16,12 +16,14 @@ var thunderingHerd = &rule{
 	Kind: report.Kind{
 		Name:    "thundering-herd",
 		Problem: "Many goroutines are woken, and most go straight back to waiting.",
-		Detection: "One `Broadcast` or `close` wakes a crowd, whose members run for microseconds and wait at the same line again, " +
-			"having done nothing for another goroutine. It costs their switches, and their fight over the lock.",
+		Detection: "One `Broadcast` or `close` wakes a crowd, whose members run for microseconds and wait at the " +
+			"same line again, having done nothing for another goroutine. " +
+			"It costs their switches, and their fight over the lock.",
 		NotReported: "A broadcast after which all have work, as at a barrier.",
-		Fix:         "Wake only the goroutine that can go on: give each its own channel or `sync.Cond`, or use `Signal` if any one will do.",
-		Before:      "s.credit[id]++\ns.changed.Broadcast()",
-		After:       "s.credit[id]++\ns.changed[id].Signal()",
+		Fix: "Wake only the goroutine that can go on: give each its own channel or `sync.Cond`, " +
+			"or use `Signal` if any one will do.",
+		Before: "s.credit[id]++\ns.changed.Broadcast()",
+		After:  "s.credit[id]++\ns.changed[id].Signal()",
 	},
 	claim: claimHerds,
 }
@@ -55,7 +57,8 @@ func (a *analysis) herd(waits model.Sites) *cause {
 	}
 	cpu := a.CPU.All.Where(func(one model.Spend) bool {
 		function := model.Caller(one.Stack).Function
-		return one.Activity != summary.Switching && (function == waiter.Function || one.Stack.Has("sync.(*Cond).Broadcast", "runtime.closechan"))
+		return one.Activity != summary.Switching &&
+			(function == waiter.Function || one.Stack.Has("sync.(*Cond).Broadcast", "runtime.closechan"))
 	})
 	if !a.CPU.Sampled {
 		cpu = a.briefRuns(waits)

@@ -19,11 +19,13 @@ var timerWait = &rule{
 	Kind: report.Kind{
 		Name:    "timer-wait",
 		Problem: "Work that is ready waits out a batch timer, a back-off or a poll's sleep.",
-		Detection: "The path ends in a timer: one that flushes a batch while its callers wait, a timeout, the sleep before a retry, " +
-			"or the last sleep of each poll. In a server, also any sleep that only the slow requests have.",
-		NotReported: "Pacing that sets the program's speed on purpose: a ticker, a rate limiter, or a sleep that polls and retries nothing. " +
-			"Nor a poll for something that takes far longer than its sleep.",
-		Fix:    "Flush when nothing more is waiting, or shorten the timer. In place of a poll, block until the other side signals.",
+		Detection: "The path ends in a timer: one that flushes a batch while its callers wait, a timeout, " +
+			"the sleep before a retry, or the last sleep of each poll. " +
+			"In a server, also any sleep that only the slow requests have.",
+		NotReported: "Pacing that sets the program's speed on purpose: a ticker, a rate limiter, " +
+			"or a sleep that polls and retries nothing. Nor a poll for something that takes far longer than its sleep.",
+		Fix: "Flush when nothing more is waiting, or shorten the timer. " +
+			"In place of a poll, block until the other side signals.",
 		Before: "for !job.Done() {\n\ttime.Sleep(50 * time.Millisecond)\n}",
 		After:  "<-job.Finished",
 	},
@@ -34,15 +36,20 @@ var timerWait = &rule{
 // lacksSource reports whether much of the run is a sleep whose purpose can't be read.
 func (a *analysis) lacksSource() bool {
 	return a.shareOfRun(func(part *model.Part) bool {
-		return part.Kind == report.OnTimer && part.Site.Wait.Count > 1 && a.HasUserFrame(part.Site) && !a.Source.Has(a.LineOf(part.Site))
+		return part.Kind == report.OnTimer && part.Site.Wait.Count > 1 && a.HasUserFrame(part.Site) &&
+			!a.Source.Has(a.LineOf(part.Site))
 	}) >= mediumSaving
 }
 
 func claimTimerWaits(a *analysis) []*cause {
 	timers := a.parts.where(func(part *model.Part) bool { return part.Kind == report.OnTimer })
 	byLine := func(some parts) []parts { return tally.Partition(some, a.Line) }
-	needless := each(byLine(timers.where(func(part *model.Part) bool { return a.needlessShare(part) > 0 })), func(line parts) *cause {
-		return &cause{parts: line, weight: a.needlessShare, overlaps: true, change: skip(line.sites()), accuracy: bound, explain: a.explainTimerWait}
+	avoidable := timers.where(func(part *model.Part) bool { return a.needlessShare(part) > 0 })
+	needless := each(byLine(avoidable), func(line parts) *cause {
+		return &cause{
+			parts: line, weight: a.needlessShare, overlaps: true, change: skip(line.sites()), accuracy: bound,
+			explain: a.explainTimerWait,
+		}
 	})
 	sleeps := timers.where(func(part *model.Part) bool {
 		return a.ofSubjectRequest(part) && part.Queue == nil && !part.Queued && a.TimerUse(part.Site) != model.Ticker
@@ -76,7 +83,8 @@ func (a *analysis) needlessShare(part *model.Part) float64 {
 		// Only the last sleep of each episode can be saved. It is the longest, and of several, half is lost on average.
 		episodes := min(a.episodes(site), site.Wait.Count)
 		last := site.Wait.Quantile(1 - tally.Ratio(episodes, 2*site.Wait.Count))
-		return tally.Ratio(time.Duration(episodes)*last, site.Wait.Sum) * max(saturating(2*episodes, site.Wait.Count)*1.5, 0.5)
+		return tally.Ratio(time.Duration(episodes)*last, site.Wait.Sum) *
+			max(saturating(2*episodes, site.Wait.Count)*1.5, 0.5)
 	case model.Timeout:
 		if awaited {
 			return 1
@@ -110,7 +118,9 @@ func share(holds bool) float64 {
 // flushesOnTimer reports whether a goroutine that others wait for looks for their items only when its timer fires.
 func (a *analysis) flushesOnTimer(site *summary.Site) bool {
 	takesItems := slices.ContainsFunc(site.Stack, a.Source.TakesJobs) ||
-		slices.ContainsFunc(a.SitesOf(site.Group), func(other *summary.Site) bool { return other.Reason.HandsOver() && other.Woken() > 1 })
+		slices.ContainsFunc(a.SitesOf(site.Group), func(other *summary.Site) bool {
+			return other.Reason.HandsOver() && other.Woken() > 1
+		})
 	startedToFlush := site.Group.Count > site.Group.PeakAlive && len(a.UserFrames(site.Stack)) == 1
 	return !takesItems && (startedToFlush || a.Source.InLoop(model.Caller(site.Stack)))
 }
@@ -163,10 +173,13 @@ func (a *analysis) explainTimerWait(f *finding) {
 	switch use := a.TimerUse(site); {
 	case use == model.Retry:
 		f.Summary = fmt.Sprintf("%s sleeps for about %s before each retry.", model.Name(at), length)
-		f.Fix = fmt.Sprintf("Start the back-off at %s shorter and let it grow, or find why the call fails so often.", position)
+		f.Fix = fmt.Sprintf("Start the back-off at %s shorter and let it grow, or find why the call fails so often.",
+			position)
 	case use == model.Poll:
-		f.Summary = fmt.Sprintf("%s polls, and sleeps for about %s at a time while what it waits for is ready.", model.Name(at), length)
-		f.Fix = fmt.Sprintf("Have the other side signal on a channel or a sync.Cond, and block on that at %s. If it can't, poll sooner.", position)
+		f.Summary = fmt.Sprintf("%s polls, and sleeps for about %s at a time while what it waits for is ready.",
+			model.Name(at), length)
+		f.Fix = fmt.Sprintf("Have the other side signal on a channel or a sync.Cond, and block on that at %s. "+
+			"If it can't, poll sooner.", position)
 		f.formerly("timer-churn", at)
 	case queue != nil && queue != site || f.main.State == wakegraph.Unborn && !f.main.IsDeadline():
 		f.Summary = fmt.Sprintf("Callers in %s wait for a batch that is sent only when its timer fires, after about %s.",
@@ -194,7 +207,8 @@ func (a *analysis) explainSlowSleep(f *finding) {
 	f.at(at)
 	f.observeWaits(model.Sites{f.main.Site})
 	f.followMain()
-	f.Summary = fmt.Sprintf("The slow requests wait for a timer in %s, which the typical ones pass quickly or not at all.", model.Name(at))
+	f.Summary = fmt.Sprintf("The slow requests wait for a timer in %s, which the typical ones pass quickly or not at all.",
+		model.Name(at))
 	if callers := a.UserFrames(a.Stack(f.main)); len(callers) > 1 {
 		f.relate("called from", callers[1])
 	}

@@ -19,7 +19,8 @@ var tinyGoroutines = &rule{
 		Problem: "Goroutines do too little to pay for their start.",
 		Detection: "One line starts goroutines that run for microseconds each. " +
 			"It costs the CPU spent on starting, scheduling and ending them, and on collecting their closures.",
-		NotReported: "Goroutines that exist to wait for the network or a timer, and those that the standard library starts for each request.",
+		NotReported: "Goroutines that exist to wait for the network or a timer, and those that the standard library " +
+			"starts for each request.",
 		Fix: "Give each goroutine a range of items, or do the work inline when there is little of it. " +
 			"`For`, `Map` and `Chunks` from `github.com/schedscope/schedscope/kit/par` do both by themselves.",
 		Before: "for i := range xs {\n\twg.Go(func() { xs[i] *= 2 })\n}",
@@ -36,7 +37,8 @@ func claimTinyGoroutines(a *analysis) []*cause {
 		}
 	}
 	// A function that splits its work in two has two go statements, and one problem.
-	return each(tally.Partition(ended, func(group *summary.Group) string { return a.startingLoop(group).Function }), a.tinyGoroutines)
+	return each(tally.Partition(ended, func(group *summary.Group) string { return a.startingLoop(group).Function }),
+		a.tinyGoroutines)
 }
 
 // existsToWait reports whether most of a group's goroutines wait for the outside world for longer than they run.
@@ -69,8 +71,10 @@ func (a *analysis) tinyGoroutines(groups []*summary.Group) *cause {
 	for _, group := range groups {
 		work.Merge(group.Work)
 		starts = append(starts, group.Start)
-		switches = append(switches, a.SitesOf(group).Where(func(site *summary.Site) bool { return site.Reason != summary.Lock })...)
-		starters = append(starters, model.Caller(group.Creation).Function, a.startingLoop(group).Function, group.Entry.Function)
+		switches = append(switches,
+			a.SitesOf(group).Where(func(site *summary.Site) bool { return site.Reason != summary.Lock })...)
+		starters = append(starters, model.Caller(group.Creation).Function, a.startingLoop(group).Function,
+			group.Entry.Function)
 	}
 	started := 0
 	for _, group := range a.Run.Groups {
@@ -81,18 +85,23 @@ func (a *analysis) tinyGoroutines(groups []*summary.Group) *cause {
 	byStarter := func(sample *summary.Sample) bool {
 		return slices.Contains(starters, model.Caller(sample.Stack).Function)
 	}
-	joining := a.CPU.All.In("sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done").Where(func(one model.Spend) bool { return byStarter(one.Sample) })
+	joining := a.CPU.All.In("sync.(*WaitGroup).Add", "sync.(*WaitGroup).Done").Where(func(one model.Spend) bool {
+		return byStarter(one.Sample)
+	})
 	cpu := slices.Concat(
-		a.CPU.All.On(summary.Spawning).Scaled(tally.Ratio(work.Count, started)), a.switching(switches), joining, a.Garbage(byStarter),
+		a.CPU.All.On(summary.Spawning).Scaled(tally.Ratio(work.Count, started)), a.switching(switches), joining,
+		a.Garbage(byStarter),
 	)
 	return &cause{cpu: cpu.Scaled(brevity(work.Quantile(0.5))), accuracy: rough, explain: func(f *finding) {
 		f.at(at)
 		f.When = a.WhenStopping("goroutines started", starts)
 		f.Summary = fmt.Sprintf("%s starts and schedules %s goroutines a second that run for %s each.",
 			model.Name(at), units.About(a.PerSecond(work.Count)), units.Duration(work.Quantile(0.5)))
-		f.observe("%s started and ended; 9 in 10 ran for under %s.", units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
+		f.observe("%s started and ended; 9 in 10 ran for under %s.",
+			units.Plural(work.Count, "goroutine"), units.Duration(work.Quantile(0.9)))
 		f.relate("go statement", model.Caller(most.Creation))
-		f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, or do the work inline. "+
-			"par.For, in github.com/schedscope/schedscope/kit/par, sizes the ranges by itself.", model.Position(at))
+		f.Fix = fmt.Sprintf("At %s, give each goroutine a range of items, enough for 100 µs of work or more, "+
+			"or do the work inline. par.For, in github.com/schedscope/schedscope/kit/par, sizes the ranges by itself.",
+			model.Position(at))
 	}}
 }

@@ -68,7 +68,8 @@ func (t *Tree) find(recorded string) *file {
 		case candidate == asRecorded && moduleVersion(recorded) != "", f.fits(t.frames[recorded]):
 			f.inRoot = t.contains(candidate)
 			if candidate != asRecorded && !t.explicit && (path.IsAbs(recorded) || filepath.IsAbs(asRecorded)) {
-				t.notes[fmt.Sprintf("The program was built elsewhere; its files were matched by name to those in %s.", t.root)] = true
+				t.notes[fmt.Sprintf("The program was built elsewhere; its files were matched by name to those in %s.",
+					t.root)] = true
 			}
 			return f
 		case candidate == asRecorded:
@@ -128,7 +129,8 @@ func (f *file) fits(frames map[summary.Frame]bool) bool {
 			if function, ok := decl.(*ast.FuncDecl); ok {
 				name = function.Name.Name
 			}
-			return f.spans(decl, frame.Line) && (slices.Contains(names, name) || name == "init" && slices.Contains(names, "glob"))
+			return f.spans(decl, frame.Line) &&
+				(slices.Contains(names, name) || name == "init" && slices.Contains(names, "glob"))
 		}) && !f.linksName(frame.Function) {
 			misses++
 		}

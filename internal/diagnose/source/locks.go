@@ -104,7 +104,8 @@ func (t *Tree) FillsOnce(frame summary.Frame) (once bool) {
 	return once
 }
 
-// comparedToNil lists what a chain of comparisons tests. An element of a map is left out: callers who want other keys wait for nothing.
+// comparedToNil lists what a chain of comparisons tests.
+// An element of a map is left out: callers who want other keys wait for nothing.
 func comparedToNil(condition ast.Expr, comparison, chain token.Token) []string {
 	switch test, _ := ast.Unparen(condition).(*ast.BinaryExpr); {
 	case test == nil:

@@ -77,7 +77,10 @@ func (t *Tree) search(files []string, find func(root ast.Node) []ast.Node) (sett
 		}
 		for _, decl := range f.syntax.Decls {
 			for _, node := range find(decl) {
-				at := summary.Frame{Function: t.packagePath(recorded, f.syntax.Name.Name) + "." + declName(decl), File: recorded, Line: f.line(node.Pos())}
+				at := summary.Frame{
+					Function: t.packagePath(recorded, f.syntax.Name.Name) + "." + declName(decl), File: recorded,
+					Line: f.line(node.Pos()),
+				}
 				settings = append(settings, Setting{at, keysOf(node)})
 			}
 		}

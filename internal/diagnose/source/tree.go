@@ -167,7 +167,8 @@ func (t *Tree) Blame(stack summary.Stack) int {
 // IsPlumbing reports whether a frame only carries out a wait or a call that its caller asked for.
 func IsPlumbing(f summary.Frame) bool {
 	return f.Package() == "" || isGlue(f.File) ||
-		f.Is("runtime.", "runtime/internal/", "runtime/cgo.", "internal/", "sync.", "sync/atomic.", "syscall.", "time.", "net.", "bufio.", "io.", "golang.org/x/sys/")
+		f.Is("runtime.", "runtime/internal/", "runtime/cgo.", "internal/", "sync.", "sync/atomic.", "syscall.", "time.",
+			"net.", "bufio.", "io.", "golang.org/x/sys/")
 }
 
 // Path returns the frame's file on this machine, or as recorded if it is not here.

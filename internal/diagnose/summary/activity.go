@@ -45,9 +45,14 @@ var markers = []struct {
 		"runtime.runtimer", "runtime.adjusttimers", "runtime.clearDeletedTimers",
 	})},
 	{Spawning, []string{"runtime.newproc", "runtime.goexit0", "runtime.goexit1", "runtime.gdestroy", "runtime.copystack"}},
-	{Allocating, []string{"runtime.mallocgc", "runtime.newobject", "runtime.makeslice", "runtime.growslice", "runtime.(*mheap).alloc"}},
+	{
+		Allocating, []string{
+			"runtime.mallocgc", "runtime.newobject", "runtime.makeslice", "runtime.growslice", "runtime.(*mheap).alloc",
+		},
+	},
 	{Contending, []string{
-		"sync.(*Mutex).lockSlow", "sync.(*Mutex).unlockSlow", "internal/sync.(*Mutex).lockSlow", "internal/sync.(*Mutex).unlockSlow",
+		"sync.(*Mutex).lockSlow", "sync.(*Mutex).unlockSlow", "internal/sync.(*Mutex).lockSlow",
+		"internal/sync.(*Mutex).unlockSlow",
 		"sync.(*RWMutex).rUnlockSlow", "sync.runtime_SemacquireRWMutex",
 	}},
 	{Yielding, []string{"runtime.gosched_m", "runtime.Gosched"}},
@@ -68,7 +73,8 @@ var markers = []struct {
 
 // TimerMakers are the prefixes of the functions that make a new timer.
 var TimerMakers = []string{
-	"time.After", "time.NewTimer", "time.NewTicker", "time.Tick", "time.newTimer", "context.WithTimeout", "context.WithDeadline",
+	"time.After", "time.NewTimer", "time.NewTicker", "time.Tick", "time.newTimer", "context.WithTimeout",
+	"context.WithDeadline",
 }
 
 // LockCalls are the prefixes of the methods of Mutex and RWMutex.

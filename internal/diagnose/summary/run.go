@@ -143,7 +143,8 @@ type Wake struct {
 // Broadcasts reports whether the wake is by a Cond's Broadcast or by closing a channel, which wake every waiter.
 // The stack of a close starts at its caller, with no frame of the runtime's.
 func (w *Wake) Broadcasts() bool {
-	return len(w.Stack) > 0 && (!w.Stack[0].Is("runtime.", "sync.", "internal/") || w.Stack[0].Is("runtime.closechan", "sync.(*Cond).Broadcast"))
+	return len(w.Stack) > 0 &&
+		(!w.Stack[0].Is("runtime.", "sync.", "internal/") || w.Stack[0].Is("runtime.closechan", "sync.(*Cond).Broadcast"))
 }
 
 // Periods is the number of equal parts in which Stuck divides a recording.

@@ -61,7 +61,8 @@ func (s Stack) Transfer() Transfer {
 		case !frame.Is("syscall.", "internal/poll.", "internal/syscall/", "golang.org/x/sys/"):
 		case slices.Contains([]string{"read", "pread", "readfile", "wsarecv"}, name):
 			return Reads
-		case slices.Contains([]string{"write", "pwrite", "writev", "writefile", "wsasend"}, name), strings.HasPrefix(name, "sendto"):
+		case slices.Contains([]string{"write", "pwrite", "writev", "writefile", "wsasend"}, name), strings.HasPrefix(name,
+			"sendto"):
 			return Writes
 		}
 	}

@@ -80,8 +80,9 @@ func Findings(
 	}
 	untraced := experiments[0].Old.Median
 	if experiments[0].Quantity == report.WallTime && untraced*maxTracingSlowdown < diagnosis.Totals.Seconds {
-		Skip(diagnosis, fmt.Sprintf("the program took only %s when it was run again, so it did other work than in the trace. "+
-			"It may keep a cache, or need its standard input, which is repeated only from a file", units.Seconds(untraced)))
+		Skip(diagnosis, fmt.Sprintf("the program took only %s when it was run again, so it did other work than in "+
+			"the trace. It may keep a cache, or need its standard input, which is repeated only from a file",
+			units.Seconds(untraced)))
 		return nil
 	}
 	for i, finding := range diagnosis.Findings {

@@ -9,7 +9,9 @@ import (
 // keepRelocks drops the other edges of a goroutine that waits for the very lock that it holds, and of the writer
 // that a second read lock waits behind. Those edges lead to the holders of other values' locks.
 func (g *graph) keepRelocks() {
-	for _, gr := range g.where(func(gr *group) bool { return gr.wait.kind.isLock() && gr.wait.onPeer() && len(gr.wait.ops) > 0 }) {
+	for _, gr := range g.where(func(gr *group) bool {
+		return gr.wait.kind.isLock() && gr.wait.onPeer() && len(gr.wait.ops) > 0
+	}) {
 		if !slices.ContainsFunc(
 			gr.holds,
 			func(h held.Hold) bool { return g.program.SameValue(gr.places, h, gr.wait.ops[0], gr.wait.frame) },

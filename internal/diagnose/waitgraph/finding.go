@@ -206,7 +206,9 @@ func (gr *group) edgeTo(other *group) *edge {
 // chainOf links groups that each wait for the next. The largest victim that waits for the first goes before them.
 func (g *graph) chainOf(path, victims []*group, cycle bool) (chain []report.Link) {
 	start := 0
-	if i := slices.IndexFunc(victims, func(v *group) bool { return v.waitsFor(path[0]) && !slices.Contains(path, v) }); i >= 0 {
+	if i := slices.IndexFunc(victims, func(v *group) bool {
+		return v.waitsFor(path[0]) && !slices.Contains(path, v)
+	}); i >= 0 {
 		path, start = append([]*group{victims[i]}, path...), 1
 	}
 	for i, gr := range path {
@@ -238,7 +240,8 @@ func (g *graph) observeEdge(d *draft, from *group, e edge) {
 	}
 	switch {
 	case e.basis == report.FromDump:
-		d.observe(e.basis, "in %s, %s a connection, for a transaction or a query.", who, goroutines(e.to.count, "has", "each have"))
+		d.observe(e.basis, "in %s, %s a connection, for a transaction or a query.", who,
+			goroutines(e.to.count, "has", "each have"))
 	case e.basis == report.FromNames:
 		d.observe(e.basis, "%s holds %s, since it is inside the code that the waiters are in.", who, subject(from))
 	case e.hold != nil:

@@ -153,7 +153,8 @@ var grpcHandler = regexp.MustCompile(`\._(\w+)_(\w+)_Handler$`)
 // endpointOf names the request that a goroutine serves: by its route, or else by its handler.
 func (g *graph) endpointOf(s *shape) string {
 	served := slices.IndexFunc(s.stack, func(frame callstack.Frame) bool {
-		return frame.Is("net/http.HandlerFunc.ServeHTTP", "net/http.(*ServeMux).ServeHTTP", "net/http.serverHandler.ServeHTTP",
+		return frame.Is("net/http.HandlerFunc.ServeHTTP", "net/http.(*ServeMux).ServeHTTP",
+			"net/http.serverHandler.ServeHTTP",
 			"google.golang.org/grpc.(*Server).process")
 	})
 	if served < 0 {

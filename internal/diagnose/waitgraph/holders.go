@@ -45,7 +45,8 @@ func (g *graph) link() {
 func (g *graph) holders(wanted func(held.Hold) bool) (edges []edge) {
 	for _, other := range g.groups {
 		if i := slices.IndexFunc(other.holds, wanted); i >= 0 {
-			edges = append(edges, edge{to: other, basis: report.FromSource, hold: &other.holds[i], frame: other.holds[i].Frame})
+			edges = append(edges,
+				edge{to: other, basis: report.FromSource, hold: &other.holds[i], frame: other.holds[i].Frame})
 		}
 	}
 	return edges

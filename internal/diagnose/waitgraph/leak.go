@@ -79,7 +79,9 @@ func (g *graph) findOpenBodies() {
 		return gr.wait.onPeer() && top.Has(awaitsBodyClose...)
 	}))
 	inUse := g.where(func(gr *group) bool {
-		holdsOne := slices.ContainsFunc(g.program.Holds(gr.places), func(h held.Hold) bool { return h.Op.Kind == held.TakeBody })
+		holdsOne := slices.ContainsFunc(g.program.Holds(gr.places), func(h held.Hold) bool {
+			return h.Op.Kind == held.TakeBody
+		})
 		return holdsOne || gr.stack.Has(usesResponse...)
 	})
 	unread := total(open) - total(inUse)
@@ -134,7 +136,8 @@ func (g *graph) findLeftRunning() {
 	}
 }
 
-// hasNothingLeftToDo reports whether a group waits only for a ticker, for a cancellation, or on a channel that nobody else has.
+// hasNothingLeftToDo reports whether a group waits only for a ticker, for a cancellation, or on a channel that
+// nobody else has.
 // A worker counts if no code ever stops it.
 func (g *graph) hasNothingLeftToDo(gr *group) bool {
 	if gr.wait.sends() {

@@ -68,16 +68,19 @@ func omission(gr *group) string {
 }
 
 func (g *graph) explainNoPeer(gr *group) (summary, fix string) {
-	who := fmt.Sprintf("In %s, %s %s", units.Function(g.locationOf(gr).Function), goroutines(gr.count, "is", "are"), doing(gr))
+	who := fmt.Sprintf("In %s, %s %s", units.Function(g.locationOf(gr).Function), goroutines(gr.count, "is", "are"),
+		doing(gr))
 	switch {
 	case g.onlyThemselves(gr):
 		return who + ". Whoever could end that wait is in it too.",
-			"Don't wait for a queue in the goroutine that serves it: do the work in place, or hand it over from a new goroutine."
+			"Don't wait for a queue in the goroutine that serves it: " +
+				"do the work in place, or hand it over from a new goroutine."
 	case gr.wait.kind == onWaitGroup:
 		return who + ", and none is left that could call Done.", "Match each Add with one deferred Done, " +
 			"or start the goroutines with WaitGroup.Go."
 	case gr.wait.kind == onCond:
-		return who + ", and none is left that could signal it.", "Call Broadcast whenever the condition changes, at shutdown too."
+		return who + ", and none is left that could signal it.", "Call Broadcast whenever the condition changes, " +
+			"at shutdown too."
 	case gr.wait.kind == forever:
 		return who + ", which never ends.", "Make the channel before it is used."
 	case gr.wait.sends():
@@ -107,7 +110,8 @@ func (g *graph) observeNoPeer(d *draft, gr *group) {
 	if len(others) == 0 {
 		d.observe(report.FromSource, "no code ends a wait on %s.", nameOf(op))
 	} else {
-		d.observe(report.FromSource, "no other goroutine that has this %s can still come to a line that ends the wait.", nameOf(op))
+		d.observe(report.FromSource, "no other goroutine that has this %s can still come to a line that ends the wait.",
+			nameOf(op))
 	}
 	for _, other := range others[:min(len(others), maxListed)] {
 		d.relate("would end the wait", g.locatePlace(other.Place))

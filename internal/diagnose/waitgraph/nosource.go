@@ -92,7 +92,8 @@ func (g *graph) mayHaveMembers(gr *group) bool {
 	})
 }
 
-// findProvedByRuntime names the likeliest root of a hang that the runtime or a test's deadline has shown, if nothing else has.
+// findProvedByRuntime names the likeliest root of a hang that the runtime or a test's deadline has shown, if
+// nothing else has.
 func (g *graph) findProvedByRuntime() {
 	if !g.latest.AllAsleep() && !g.latest.TimedOut() ||
 		slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Severity.Serious() }) {

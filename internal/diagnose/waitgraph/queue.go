@@ -26,7 +26,8 @@ func (g *graph) findQueues() {
 		}
 		i := slices.IndexFunc(queues, func(q *queue) bool {
 			first := q.waiters[0]
-			return sameLock(first, gr) || !gr.wait.kind.isLock() && first.wait.kind == gr.wait.kind && subject(first) == subject(gr)
+			return sameLock(first, gr) ||
+				!gr.wait.kind.isLock() && first.wait.kind == gr.wait.kind && subject(first) == subject(gr)
 		})
 		if i < 0 {
 			i, queues = len(queues), append(queues, &queue{})
@@ -141,7 +142,8 @@ func (g *graph) reportContention(q *queue) {
 	d.Fix = "Hold the lock for less time: copy what is needed, release it, and then do the work."
 	if q.holder != nil {
 		holder := q.holder.to
-		d.Summary = fmt.Sprintf("%s, and %s holds it while it is %s.", waiting, units.Function(d.Location.Function), doing(holder))
+		d.Summary = fmt.Sprintf("%s, and %s holds it while it is %s.", waiting, units.Function(d.Location.Function),
+			doing(holder))
 		if holder.wait.kind >= asleep {
 			d.Fix = "Release the lock before this line, and take it again for the result. Give the wait a deadline too."
 		}

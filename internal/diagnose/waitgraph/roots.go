@@ -104,7 +104,8 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 	case keptFromEarlierPass && g.blameSkip(d, g.program.Unreleased([]*held.Op{back.hold.Op}), "releasing "+wanted):
 	case lead.wait.kind == onReadLock && last.wait.kind == onReaders && sameLock(lead, last):
 		d.Summary = fmt.Sprintf(
-			"%s read-locks %s twice. A writer in %s came between the two: it waits for the first, and the second waits for it.",
+			"%s read-locks %s twice. A writer in %s came between the two: "+
+				"it waits for the first, and the second waits for it.",
 			who, wanted, other)
 		d.Fix = "Take the read lock once. Give the inner function a variant that expects the lock to be held."
 	case allLocks && len(cycle) == 1 && (lead.count == 1 || lead.wait.address != 0):
@@ -124,7 +125,8 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 			"%s asks the pool for a connection while it holds one. The pool is used up by %s that all do so, "+
 				"and none gives its own back.",
 			who, units.Plural(lead.count, "goroutine"))
-		d.Fix = "Run the inner query on the transaction, or close the rows before it. A larger pool only puts the deadlock off."
+		d.Fix = "Run the inner query on the transaction, or close the rows before it. " +
+			"A larger pool only puts the deadlock off."
 		g.relateLimit(d, lead)
 	case last.wait.kind == onSlot && lead.wait.kind == onSlot:
 		d.Summary = fmt.Sprintf("%s waits for %s while it holds one. All who hold one do the same, so none is given back.",

@@ -46,7 +46,8 @@ func (g *graph) blameSkip(d *draft, skips []held.Skip, omitted string) bool {
 	d.Fix = "Release it with defer, right after taking it, so that every way out does."
 	if len(skips) == 1 {
 		d.observe(report.FromSource,
-			"this is the only way out that skips it. The goroutine that took it has gone on, so no dump can show that it did.")
+			"this is the only way out that skips it. The goroutine that took it has gone on, "+
+				"so no dump can show that it did.")
 	} else {
 		d.observe(report.FromSource, "%d ways out skip it, and the dump can't tell which was taken.", len(skips))
 	}
@@ -76,7 +77,8 @@ func (g *graph) reportUnreleased(lead *group) {
 	victims := slices.Concat(waiters[1:], g.victimsOf(waiters, isStuck))
 	d := g.newDraft(Deadlock, report.High, waiters[:1], victims)
 	d.Lasting = slices.ContainsFunc(waiters, (*group).lasting)
-	waiting := fmt.Sprintf("%s for %s, and no goroutine holds it.", goroutines(total(waiters), "waits", "wait"), subject(lead))
+	waiting := fmt.Sprintf("%s for %s, and no goroutine holds it.", goroutines(total(waiters), "waits", "wait"),
+		subject(lead))
 	omitted := "releasing " + subject(lead)
 	switch lead.wait.kind {
 	case onPool:
@@ -86,7 +88,8 @@ func (g *graph) reportUnreleased(lead *group) {
 			"wait",
 		)+" for a connection, and no goroutine is using one.", "closing its rows or ending its transaction"
 	case onSlot:
-		waiting = fmt.Sprintf("%s for %s, and no goroutine holds one.", goroutines(total(waiters), "waits", "wait"), subject(lead))
+		waiting = fmt.Sprintf("%s for %s, and no goroutine holds one.", goroutines(total(waiters), "waits", "wait"),
+			subject(lead))
 	}
 	if lead.wait.address != 0 && lead.wait.kind.isLock() {
 		d.observe(report.FromDump, "they wait for the one lock at %#x.", lead.wait.address)

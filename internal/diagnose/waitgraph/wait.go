@@ -116,7 +116,8 @@ var ownLock = regexp.MustCompile(`Mutex\)\.R?Lock$`)
 func (g *graph) implementsWait(frame callstack.Frame) bool {
 	_, known := callKinds[functionName(frame)]
 	return known || ownLock.MatchString(frame.Function) || g.placeOf(frame).ImplementsLock() ||
-		frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).", "golang.org/x/sync/errgroup.(*Group).Wait")
+		frame.Is("runtime.", "internal/sync.", "sync.runtime_", "sync.(*rlocker).",
+			"golang.org/x/sync/errgroup.(*Group).Wait")
 }
 
 func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
@@ -135,7 +136,9 @@ func (g *graph) waitOf(member *dump.Goroutine, s *shape) wait {
 			called = k
 		}
 	}
-	w := wait{kind: kind, frame: slices.IndexFunc(s.stack, func(frame callstack.Frame) bool { return !g.implementsWait(frame) })}
+	w := wait{
+		kind: kind, frame: slices.IndexFunc(s.stack, func(frame callstack.Frame) bool { return !g.implementsWait(frame) }),
+	}
 	switch {
 	case called.isLock():
 		w.kind, w.woken = called, !parked

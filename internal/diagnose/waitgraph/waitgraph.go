@@ -123,7 +123,8 @@ func (g *graph) ruledOut() []string {
 	}
 	grew := slices.ContainsFunc(g.groups, func(gr *group) bool { return gr.grew() && !gr.system })
 	return slices.DeleteFunc(fine, func(kind string) bool {
-		return kind == GoroutineLeak && grew || slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Kind == kind })
+		return kind == GoroutineLeak && grew ||
+			slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Kind == kind })
 	})
 }
 
@@ -134,7 +135,8 @@ func (g *graph) notes() (notes []string) {
 			units.Count(d.Count()), units.Plural(d.Stated, "goroutine")))
 	case d.Cut:
 		notes = append(notes,
-			fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.", units.Plural(d.Count(), "goroutine")))
+			fmt.Sprintf("The dump was cut short after %s. The root may be among the rest.",
+				units.Plural(d.Count(), "goroutine")))
 	case d.OnlyLeaked:
 		notes = append(notes,
 			"A goroutineleak profile lists only what nothing can reach any more, so it can miss a leak or a deadlock. "+
@@ -146,7 +148,8 @@ func (g *graph) notes() (notes []string) {
 	}
 	if g.latest.Damaged > 0 {
 		notes = append(notes,
-			fmt.Sprintf("%s could not be read, so some stacks have gaps. A log that drops lines, or mixes processes, does that.",
+			fmt.Sprintf("%s could not be read, so some stacks have gaps. A log that drops lines, or mixes processes, "+
+				"does that.",
 				units.Plural(g.latest.Damaged, "frame")))
 	}
 	if !g.hasSource() {
@@ -159,7 +162,8 @@ func (g *graph) notes() (notes []string) {
 	}
 	if g.earlier == nil && !slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Lasting }) {
 		notes = append(notes,
-			"One dump shows one moment. Take another in half a minute and name both, to tell stuck from busy and a leak from a pool.")
+			"One dump shows one moment. Take another in half a minute and name both, "+
+				"to tell stuck from busy and a leak from a pool.")
 	}
 	return notes
 }

@@ -85,7 +85,8 @@ func (w *Walker) walk(g, woke GoID, via *Chain, from, to time.Duration) {
 			w.relayed = outer
 		case segment.State == Runnable, segment.State == Late:
 			w.queued(step, segment)
-		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(), endsAfterPause(step, segment):
+		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(), endsAfterPause(step,
+			segment):
 			w.unlessStopped(step)
 		default:
 			w.Visit(step)
@@ -130,7 +131,8 @@ func (w *Walker) queued(step Step, segment *Segment) {
 		if segment.State == Late {
 			part.State = Waiting
 			w.Visit(part)
-		} else if pauses := step.window.pausesIn(segment.Start, segment.Start+1); len(pauses) > 0 && part.Site.Reason == summary.Preempted {
+		} else if pauses := step.window.pausesIn(segment.Start, segment.Start+1); len(pauses) > 0 &&
+			part.Site.Reason == summary.Preempted {
 			// A goroutine that a stop of the world preempted also owes it the time to start again.
 			part.State, part.Site = Stopped, w.Graph.Sites[pauses[0].Site]
 			w.Visit(part)

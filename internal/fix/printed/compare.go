@@ -59,7 +59,8 @@ func (r *Reference) Add(s *Stream) { r.runs = append(r.runs, r.parse(s)) }
 func (r *Reference) Compare(s *Stream) Comparison {
 	changed := r.parse(s)
 	var c Comparison
-	if !changed.whole() && agree(r.runs, func(o *run) uint64 { return o.anyOrder }) && changed.anyOrder == r.runs[0].anyOrder {
+	if !changed.whole() && agree(r.runs, func(o *run) uint64 { return o.anyOrder }) &&
+		changed.anyOrder == r.runs[0].anyOrder {
 		// Which lines were kept depends on their order, so the checksums say more than the words can.
 		for _, l := range changed.parsed {
 			c.Compared += len(l.words)
@@ -70,7 +71,8 @@ func (r *Reference) Compare(s *Stream) Comparison {
 	switch first := r.runs[0]; {
 	case c.Difference != "":
 	case agree(r.runs, func(o *run) int { return o.lines }) && changed.lines != first.lines:
-		c.Difference = fmt.Sprintf("prints %s, where the original prints %d", units.Plural(changed.lines, "line"), first.lines)
+		c.Difference = fmt.Sprintf("prints %s, where the original prints %d",
+			units.Plural(changed.lines, "line"), first.lines)
 	case c.Timings > 0: // the checksums of the whole are bound to differ
 		if agree(r.runs, func(o *run) uint64 { return o.dropped }) && changed.dropped != first.dropped {
 			c.Difference = otherText
@@ -104,7 +106,8 @@ func (r *Reference) shape(o *run) shaped {
 	for _, l := range o.parsed {
 		var shape strings.Builder
 		for _, w := range l.words {
-			if w.isTiming || hasDigit(w.text) || slices.ContainsFunc(r.runs, func(o *run) bool { return !o.vocabulary[w.text] }) {
+			if w.isTiming || hasDigit(w.text) ||
+				slices.ContainsFunc(r.runs, func(o *run) bool { return !o.vocabulary[w.text] }) {
 				w.text = "#"
 			}
 			shape.WriteString(w.text + " ")
@@ -140,7 +143,8 @@ func (r *Reference) compareWords(changed *run) (c Comparison) {
 		case len(got) < len(want) && novel != nil:
 			differs("prints %s, where the original prints %s", quote(*novel), quote(want[0]))
 		case len(got) != len(want):
-			differs("prints %s like %s, where the original prints %d", units.Plural(len(got), "line"), quote(want[0]), len(want))
+			differs("prints %s like %s, where the original prints %d",
+				units.Plural(len(got), "line"), quote(want[0]), len(want))
 		default:
 			if at := c.compareGroup(originals, shape, got); at >= 0 {
 				differs("prints %s, where the original prints %s", quote(got[at]), quote(want[at]))

@@ -297,10 +297,12 @@ func widen(p *flow.Program, call *ast.CallExpr, at int, way direction, depth int
 	}
 }
 
-// sharedByGoroutines reports whether several goroutines may reach a use with one stream. A file takes that; a buffer does not.
+// sharedByGoroutines reports whether several goroutines may reach a use with one stream.
+// A file takes that; a buffer does not.
 func sharedByGoroutines(p *flow.Program, use ast.Expr) bool { return goroutinesAt(p, use) > 1 }
 
-// goroutinesAt counts, as 0, 1 or more, the goroutines other than main's that may reach a use with a stream that is not their own.
+// goroutinesAt counts, as 0, 1 or more, the goroutines other than main's that may reach a use with a stream that is
+// not their own.
 func goroutinesAt(p *flow.Program, use ast.Expr) (starts int) {
 	const depth = 6
 	for node := range flow.All[ast.Node](p) {

@@ -107,7 +107,8 @@ func (b *fieldBuffer) check() error {
 	return fmt.Errorf("the field %s is never closed, so there is no place to flush", b.field.Name())
 }
 
-// findBursts reports whether every write is in a method whose every call can be followed by a flush, after its loop if it has one.
+// findBursts reports whether every write is in a method whose every call can be followed by a flush, after its loop
+// if it has one.
 func (b *fieldBuffer) findBursts() bool {
 	for _, use := range b.through {
 		method, ok := b.Function(use).(*ast.FuncDecl)
@@ -131,7 +132,8 @@ func (b *fieldBuffer) findBursts() bool {
 func (b *fieldBuffer) addBurst(use ast.Expr, call *ast.CallExpr, owner types.Type) bool {
 	holder := b.Receiver(call)
 	if holder == nil || !b.Editable(call) || b.Object(holder) == nil || hasEffects(b.Program, holder) ||
-		b.FileAt(call.Pos()).Package.Types != b.field.Pkg() || !strings.HasSuffix(owner.String(), typeName(b.Program, holder)) {
+		b.FileAt(call.Pos()).Package.Types != b.field.Pkg() || !strings.HasSuffix(owner.String(),
+		typeName(b.Program, holder)) {
 		return false
 	}
 	for _, statement := range candidateStatements(b.Program, holder) {

@@ -77,7 +77,8 @@ func (e *editor) fatalHandler(function, at ast.Node) (failure types.Object, fata
 			continue
 		}
 		call := check.Body.List[0].(*ast.ExprStmt).X.(*ast.CallExpr)
-		if len(call.Args) == 1 && is[*ast.Ident](call.Args[0]) && e.Object(call.Args[0]) == failure && e.inScope(call.Fun, at) {
+		if len(call.Args) == 1 && is[*ast.Ident](call.Args[0]) && e.Object(call.Args[0]) == failure &&
+			e.inScope(call.Fun, at) {
 			return failure, check.Body.List[0]
 		}
 	}

@@ -155,7 +155,9 @@ func handedOver(p *flow.Program, use ast.Expr, depth int) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(p.Uses(v), func(other ast.Expr) bool { return other != use && !unaffected(p, other, reading) })
+	return !slices.ContainsFunc(p.Uses(v), func(other ast.Expr) bool {
+		return other != use && !unaffected(p, other, reading)
+	})
 }
 
 // overByThen reports whether a use, such as a Seek, is done with the stream when its statement is.

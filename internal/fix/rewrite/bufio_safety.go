@@ -92,13 +92,16 @@ func (r *region) checkAwaited() error {
 			})
 	}
 	receives := func(node ast.Node) bool {
-		return reads(node) && r.Receiver(node.(*ast.CallExpr)) != nil && isConnection(r.Program, r.Receiver(node.(*ast.CallExpr)))
+		return reads(node) && r.Receiver(node.(*ast.CallExpr)) != nil &&
+			isConnection(r.Program, r.Receiver(node.(*ast.CallExpr)))
 	}
 	if r.has(receives) && !r.isFile() {
 		return awaitedf("the code at %s passes on what it receives, which would wait in a buffer", place(r.Program, r.span()))
 	}
 	helperReads := slices.ContainsFunc(r.statements, func(statement ast.Stmt) bool {
-		return slices.ContainsFunc(r.Reached(statement, helperDepth), func(helper ast.Node) bool { return flow.Has(helper, reads) })
+		return slices.ContainsFunc(r.Reached(statement, helperDepth), func(helper ast.Node) bool {
+			return flow.Has(helper, reads)
+		})
 	})
 	if isConnection(r.Program, r.stream) && (r.has(reads) || helperReads) {
 		return awaitedf("the code at %s also reads, and may wait for an answer to what it wrote", place(r.Program, r.span()))
@@ -200,7 +203,8 @@ func writesDirectly(p *flow.Program, use ast.Expr) bool {
 		callee == "io.WriteString"
 }
 
-// afterFailedWrite reports whether a way out is taken only once the buffer has failed. It then stays failed, so a flush is of no use.
+// afterFailedWrite reports whether a way out is taken only once the buffer has failed.
+// It then stays failed, so a flush is of no use.
 func (r *region) afterFailedWrite(exit ast.Stmt) bool {
 	if !onFailure(r.Program, exit) {
 		return false

@@ -12,9 +12,11 @@ import (
 	"github.com/schedscope/schedscope/internal/fix/flow"
 )
 
-const writesLater = "What is written reaches its destination later, and a panic or an exit inside a call loses what the buffer holds."
+const writesLater = "What is written reaches its destination later, and a panic or an exit inside a call loses what " +
+	"the buffer holds."
 
-// planWriter buffers the nearest loop that writes, or else the outermost call. Trail goes from the write to its stream's origin.
+// planWriter buffers the nearest loop that writes, or else the outermost call.
+// Trail goes from the write to its stream's origin.
 func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal error) {
 	for _, use := range trail {
 		var awaited error

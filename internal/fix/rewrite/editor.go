@@ -25,7 +25,8 @@ type editor struct {
 
 func (e *editor) replace(node ast.Node, text string) {
 	e.edits = append(e.edits, patch.Edit{
-		Source: e.FileAt(node.Pos()).Source, Start: e.Position(node.Pos()).Offset, End: e.Position(node.End()).Offset, Text: text,
+		Source: e.FileAt(node.Pos()).Source, Start: e.Position(node.Pos()).Offset, End: e.Position(node.End()).Offset,
+		Text: text,
 	})
 }
 

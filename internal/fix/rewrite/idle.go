@@ -15,7 +15,8 @@ import (
 const (
 	transportType = "net/http.Transport"
 	idlePerHost   = "MaxIdleConnsPerHost"
-	// defaultIdle is net/http's default for each host, and database/sql's. defaultIdleInAll is DefaultTransport's MaxIdleConns.
+	// defaultIdle is net/http's default for each host, and database/sql's.
+	// defaultIdleInAll is DefaultTransport's MaxIdleConns.
 	defaultIdle, defaultIdleInAll = 2, 100
 
 	keepsConnections = "More connections stay open while they are idle, and each takes memory and a descriptor at both ends."
@@ -63,7 +64,8 @@ func requestsByTransport(p *flow.Program) map[ast.Expr][]ast.Node {
 		case *ast.CallExpr:
 			called := p.Called(e)
 			switch {
-			case called == nil || !slices.Contains([]string{"Do", "Get", "Head", "Post", "PostForm", "RoundTrip"}, called.Name()):
+			case called == nil ||
+				!slices.Contains([]string{"Do", "Get", "Head", "Post", "PostForm", "RoundTrip"}, called.Name()):
 			case strings.HasPrefix(p.Callee(e), "net/http."):
 				transports = []ast.Expr{nil}
 			case strings.HasSuffix(called.Signature().Results().String(), "net/http.Response, err error)"),
@@ -94,7 +96,8 @@ func transportsOf(p *flow.Program, e ast.Expr, depth int) (transports []ast.Expr
 		switch object := p.Object(origin.Expr); {
 		case borrowed >= 0:
 			transports = append(transports, transportsOf(p, origin.Trail[borrowed], depth+1)...)
-		case object != nil && object.Pkg() != nil && object.Pkg().Path() == "net/http" && strings.HasPrefix(object.Name(), "Default"):
+		case object != nil && object.Pkg() != nil && object.Pkg().Path() == "net/http" &&
+			strings.HasPrefix(object.Name(), "Default"):
 			transports = append(transports, nil)
 		case !isLiteral || typeName(p, literal) == transportType:
 			transports = append(transports, origin.Expr)
@@ -173,7 +176,8 @@ func newIdleLimit(p *flow.Program, at ast.Node, subject string, set func(*editor
 	for _, value := range idleValues(defaultIdle) {
 		e, text := &editor{Program: p}, strconv.FormatInt(value, 10)
 		set(e, assignment{spot{exact: true}, value, text})
-		change.Options = append(change.Options, Option{Label: text, Summary: "Set " + subject + " to " + text, Edits: e.edits})
+		change.Options = append(change.Options,
+			Option{Label: text, Summary: "Set " + subject + " to " + text, Edits: e.edits})
 	}
 	return []Change{change}
 }

@@ -121,7 +121,8 @@ func (e *editor) followSuit(other ast.Expr, made assignment) {
 
 func hostLimit(transport *ast.CompositeLit, value ast.Expr) number {
 	conns := limit(value, "MaxConnsPerHost")
-	conns.judge = "The limit may protect the server. Check that it can take this many connections from every copy of the program."
+	conns.judge = "The limit may protect the server. Check that it can take this many connections from every copy of " +
+		"the program."
 	conns.along = func(e *editor, made assignment) {
 		if idle := fieldValue(transport, idlePerHost); idle != nil {
 			e.keepUp(idle, value, made)

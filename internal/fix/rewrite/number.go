@@ -61,7 +61,8 @@ func (n number) changes(p *flow.Program) (changes []Change, err error) {
 	if name := rateName(origins); name != "" {
 		return nil, rateLimiter(p, n.use, "it is set by "+name)
 	}
-	// What is assigned under a condition is the least likely. What a caller passes overrides a default, and lies further away.
+	// What is assigned under a condition is the least likely.
+	// What a caller passes overrides a default, and lies further away.
 	slices.SortStableFunc(origins, func(a, b flow.Origin) int {
 		return cmp.Or(conditions(p, a)-conditions(p, b), len(b.Trail)-len(a.Trail))
 	})
@@ -74,7 +75,8 @@ func (n number) changes(p *flow.Program) (changes []Change, err error) {
 	}
 	if len(spots) == 0 && len(origins) > 0 && p.Editable(n.use) {
 		from := origins[0].Expr
-		return nil, fmt.Errorf("%s at %s comes from `%s` at %s, which is not a number in your source. Change it where it is set",
+		return nil, fmt.Errorf("%s at %s comes from `%s` at %s, which is not a number in your source. "+
+			"Change it where it is set",
 			n.subject, place(p, n.use), types.ExprString(from), place(p, from))
 	}
 	if len(origins) == 1 {
@@ -203,7 +205,8 @@ func (e *editor) keepUp(second, first ast.Expr, made assignment) {
 	old, isConstant := constantOf(e.Program, second)
 	switch {
 	case isConstant && made.exact && old >= made.value:
-	case e.Parent(statementAround(e.Program, second)) == e.Parent(statementAround(e.Program, first)) && e.inScope(first, second):
+	case e.Parent(statementAround(e.Program, second)) == e.Parent(statementAround(e.Program, first)) &&
+		e.inScope(first, second):
 		e.replace(second, e.newText(first, made))
 	case made.exact:
 		e.replace(second, made.text)

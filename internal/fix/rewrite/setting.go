@@ -24,7 +24,8 @@ func Settings(finding report.Finding, peak float64) []Change {
 	setting := report.Setting(maps.Clone(finding.Try))
 	change := settingChange(setting.String(), []report.Setting{setting})
 	if procs := setting["GOMAXPROCS"]; procs != "" {
-		change.Judge = fmt.Sprintf("It caps the process at %s of the cores, so work that runs in parallel would suffer.", procs)
+		change.Judge = fmt.Sprintf("It caps the process at %s of the cores, so work that runs in parallel would suffer.",
+			procs)
 	}
 	return []Change{change}
 }
@@ -40,7 +41,8 @@ func collectorSettings(peak float64) Change {
 		settings = append(settings, report.Setting{"GOGC": "off", "GOMEMLIMIT": fmt.Sprint(limit/mebibyte, "MiB")})
 	}
 	change := settingChange("GOGC and GOMEMLIMIT", settings)
-	change.Judge = "It trades memory for time, so check that there is room. Keep any GOMEMLIMIT well above the largest live heap."
+	change.Judge = "It trades memory for time, so check that there is room. " +
+		"Keep any GOMEMLIMIT well above the largest live heap."
 	return change
 }
 

@@ -23,7 +23,9 @@ func spinSites(p *flow.Program) (sites []site) {
 			}
 			change := newChange(p, report.BlockInsteadOfSpin, loop, "the select that spins")
 			change.Original, change.SavesCPU = "with default", true
-			change.Options = []Option{{Label: "without", Summary: "Remove the select's default, so that it blocks", Edits: edits}}
+			change.Options = []Option{{
+				Label: "without", Summary: "Remove the select's default, so that it blocks", Edits: edits,
+			}}
 			return []Change{change}, nil
 		}})
 	}

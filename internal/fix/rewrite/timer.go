@@ -53,7 +53,8 @@ func timerReuseSites(p *flow.Program) (sites []site) {
 			add("only to wait", "Make a timer only when the select has to wait", tryFirst)
 			add("both", "Reuse one timer, and set it only when the select has to wait", tryFirst, reuse)
 			if len(change.Options) == 0 {
-				return nil, fmt.Errorf("the timer at %s can't be moved without changing what its select does", place(p, s.made))
+				return nil, fmt.Errorf("the timer at %s can't be moved without changing what its select does",
+					place(p, s.made))
 			}
 			return []Change{change}, nil
 		}})

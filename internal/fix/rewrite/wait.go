@@ -28,11 +28,14 @@ func waits(p *flow.Program) (all []wait) {
 	for _, file := range p.Files {
 		receives = append(receives, operationsIn(p, file.Syntax)...)
 	}
-	receives = slices.DeleteFunc(receives, func(o operation) bool { return o.sends || !isClock(p, o.channel) || drains(p, o) })
+	receives = slices.DeleteFunc(receives, func(o operation) bool {
+		return o.sends || !isClock(p, o.channel) || drains(p, o)
+	})
 	for _, call := range p.Calls("time.Sleep", "time.AfterFunc") {
 		all = append(all, wait{call: call})
 	}
-	for _, call := range p.Calls("time.After", "time.Tick", "time.NewTimer", "time.NewTicker", "(*time.Timer).Reset", "(*time.Ticker).Reset") {
+	for _, call := range p.Calls("time.After", "time.Tick", "time.NewTimer", "time.NewTicker", "(*time.Timer).Reset",
+		"(*time.Ticker).Reset") {
 		timer := ast.Expr(call)
 		if receiver := p.Receiver(call); receiver != nil {
 			timer = receiver

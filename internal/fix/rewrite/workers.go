@@ -17,7 +17,9 @@ func workerSites(p *flow.Program) (sites []site) {
 		if count == nil {
 			continue
 		}
-		workers := slices.DeleteFunc(started(p, loop), func(worker ast.Node) bool { return !takesWork(p, loop, worker, count) })
+		workers := slices.DeleteFunc(started(p, loop), func(worker ast.Node) bool {
+			return !takesWork(p, loop, worker, count)
+		})
 		if len(workers) == 0 {
 			continue
 		}

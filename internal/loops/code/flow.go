@@ -175,7 +175,8 @@ func (p *Package) Started(node ast.Node) (function ast.Expr, args []ast.Expr) {
 	if stmt, ok := node.(*ast.GoStmt); ok {
 		return stmt.Call.Fun, stmt.Call.Args
 	}
-	if call, ok := node.(*ast.CallExpr); ok && p.CallTo(call, "sync.WaitGroup.Go", "golang.org/x/sync/errgroup.Group.Go", "github.com/sourcegraph/conc.WaitGroup.Go") != nil {
+	if call, ok := node.(*ast.CallExpr); ok && p.CallTo(call, "sync.WaitGroup.Go", "golang.org/x/sync/errgroup.Group.Go",
+		"github.com/sourcegraph/conc.WaitGroup.Go") != nil {
 		return call.Args[len(call.Args)-1], nil
 	}
 	return nil, nil

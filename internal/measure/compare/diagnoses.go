@@ -47,7 +47,8 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 	})
 	if before.Dump != nil && after.Dump != nil && before.Totals.Seconds == 0 && after.Totals.Seconds == 0 {
 		if after.Health == report.Inconclusive {
-			document.Inconclusive = "No goroutine is seen to be stuck in " + document.New + ", but a dump can't show that a program is well."
+			document.Inconclusive = "No goroutine is seen to be stuck in " + document.New +
+				", but a dump can't show that a program is well."
 		}
 		compareDumps(document, before.Dump, after.Dump)
 		return
@@ -61,8 +62,9 @@ func compareDiagnoses(document *report.Comparison, before, after *report.Diagnos
 			"The diagnosis in "+document.Old+" is inconclusive, so a new finding may have been there before.")
 	}
 	if rules == changedRules {
-		document.Notes = append(document.Notes, "One of the diagnoses is from an earlier release, which knew fewer kinds "+
-			"and graded them differently. A new finding may have been there before. Save the baseline again with this release.")
+		document.Notes = append(document.Notes, "One of the diagnoses is from an earlier release, "+
+			"which knew fewer kinds and graded them differently. A new finding may have been there before. "+
+			"Save the baseline again with this release.")
 	}
 	document.Notes = append(document.Notes, "Each diagnosis is one traced run, so these verdicts follow severity "+
 		"and are not tests of significance. To measure a change of speed, compare the two programs.")

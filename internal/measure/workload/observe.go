@@ -22,7 +22,9 @@ type Observation struct {
 
 // Observe is one run of Variant, for a caller that checks behavior too. It fails after the time limit.
 // A program's exit status is no error, but that of tests or of a server is.
-func (w *Workload) Observe(ctx context.Context, setting report.Setting, limit time.Duration, to Watchers) (Observation, error) {
+func (w *Workload) Observe(
+	ctx context.Context, setting report.Setting, limit time.Duration, to Watchers,
+) (Observation, error) {
 	watched := *w
 	watched.Timeout = limit
 	watched.command.Stdout, watched.command.Stderr = to.Stdout, to.Stderr

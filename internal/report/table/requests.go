@@ -78,7 +78,9 @@ func (paths Paths) RequestLists(d *report.Diagnosis, leading, limit int) (above,
 	above, below = paths.requestList(first), paths.requestList(rest)
 	if len(first) > 0 && len(rest) > 0 {
 		below.Title = "Other requests"
-		below.Caveats = slices.DeleteFunc(below.Caveats, func(text string) bool { return slices.Contains(above.Caveats, text) })
+		below.Caveats = slices.DeleteFunc(below.Caveats, func(text string) bool {
+			return slices.Contains(above.Caveats, text)
+		})
 		above.Caveats = append(above.Caveats, units.Plural(len(rest), "more endpoint")+" below.")
 	}
 	last := &below

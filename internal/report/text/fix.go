@@ -54,7 +54,8 @@ func (p *page) attempt(number int, a report.Attempt) {
 		style = good
 	}
 	p.line()
-	p.paragraph(paint(plain, fmt.Sprintf("%d. ", number))+paint(style, strings.ToUpper(table.Outcome(a)))+"  ", strong, a.Summary)
+	p.paragraph(paint(plain, fmt.Sprintf("%d. ", number))+paint(style, strings.ToUpper(table.Outcome(a)))+"  ", strong,
+		a.Summary)
 	if a.Location.File != "" {
 		p.line(indent, paint(strong, "At").padded(entryLabelWidth), paint(accent, p.paths().Full(a.Location)))
 	}

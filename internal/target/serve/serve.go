@@ -58,7 +58,8 @@ func Parse(ready, line string) (*Load, error) {
 func (l *Load) Start(ctx context.Context, timeout time.Duration, start func() (ended <-chan struct{}, err error)) error {
 	// A server that already answers would take the load in this one's place.
 	if _, listening := l.ask(ctx); listening {
-		return fmt.Errorf("was not started, because something already answers at %s. Stop that, or use another port", l.ready.Host)
+		return fmt.Errorf("was not started, because something already answers at %s. Stop that, or use another port",
+			l.ready.Host)
 	}
 	ended, err := start()
 	if err != nil {
@@ -76,7 +77,8 @@ func (l *Load) Start(ctx context.Context, timeout time.Duration, start func() (e
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-deadline:
-			return fmt.Errorf("was not ready at %s after %v (%s). Check --ready, or raise --timeout", l.ready.Host, timeout, problem)
+			return fmt.Errorf("was not ready at %s after %v (%s). Check --ready, or raise --timeout",
+				l.ready.Host, timeout, problem)
 		case <-time.After(pollInterval):
 		}
 	}

@@ -71,7 +71,8 @@ func report(pass *analysis.Pass, file *ast.File, findings []Finding) {
 			}
 		}
 		if !matched {
-			d.report(pass, fmt.Sprintf("this comment matches no %s finding; remove it, or put it on the line that is reported or just above", d.pass))
+			d.report(pass, fmt.Sprintf("this comment matches no %s finding; "+
+				"remove it, or put it on the line that is reported or just above", d.pass))
 		}
 	}
 	for i, f := range findings {

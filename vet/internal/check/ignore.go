@@ -72,12 +72,14 @@ func Directives(passes []*analysis.Analyzer) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name: directivesName,
 		Doc: "reports a " + directivePrefix + " comment that silences nothing.\n\n" +
-			"The comment names a pass and gives a reason. It stands at the end of the line that is reported, or just above it.",
+			"The comment names a pass and gives a reason. It stands at the end of the line that is reported, " +
+			"or just above it.",
 		Run: func(pass *analysis.Pass) (any, error) {
 			for _, file := range pass.Files {
 				for _, d := range directives(pass.Fset, file) {
 					if editable(file) && !slices.Contains(names, d.pass) {
-						d.report(pass, fmt.Sprintf("this comment silences nothing, because there is no pass %q; name one of %s, then give a reason", d.pass, strings.Join(names, ", ")))
+						d.report(pass, fmt.Sprintf("this comment silences nothing, because there is no pass %q; "+
+							"name one of %s, then give a reason", d.pass, strings.Join(names, ", ")))
 					}
 				}
 			}
