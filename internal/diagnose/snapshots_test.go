@@ -24,6 +24,9 @@ const samples = "testdata/dumps"
 
 // sampleKinds has the fault of each sample program, or "" for a healthy one. The labels are model-made.
 var sampleKinds = map[string]string{
+	"body-dropped-by-check":    "goroutine-leak",
+	"bulkhead-busy":            "",
+	"bulkhead-stuck":           "pool-limit",
 	"body-on-error":            "goroutine-leak",
 	"busy-server":              "",
 	"callback-relocks":         "deadlock",
@@ -32,12 +35,16 @@ var sampleKinds = map[string]string{
 	"cond-pool-drained":        "deadlock",
 	"consumer-leaves-early":    "goroutine-leak",
 	"continue-with-lock":       "deadlock",
+	"database-per-request":     "goroutine-leak",
 	"done-skipped-by-continue": "deadlock",
+	"done-by-a-library":        "",
 	"event-streams":            "",
 	"fan-in-per-request":       "",
 	"first-answer":             "goroutine-leak",
+	"grpc-per-request":         "goroutine-leak",
 	"grpc-under-lock":          "lock-contention",
 	"hub-sends-to-itself":      "deadlock",
+	"idle-pools-grow":          "",
 	"lock-upgrade":             "deadlock",
 	"nested-errgroup":          "deadlock",
 	"nested-semaphore":         "deadlock",
@@ -46,20 +53,27 @@ var sampleKinds = map[string]string{
 	"once-reentered":           "deadlock",
 	"optional-lock-reentered":  "deadlock",
 	"optional-lock-skipped":    "deadlock",
+	"paced-queues":             "",
 	"recovered-panic":          "deadlock",
 	"reply-abandoned":          "deadlock",
 	"rlock-twice":              "deadlock",
 	"rows-left-open":           "deadlock",
 	"shards-and-futures":       "",
+	"slot-for-a-worker":        "deadlock",
 	"slot-not-returned":        "deadlock",
 	"slow-pipeline":            "",
 	"stop-under-lock":          "deadlock",
 	"subscriber-leaves":        "deadlock",
 	"task-awaits-task":         "deadlock",
+	"task-submits-elsewhere":   "",
+	"task-submits-task":        "deadlock",
 	"ticker-never-stopped":     "goroutine-leak",
 	"transfer-order":           "deadlock",
+	"transport-per-request":    "goroutine-leak",
 	"two-from-pool":            "deadlock",
 	"wait-before-drain":        "deadlock",
+	"watch-never-closed":       "goroutine-leak",
+	"watches-in-use":           "",
 }
 
 func samplePath(name, file string) string { return filepath.Join(samples, name, file+".txt.gz") }
@@ -96,6 +110,12 @@ func unpack(t *testing.T, path string) []byte {
 }
 
 func TestEachSampleGivesItsRoot(t *testing.T) {
+	// It has the source of one library. That of the others is missing, whatever this machine has.
+	cache, err := filepath.Abs(filepath.Join(samples, "_modcache"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GOMODCACHE", cache)
 	for name, kind := range sampleKinds {
 		for _, files := range [][]string{{"full", "later"}, {"full"}, {"sigquit"}, {"grouped"}} {
 			if name == "ticker-never-stopped" && files[0] == "grouped" {

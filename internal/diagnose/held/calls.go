@@ -40,6 +40,7 @@ func (x *indexer) call(call *ast.CallExpr, site callSite) *Object {
 		return x.returning(x.value(call.Args[0]))
 	}
 	x.noteRoute(call)
+	x.noteConstructor(call)
 	if method, ok := fun.(*ast.SelectorExpr); ok && x.isForeign(method) {
 		return x.returning(x.foreignCall(method, site))
 	}

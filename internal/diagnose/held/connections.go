@@ -38,6 +38,41 @@ func (x *indexer) takeConnection(targets []ast.Expr, source ast.Expr) {
 	}
 }
 
+// takeParameter notices a function that is given a response and returns one, such as a check of the status.
+// Its caller has the response only if it comes back, so the function must close it on its other ways out.
+func (x *indexer) takeParameter(f *Func) {
+	kind, returned := f.hands()
+	if kind != TakeBody {
+		return
+	}
+	for _, field := range f.signature.Params.List {
+		if len(field.Names) != 1 || types.ExprString(field.Type) != types.ExprString(returned) {
+			continue
+		}
+		if taken := x.value(field.Names[0]); taken != nil {
+			merge(taken.part("Body").part(response), taken)
+			x.record(kind, taken.part("Body"), returned, field, field.Pos())
+		}
+	}
+}
+
+// holdParameters returns the state on entry to a function with what takeParameter found.
+// An error among the parameters says whether there is a response.
+func (w *walker) holdParameters(s *state) *state {
+	var outcome string
+	for _, field := range w.f.signature.Params.List {
+		if len(field.Names) == 1 && types.ExprString(field.Type) == "error" {
+			outcome = field.Names[0].Name
+		}
+	}
+	for _, field := range w.f.signature.Params.List {
+		for _, op := range w.ops[field] {
+			s = s.take(Hold{Op: op, Since: op.Place, Sure: true, outcome: outcome, value: field.Names[0].Name})
+		}
+	}
+	return s
+}
+
 var connectionTypes = map[string]Kind{
 	"*http.Response": TakeBody, "*sql.Rows": TakeConn, "*sql.Tx": TakeConn, "*sql.Conn": TakeConn,
 	"*sqlx.Rows": TakeConn, "*sqlx.Tx": TakeConn, "pgx.Rows": TakeConn, "pgx.Tx": TakeConn,
@@ -60,4 +95,19 @@ func isResponse(op *Op) bool {
 	text, fields := strings.ToLower(op.Text), op.Object().part(response).parts
 	return strings.Contains(text, "http") || fields["StatusCode"] != nil || fields["Status"] != nil ||
 		fields["Header"] != nil || len(op.Object().Ops(Finish)) > 0
+}
+
+// Requests lists where the user's code gets an HTTP response. Those come first whose body nothing closes.
+func (p *Program) Requests() []Place {
+	var unclosed, closed []Place
+	for _, op := range p.Ops(TakeBody) {
+		switch {
+		case !p.IsUsers(op.Func) || !isResponse(op):
+		case len(op.Object().Ops(Finish)) == 0:
+			unclosed = append(unclosed, op.Place)
+		default:
+			closed = append(closed, op.Place)
+		}
+	}
+	return append(unclosed, closed...)
 }

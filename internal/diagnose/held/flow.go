@@ -58,7 +58,7 @@ func (p *Program) flowOf(f *Func) *flow {
 	for _, call := range f.calls {
 		w.calls[call.node] = append(w.calls[call.node], call)
 	}
-	start := &state{}
+	start := w.holdParameters(&state{})
 	for _, done := range w.ops[f.node] {
 		start = start.give(done, f.body.Pos())
 	}

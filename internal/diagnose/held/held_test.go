@@ -174,3 +174,25 @@ func TestLargeCodeWithMissingImportsIsFollowed(t *testing.T) {
 		t.Errorf("of %d locks, %d seem to stay locked", len(locks), len(skips))
 	}
 }
+
+func TestAHandleThatIsLeftOpen(t *testing.T) {
+	const open = "db, err := sql.Open(a, b) | if err != nil { | return | } | "
+	for body, want := range map[string]bool{
+		open + "db.Ping()":                               true,
+		open + "if bad { | return | } | db.Close()":      true,
+		open + "if bad { | db.Close() | return | }":      true,
+		"for { | " + open + "db.Ping() | }":              true,
+		open + "defer db.Close() | if bad { return }":    false,
+		open + "defer func() { | db.Close() | }()":       false,
+		"for { | " + open + "db.Ping() | db.Close() | }": false,
+		open + "s.db = db":                               false,
+		open + "keep(db)":                                false,
+		open + "go db.Ping()":                            false,
+	} {
+		p, _ := load(t, lines.ReplaceAllString("func f() { | "+body+" | }", "\n"))
+		p.root = filepath.Dir(p.funcs[0].File)
+		if starts := p.StartsIn("database/sql"); len(starts) != 1 || (starts[0].LeftOpen.Func != nil) != want {
+			t.Errorf("%s: got %+v, want left open: %v", body, starts, want)
+		}
+	}
+}

@@ -18,7 +18,9 @@ func (p *Program) Holds(stack []Place) (holds []Hold) {
 		}
 		if slices.ContainsFunc(at.Func.callers, func(call *callSite) bool { return call.spawns }) &&
 			!slices.ContainsFunc(stack[i+1:], Place.known) {
-			holds = p.startedWith(at.Func, i)
+			holds = slices.DeleteFunc(p.startedWith(at.Func, i), func(h Hold) bool {
+				return slices.ContainsFunc(stack, func(at Place) bool { return p.betweenJobs(at, h.Op.Object()) })
+			})
 		}
 		for _, hold := range s.holds {
 			hold.Frame = i

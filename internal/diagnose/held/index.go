@@ -213,6 +213,11 @@ func (x *indexer) finish() {
 	for _, object := range x.all {
 		object.spread()
 	}
+	for _, object := range x.all {
+		if object = object.find(); object.escapes && object.method != nil {
+			object.method.Object().servedOutside = true
+		}
+	}
 	for _, f := range x.funcs {
 		f.entry = f.value.find().escapes
 	}

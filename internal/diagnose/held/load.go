@@ -54,7 +54,7 @@ type loader struct {
 // Root may be "", to read no more. Overlay has the text that files were built with in place of their own.
 func Load(files []string, root string, overlay map[string][]byte) *Program {
 	l := &loader{onStacks: map[string]bool{}, byPath: map[string]*sourcePackage{}, Program: &Program{
-		overlay: overlay, fset: token.NewFileSet(),
+		root: root, overlay: overlay, fset: token.NewFileSet(),
 		info: &types.Info{
 			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, Types: map[ast.Expr]types.TypeAndValue{},

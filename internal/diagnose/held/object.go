@@ -23,6 +23,8 @@ type Object struct {
 	buffered bool
 	timer    bool
 	cancel   bool // a context's Done
+
+	servedOutside bool
 }
 
 func (o *Object) find() *Object {
@@ -112,6 +114,9 @@ func (o *Object) Local() bool { return !o.shared }
 
 // Foreign reports whether code that was not read may use this channel.
 func (o *Object) Foreign() bool { return o.escapes || len(o.made) == 0 }
+
+// ServedOutside reports whether code that was not read has been given a method such as its Done.
+func (o *Object) ServedOutside() bool { return o.servedOutside }
 
 // Timer reports whether the channel is a timer's or a ticker's.
 func (o *Object) Timer() bool { return o.timer }

@@ -18,6 +18,7 @@ type Program struct {
 	// Partial is set if the tree was too large to read whole.
 	Partial bool
 
+	root    string
 	overlay map[string][]byte
 	fset    *token.FileSet
 	info    *types.Info
@@ -28,6 +29,8 @@ type Program struct {
 	objects map[types.Object]*Object
 	ops     []*Op
 	reaches map[reachKey]*Reach
+	// constructors are the calls of other packages' functions that are named like one.
+	constructors []constructor
 	// lockTypes are the types that do nothing with their Mutex but lock and unlock it.
 	lockTypes map[*types.TypeName]bool
 }

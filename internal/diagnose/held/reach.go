@@ -99,6 +99,16 @@ func (r *Reach) From(stack []Place) (best Prospect) {
 	return best
 }
 
+// Besides reports whether the loop around a place comes to the operations on another of its lines.
+func (r *Reach) Besides(at Place) bool {
+	elsewhere := func(line int) bool { return line != at.Line && r.program.sharedLoop(at, line, r.object) }
+	return slices.ContainsFunc(r.ops[at.Func], func(op *Op) bool { return elsewhere(op.Line) }) ||
+		slices.ContainsFunc(at.Func.calls, func(call *callSite) bool {
+			return !call.spawns && elsewhere(call.Line) &&
+				slices.ContainsFunc(call.callees(), func(f *Func) bool { return r.onEntry[f] == Itself })
+		})
+}
+
 // sharedLoop reports whether a loop leads from a place to a line, and does not make the object anew.
 func (p *Program) sharedLoop(at Place, line int, object *Object) bool {
 	return at.Func != nil && slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool {

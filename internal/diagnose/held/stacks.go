@@ -2,6 +2,7 @@ package held
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
@@ -46,4 +47,10 @@ func (p *Program) Text(at Place) string {
 		return ""
 	}
 	return strings.TrimSpace(lines[at.Line-1])
+}
+
+// IsUsers reports whether a function is in the user's tree, and not in a dependency.
+func (p *Program) IsUsers(f *Func) bool {
+	rest, inside := strings.CutPrefix(f.File, p.root+string(filepath.Separator))
+	return inside && p.root != "" && !strings.Contains("/"+filepath.ToSlash(rest), "/vendor/")
 }

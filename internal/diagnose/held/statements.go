@@ -17,6 +17,7 @@ func (x *indexer) declaration(decl ast.Decl) {
 func (x *indexer) function(f *Func) {
 	outer, choice := x.in, x.choice
 	x.in, x.choice = f, nil
+	x.takeParameter(f)
 	x.statement(f.body)
 	x.in, x.choice = outer, choice
 }
@@ -44,6 +45,7 @@ func (x *indexer) statement(root ast.Node) {
 			if op := x.lastOp(ast.Unparen(node.X)); op != nil {
 				op.discards = true
 			}
+			x.takeConnection([]ast.Expr{blank, blank}, node.X)
 		case *ast.GoStmt:
 			x.call(node.Call, callSite{spawns: true})
 		case *ast.DeferStmt:
@@ -104,6 +106,9 @@ func (x *indexer) assign(targets, sources []ast.Expr) {
 		x.takeConnection(targets, sources[0])
 	}
 }
+
+// blank stands for the results of a call that is a statement of its own.
+var blank = ast.NewIdent("_")
 
 func isBlank(expr ast.Expr) bool {
 	name, ok := expr.(*ast.Ident)

@@ -152,6 +152,7 @@ func (x *indexer) selector(expr *ast.SelectorExpr) *Object {
 }
 
 func (x *indexer) literal(literal *ast.CompositeLit) *Object {
+	x.noteTransport(literal)
 	object := x.newObject()
 	var underlying types.Type = types.Typ[types.Invalid]
 	if t := x.info.TypeOf(literal); t != nil {

@@ -2,6 +2,8 @@ package profiles
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -131,6 +133,38 @@ func TestProtobuf(t *testing.T) {
 	} {
 		if _, err := FromProto(from); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestAHolderIsNamedWhereItTakesTheLock(t *testing.T) {
+	const code = `package main
+import "sync"
+var outer, inner sync.Mutex
+func deferred() {
+	outer.Lock()
+	defer outer.Unlock()
+	return
+}
+func overlapping() {
+	outer.Lock()
+	inner.Lock()
+	outer.Unlock()
+	inner.Unlock()
+}`
+	dir := t.TempDir()
+	file := filepath.Join(dir, "main.go")
+	if err := os.WriteFile(file, []byte(code), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for function, lines := range map[string][2]int{"main.deferred": {5, 7}, "main.overlapping": {10, 12}} {
+		s := sample(time.Minute, "sync.(*Mutex).Unlock")
+		s.Stack = append(s.Stack, callstack.Frame{Function: function, File: filepath.ToSlash(file), Line: lines[1]})
+		p := &Profile{Kind: Mutex, Samples: []Sample{s}}
+		tree := source.ForStacks(p.Stacks(), dir, true)
+		found := Analyze([]*Profile{p}, tree, held.ForStacks(p.Stacks(), tree, dir)).Findings
+		if len(found) != 1 || found[0].Location.Line != lines[0] || found[0].Related[0].Line != lines[1] {
+			t.Errorf("%s: got %+v", function, found)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package profiles
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
@@ -126,13 +127,30 @@ func (a *analysis) findHolders() {
 	}
 }
 
-// relateHolder adds where the lock is taken, and what the other profiles say of its holder and its waiters.
+// releasedAt returns the lock that a line lets go of: the one that it names, or else the last that was taken.
+func (a *analysis) releasedAt(frame callstack.Frame) (hold held.Hold, found bool) {
+	at := a.place(frame)
+	for _, h := range a.program.Holds([]held.Place{at}) {
+		if h.Op.Kind != held.Lock && h.Op.Kind != held.RLock {
+			continue
+		}
+		hold, found = h, true
+		if slices.ContainsFunc(a.program.OpsAt(at), func(op *held.Op) bool { return op.Object() == h.Op.Object() }) {
+			break
+		}
+	}
+	return hold, found
+}
+
+// relateHolder moves a finding to where the lock is taken, since a deferred Unlock is charged to a return that says
+// nothing. It adds what the other profiles say of the holder and the waiters.
 func (a *analysis) relateHolder(f *report.Finding, s *site) {
 	var lock *held.Object
-	for _, hold := range a.program.Holds([]held.Place{a.place(s.at)}) {
+	if hold, ok := a.releasedAt(s.at); ok {
 		lock = hold.Op.Object()
-		taken := callstack.Frame{Function: s.at.Function, File: s.at.File, Line: hold.Since.Line}
-		f.Related = []report.Related{{Role: "takes the lock", Location: a.tree.Locate(taken)}}
+		f.Related = []report.Related{{Role: "releases the lock", Location: f.Location}}
+		f.Location = a.tree.Locate(callstack.Frame{Function: s.at.Function, File: s.at.File, Line: hold.Since.Line})
+		f.Summary = strings.Replace(f.Summary, "releases here", "takes here", 1)
 	}
 	if a.block != nil {
 		i := slices.IndexFunc(a.block.sites, func(waiter *site) bool {

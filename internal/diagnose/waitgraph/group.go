@@ -28,6 +28,8 @@ type group struct {
 	earlier, unmoved int
 	// alike is how many have this stack in the latest dump, in this group or another.
 	alike int
+	// joined is set if some were started since the first dump, and did not just come here from another line.
+	joined bool
 
 	// abandoned is set if all who shared their channel or WaitGroup have gone on or ended.
 	abandoned bool
@@ -199,41 +201,6 @@ func (g *graph) holdsOf(gr *group) []held.Hold {
 		gr.wait.ops = []*held.Op{holds[released].Op}
 	}
 	return slices.Delete(holds, released, released+1)
-}
-
-func (g *graph) compareWithEarlier() {
-	if g.earlier == nil {
-		return
-	}
-	keys, counts, keyByID := map[*dump.Trace]string{}, map[string]int{}, map[int64]string{}
-	for _, member := range g.earlier.Goroutines {
-		if _, known := keys[member.Trace]; !known {
-			keys[member.Trace] = shapeOf(member.Trace).key
-		}
-		counts[keys[member.Trace]] += member.Count
-		keyByID[member.ID] = keys[member.Trace]
-	}
-	alike := map[string]int{}
-	for _, gr := range g.groups {
-		alike[gr.key] += gr.count
-	}
-	for _, gr := range g.groups {
-		gr.earlier, gr.alike = counts[gr.key], alike[gr.key]
-		for _, member := range gr.members {
-			if member.ID != 0 && keyByID[member.ID] == gr.key {
-				gr.unmoved++
-			}
-		}
-	}
-}
-
-// lasting reports whether any has been seen to stay. A long-lived worker may also be at one line twice by chance.
-func (gr *group) lasting() bool { return gr.minutes > 0 || gr.unmoved > 0 || gr.leaked }
-
-// grew reports whether there are more than before, and nearly all from before are still there.
-func (gr *group) grew() bool {
-	stayed := gr.members[0].ID == 0 || 10*gr.unmoved >= 9*gr.earlier
-	return gr.earlier > 0 && gr.alike > gr.earlier && stayed
 }
 
 func (gr *group) isMain() bool {

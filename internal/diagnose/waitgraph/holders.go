@@ -29,6 +29,7 @@ func (g *graph) link() {
 			g.linkPool(gr)
 		case w.kind == onSlot:
 			g.linkSlot(gr)
+		case w.kind == onCond && g.linkToWorkers(gr):
 		case w.kind != forever:
 			g.linkPeers(gr)
 		}

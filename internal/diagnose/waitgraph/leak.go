@@ -107,6 +107,13 @@ func (g *graph) findOpenBodies() {
 		for _, skip := range skips[:min(len(skips), maxListed)] {
 			d.relate("leaves it open", g.locatePlace(skip.Place))
 		}
+	} else if requests := g.program.Requests(); len(requests) > 0 {
+		d.Location = g.locatePlace(requests[0])
+		d.observe(report.FromNames, "no way out was found that leaves a body open. This is one of %s in the source.",
+			units.Plural(len(requests), "request"))
+		for _, at := range requests[1:min(len(requests), maxListed)] {
+			d.relate("gets a response too", g.locatePlace(at))
+		}
 	}
 	if unread >= crowd && (len(skips) > 0 || open[0].grew()) {
 		d.Severity = report.High
@@ -193,11 +200,18 @@ func (g *graph) findGrowth() {
 		if gr.wait.kind != onWaitGroup && gr.wait.kind != onSend && gr.wait.kind != onCond && g.servesConnections(gr) {
 			d.Severity = report.Low
 			d.Summary += " They seem to belong to connections, so it may just be more clients."
+		} else if g.isElasticPool(gr) {
+			d.Severity = report.Low
+			d.Summary += " They seem to be the idle workers of a pool that grows up to a limit."
+		} else if g.endsByItself(gr) && gr.minutes == 0 {
+			d.Severity = report.Low
+			d.Summary += " Each waits for one timer, so they may just not be due yet."
 		}
 		d.Fix = "Give them a way to end, such as a context or a Close method, and use it when their work is over."
 		if grew := d.Summary; gr.wait.kind == onWaitGroup && g.blameSkip(d, g.skipsFor(gr), omission(gr)) {
 			d.Summary += " " + grew
 		}
+		g.blameStart(d, gr)
 		g.relateCreator(d, gr)
 		g.add(d)
 	}

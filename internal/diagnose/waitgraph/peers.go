@@ -23,7 +23,7 @@ func (g *graph) peers(gr *group, op *held.Op) (peers []*group, others escape) {
 	switch isChannel := op.Kind == held.Send || op.Kind == held.Receive; {
 	case isChannel && object.Foreign() && object.Cancels():
 		return nil, unlikely
-	case isChannel && object.Foreign(),
+	case isChannel && object.Foreign(), object.ServedOutside(),
 		op.Kind != held.Send && !isChannel && len(object.Ops(counterparts[op.Kind]...)) == 0 && !object.Local():
 		return nil, possible
 	}

@@ -126,6 +126,35 @@ func (q *queue) reaches(g *graph, length int) bool {
 	return total(q.waiters) >= length && (g.earlier == nil || earlier >= length || total(q.waiters) >= crowd*length)
 }
 
+// holdersStay reports whether all who could serve the queue have been seen to stay in a wait with no known end.
+func (q *queue) holdersStay() bool {
+	edges := q.waiters[0].edges
+	return len(edges) > 0 && !slices.ContainsFunc(edges, func(e edge) bool {
+		return !e.to.lasting() || e.to.wait.kind <= asleep || e.to.paced()
+	})
+}
+
+// fallsBehind reports whether a long queue for a slot or a receiver shows more than a limit that does its job.
+// In two dumps it must have grown. In one, nobody who could serve it may be on the way to doing so.
+func (q *queue) fallsBehind(g *graph) bool {
+	first := q.waiters[0]
+	if !q.reaches(g, crowd) || !q.servesRequests() && first.wait.kind != onPool {
+		return false
+	}
+	if g.earlier != nil {
+		return first.alike >= first.earlier+crowd
+	}
+	return (len(first.wait.ops) > 0 || first.wait.kind == onPool) && !g.advances(first)
+}
+
+// excuse says why a long queue is only a low finding.
+func (q *queue) excuse(g *graph) string {
+	if g.earlier != nil {
+		return " The dumps do not show it to be stuck, so it may be meant. A trace measures what it costs."
+	}
+	return " One dump can't tell whether the queue moves."
+}
+
 func (g *graph) reportContention(q *queue) {
 	d, first := q.draft(g, LockContention), q.waiters[0]
 	waiting := fmt.Sprintf("%s for %s", goroutines(total(q.waiters), "waits", "wait"), subject(first))
@@ -171,10 +200,8 @@ func (g *graph) reportContention(q *queue) {
 func (g *graph) reportLimit(q *queue) {
 	d, first := q.draft(g, poolLimit), q.waiters[0]
 	// A batch that starts all its goroutines and lets a few run at a time has a long queue on purpose.
-	holdersStay := len(first.edges) > 0 &&
-		!slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
-	switch d.Lasting = q.stalled() && holdersStay; {
-	case d.Lasting, q.reaches(g, crowd) && (q.servesRequests() || first.wait.kind == onPool):
+	switch d.Lasting = q.stalled() && (q.holdersStay() || q.servesRequests()); {
+	case d.Lasting, q.fallsBehind(g):
 		d.Severity = report.Medium
 	case total(q.waiters) < crowd:
 		return
@@ -184,6 +211,9 @@ func (g *graph) reportLimit(q *queue) {
 	if q.holder != nil {
 		d.Summary += fmt.Sprintf(" In %s, %s one while %s.",
 			units.Function(d.Location.Function), agreeing(q.holder.to.count, "holds", "hold"), doing(q.holder.to))
+	}
+	if !d.Severity.Serious() {
+		d.Summary += q.excuse(g)
 	}
 	if holding, limit := d.Location, g.limitOf(first); d.Lasting {
 		d.Fix = "Give the holders' wait a deadline, or release before it."
@@ -198,10 +228,8 @@ func (g *graph) reportLimit(q *queue) {
 func (g *graph) reportBacklog(q *queue) {
 	d, first := q.draft(g, serialStage), q.waiters[0]
 	// Producers that wait for a consumer which keeps moving are how a pipeline is meant to work.
-	consumerStays := q.holder != nil &&
-		!slices.ContainsFunc(first.edges, func(e edge) bool { return !e.to.lasting() || e.to.wait.kind <= asleep })
-	switch d.Lasting = q.stalled() && (consumerStays || q.servesRequests()); {
-	case d.Lasting && (total(q.waiters) >= few || q.servesRequests()), q.reaches(g, crowd) && q.servesRequests():
+	switch d.Lasting = q.stalled() && (q.holdersStay() || q.servesRequests()); {
+	case d.Lasting && (total(q.waiters) >= few || q.servesRequests()), q.fallsBehind(g):
 		d.Severity = report.Medium
 	case total(q.waiters) < crowd:
 		return
@@ -213,6 +241,9 @@ func (g *graph) reportBacklog(q *queue) {
 		if q.holder.to.wait.kind == onNetwork && d.Lasting {
 			d.Kind, d.Fix = ioWait, "Give this call a deadline, so that a peer that does not answer can't stop the receiver."
 		}
+	}
+	if !d.Severity.Serious() {
+		d.Summary += q.excuse(g)
 	}
 	g.add(d)
 }

@@ -128,6 +128,9 @@ func (g *graph) explainCycle(d *draft, cycle []*group, back edge) {
 		d.Fix = "Run the inner query on the transaction, or close the rows before it. " +
 			"A larger pool only puts the deadlock off."
 		g.relateLimit(d, lead)
+	case last.wait.forWorker && lead.wait.forWorker:
+		d.Summary = who + " submits a task to the pool that it runs on. Every worker does so, and none comes free."
+		d.Fix = "Run the inner tasks in place, or on a pool of their own. A larger pool only puts the deadlock off."
 	case last.wait.kind == onSlot && lead.wait.kind == onSlot:
 		d.Summary = fmt.Sprintf("%s waits for %s while it holds one. All who hold one do the same, so none is given back.",
 			who, subject(lead))

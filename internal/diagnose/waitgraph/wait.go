@@ -47,6 +47,8 @@ type wait struct {
 	// woken is set for a goroutine that is still in a lock's code, but can run.
 	woken   bool
 	address uint64
+	// forWorker is set if the slot is a worker of a pool.
+	forWorker bool
 	// frame is the call that waits, outside the packages that implement the wait, and ops are its operations.
 	frame int
 	ops   []*held.Op

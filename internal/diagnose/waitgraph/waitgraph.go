@@ -72,6 +72,7 @@ func Analyze(dumps []*dump.Dump, tree *source.Tree, program *held.Program) Outco
 	g.link()
 	g.markStuck()
 
+	g.findLeftOpen()
 	g.findRoots()
 	g.findOpenBodies()
 	g.findQueues()

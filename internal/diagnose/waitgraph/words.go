@@ -36,6 +36,8 @@ func subject(gr *group) string {
 	switch {
 	case w.kind == onPool:
 		return "a database connection"
+	case w.forWorker:
+		return "a worker of a pool"
 	case w.kind == onSlot && len(w.ops) > 0:
 		return "a slot of " + nameOf(w.ops[0])
 	case w.kind == onSlot:
@@ -84,6 +86,8 @@ func doing(gr *group) string {
 		return "in a system call"
 	case w.kind == asleep:
 		return "sleeping"
+	case w.kind == onSelect && gr.paced():
+		return "waiting for a timer"
 	case w.kind == onNetwork:
 		return "waiting for the network"
 	case w.kind == onOther, w.kind == forever:

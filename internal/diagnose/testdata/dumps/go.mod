@@ -13,3 +13,7 @@ require (
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260921155816-b14227669459 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+require example.com/library v1.0.0
+
+replace example.com/library => ./_modcache/example.com/library@v1.0.0
