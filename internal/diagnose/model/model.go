@@ -39,6 +39,8 @@ type Model struct {
 	CPU   Profile
 
 	Subject report.Subject
+	// MainOnlyWaits is set if main does not lead to any work: it waits to be stopped, or is not in the trace.
+	MainOnlyWaits bool
 	// Path is the critical path of the run or of its workers. It is empty if the subject is the requests.
 	Path []Spent
 	// Endpoints are those that are judged.

@@ -34,11 +34,12 @@ func (m *Model) chooseSubject() {
 	m.Subject = report.RunSubject
 	m.walk(m.mainRoots(), 1)
 	workers := m.workerRoots()
-	mainOnlyWaits := len(m.Path) == 0 || len(workers) > 0 && m.onlyWaits()
-	switch serves := m.Endpoint != nil || m.Latency.Flagged != nil || m.Facts.Remote || m.Facts.UnderLoad || mainOnlyWaits; {
+	m.MainOnlyWaits = len(m.Path) == 0 || m.onlyWaits()
+	othersWork := len(m.Path) == 0 || len(workers) > 0 && m.MainOnlyWaits
+	switch serves := m.Endpoint != nil || m.Latency.Flagged != nil || m.Facts.Remote || m.Facts.UnderLoad || othersWork; {
 	case serves && len(m.Endpoints) > 0:
 		m.Subject, m.Path, m.roots = report.RequestsSubject, nil, nil
-	case mainOnlyWaits:
+	case othersWork:
 		m.Subject = report.WorkersSubject
 		m.walk(workers, m.coveredBy(workers))
 	}

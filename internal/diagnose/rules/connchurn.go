@@ -131,6 +131,9 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 		f.Fix = fmt.Sprintf("Share one sql.DB, and call SetMaxIdleConns with %d or more; it keeps %d unless told. "+
 			"Check that SetConnMaxLifetime is not short.", max(inUse, defaultIdleConns), defaultIdleConns)
 		f.at(cmp.Or(nearest(a.Source.Settings("SetMaxIdleConns", "SetConnMaxLifetime"), call), call))
+	case dial.Stack.Has("github.com/gomodule/redigo/redis.(*Pool)."):
+		f.Fix = fmt.Sprintf("Set the pool's MaxIdle to %d or more; it keeps none unless told.", inUse)
+		f.at(cmp.Or(nearest(a.Source.Settings("MaxIdle"), call), call))
 	}
 	f.relate("connects at", call)
 	f.relateLibrary("in the library at", origin)

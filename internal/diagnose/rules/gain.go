@@ -8,7 +8,7 @@ import (
 	"github.com/schedscope/schedscope/internal/report"
 )
 
-// accuracy says how far the estimate of a fix's gain can be trusted. docs/diagnose.md has the method.
+// accuracy says how far the estimate of a fix's gain can be trusted. docs/budgets.md has the method.
 type accuracy uint8
 
 const (
@@ -45,12 +45,15 @@ func (a *analysis) gain(f *finding, c *claim, onPath float64) *report.Gain {
 		noise := 2 * a.CPU.Error(f.Cost.Value)
 		return &report.Gain{Of: report.OfCPU, Low: new(max(f.Cost.Value-noise, 0)), High: min(f.Cost.Value+noise, 1)}
 	}
-	replayed := a.Saving(func(s *replay.Scenario) {
-		a.removeCPU(s, c.cpu)
-		if c.change != nil {
-			c.change(s)
-		}
-	})
+	replayed := onPath
+	if c.change != nil || len(c.cpu) > 0 {
+		replayed = a.Saving(func(s *replay.Scenario) {
+			a.removeCPU(s, c.cpu)
+			if c.change != nil {
+				c.change(s)
+			}
+		})
+	}
 	low, high := min(onPath, replayed), max(onPath, replayed)
 	if c.accuracy == bound {
 		return &report.Gain{Of: report.OfWall, High: high}

@@ -113,9 +113,11 @@ func (a *analysis) explainTrips(f *finding, waits model.Sites) {
 	if site.Reason == summary.Syscall {
 		what = "calls of " + cmp.Or(a.Callee(site.Stack), a.SyscallName(site.Stack))
 	}
+	trips := max(site.Wait.Count-site.Repeats, 1) // one can take several waits
 	f.Summary = fmt.Sprintf("%s makes its %s one after another, and is idle for %s in each.",
-		model.Name(at), what, units.Duration(site.Wait.Mean()))
-	f.observeWaits(waits)
+		model.Name(at), what, units.Duration(site.Wait.Sum/time.Duration(trips)))
+	f.observe("There were %s, and the longest wait was %s.", units.Count(trips), units.Duration(site.Wait.Max))
+	f.When = a.WhenWaiting(waits)
 	f.relate("waits at", call)
 	f.relate("blocks in", model.Caller(site.Stack))
 	f.Fix = fmt.Sprintf("Make the calls at %s as one batch, or keep several under way if they don't depend on each "+

@@ -75,5 +75,5 @@ func (a *analysis) hadNoWork() bool {
 		role := a.Role(site)
 		return (role.Queues() || role == model.Remote) && a.OfRun(site.Queue.Total) >= lowSaving
 	})
-	return !a.Facts.Finished && !busy && len(a.Latency.Endpoints) == 0 && a.UsedCores() < negligibleCores
+	return !a.Facts.Finished && a.MainOnlyWaits && !busy && len(a.Latency.Endpoints) == 0 && a.UsedCores() < negligibleCores
 }

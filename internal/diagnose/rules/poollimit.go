@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/source"
@@ -68,6 +69,9 @@ func (a *analysis) explainPool(f *finding, p pool, waits model.Sites) {
 	limit := a.channelOf(queue)
 	if p.known != nil {
 		what, setting, limit = p.known.Name, p.known.Settings[0], nearest(a.Source.Settings(p.known.Settings...), waiter)
+		if strings.HasPrefix(setting, "New") {
+			setting = "the size given to " + setting
+		}
 	} else if callee := a.Callee(queue.Stack); model.Caller(queue.Stack) != waiter && callee != "" {
 		what = "a slot in " + callee
 	}

@@ -141,7 +141,7 @@ func (s *stage) describeQueue(f *finding) {
 		waits = model.Sites{f.main.Queue}
 	}
 	if len(waits) == 0 {
-		f.observe("No sender blocks, so the items wait in a channel's buffer.")
+		f.observe("No sender blocks, so the items wait in the queue's buffer.")
 		return
 	}
 	f.observeWaits(waits)

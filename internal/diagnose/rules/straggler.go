@@ -51,7 +51,7 @@ func claimStragglers(a *analysis) []*cause {
 			return finished * tally.Ratio(group.Activity.Tail, group.Activity.Time)
 		}
 		if group.Running < group.Activity.Total/2 {
-			c.accuracy = bound
+			c.change = nil // a replay can spread computing, but not waits
 		}
 		return c
 	})

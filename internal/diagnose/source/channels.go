@@ -191,10 +191,21 @@ func (t *Tree) StartsAfter(frame summary.Frame) (starts bool) {
 	return starts
 }
 
-// TakesJobs reports whether the frame is in a loop that receives a value at the start of each iteration.
-func (t *Tree) TakesJobs(frame summary.Frame) bool {
+// dequeueCall matches the calls by which workers usually take a job from a queue that is no channel.
+var dequeueCall = regexp.MustCompile(`(?i)(\bq|queue|jobs|tasks|backlog)\.(get|pop|take|next|dequeue)\w*$|\.dequeue$`)
+
+// TakesJobs reports whether the frame is in a loop that receives a value at the start of each iteration, or
+// follows a call that takes one from a queue.
+func (t *Tree) TakesJobs(frame summary.Frame) (takes bool) {
 	f := t.source(frame)
-	for _, loop := range f.scopeOf(frame).loops {
+	scope := f.scopeOf(frame)
+	if scope.body != nil {
+		inspectOwn(scope.body, func(node ast.Node) {
+			call, ok := node.(*ast.CallExpr)
+			takes = takes || ok && f.line(call.End()) < frame.Line && dequeueCall.MatchString(types.ExprString(call.Fun))
+		})
+	}
+	for _, loop := range scope.loops {
 		head := frame
 		switch loop := loop.(type) {
 		case *ast.RangeStmt:
@@ -210,7 +221,7 @@ func (t *Tree) TakesJobs(frame summary.Frame) bool {
 			}
 		}
 	}
-	return false
+	return takes
 }
 
 // isChannel reports whether the file makes or declares a channel of that name.

@@ -36,6 +36,7 @@ func TestQuestionsAboutALine(t *testing.T) {
 		{(*Tree).Enqueues, "b.items = append(b.items, x)\n<-b.done // here", "for {\n<-b.done // here\nb.items = append(b.items, x)\n}"},
 		{(*Tree).StartsAfter, "for {\n<-slots // here\ngo work()\n}", "go work()\nfor {\n<-results // here\n}"},
 		{(*Tree).TakesJobs, "jobs := make(chan int)\nfor job := range jobs {\ndo(job) // here\n}", "for i := range items {\ndo(i) // here\n}"},
+		{(*Tree).TakesJobs, "key, quit := c.queue.Get()\nsync(key) // here", "row := c.cache.Get(id)\nsync(row) // here"},
 		{(*Tree).WaitsUntil, "wait := next.Sub(now)\ntime.Sleep(wait) // here", "start := time.Now()\ntime.Sleep(gap) // here\nlog(time.Since(start))"},
 		{(*Tree).PassesLargeBuffer, "buf := make([]byte, 32<<10)\nw.Write(buf[:n]) // here", "buf := make([]byte, 0, 32<<10)\nw.Write(buf) // here"},
 		{

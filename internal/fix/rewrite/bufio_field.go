@@ -198,11 +198,8 @@ func (b *fieldBuffer) valueSet(use ast.Expr) ast.Expr {
 			return parent.Value
 		}
 	case *ast.AssignStmt:
-		if at := slices.Index(
-			parent.Lhs,
-			use,
-		); at >= 0 && len(parent.Lhs) == len(parent.Rhs) &&
-			statementAround(b.Program, parent) == parent {
+		at := slices.Index(parent.Lhs, use)
+		if at >= 0 && len(parent.Lhs) == len(parent.Rhs) && statementAround(b.Program, parent) == parent {
 			return parent.Rhs[at]
 		}
 	}

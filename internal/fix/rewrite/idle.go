@@ -160,12 +160,13 @@ func hasMethod(t types.Type, name string) bool {
 
 func idleNumber(use ast.Expr, subject string) number {
 	return number{
-		sort:    report.KeepConnections,
-		subject: subject,
-		use:     use,
-		verb:    "Raise",
-		judge:   keepsConnections,
-		values:  idleValues,
+		sort:      report.KeepConnections,
+		subject:   subject,
+		use:       use,
+		verb:      "Raise",
+		judge:     keepsConnections,
+		values:    func(old int64) []int64 { return idleValues(max(old, 1)) },
+		mayBeZero: true,
 	}
 }
 

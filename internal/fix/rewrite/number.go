@@ -29,6 +29,8 @@ type number struct {
 	judge   string
 	// values lists what to try in place of a value, the nearest first. A duration's are in nanoseconds.
 	values func(old int64) []int64
+	// mayBeZero is set if zero means "none". Otherwise it stands for "unset" or "no limit", and is left alone.
+	mayBeZero bool
 	// along, if set, makes the edits that must go with each value.
 	along func(*editor, assignment)
 }
@@ -68,7 +70,7 @@ func (n number) changes(p *flow.Program) (changes []Change, err error) {
 	})
 	var spots []spot
 	for _, origin := range origins {
-		spots = append(spots, spotsOf(p, origin)...)
+		spots = append(spots, spotsOf(p, origin, n.mayBeZero)...)
 	}
 	if len(spots) > mostSpots {
 		return nil, fmt.Errorf("%s at %s may come from %d places", n.subject, place(p, n.use), len(spots))

@@ -64,7 +64,7 @@ type finder func(*flow.Program) []site
 
 var finders = map[string][]finder{
 	"pool-limit":    {limitSites, slotSites, workerSites, limitOptionSites},
-	"conn-churn":    {transportSites, idleDatabaseSites},
+	"conn-churn":    {transportSites, idleDatabaseSites, idleOptionSites},
 	"timer-wait":    {shorterWaitSites, timerOptionSites},
 	"timer-churn":   {timerReuseSites, longerSleepSites},
 	"tiny-syscalls": {bufioSites},

@@ -76,11 +76,8 @@ func proposals(t *testing.T, archive *txtar.Archive) []byte {
 				continue
 			}
 			finding, code := report.Finding{Kind: match[1], Location: report.Location{File: file.Name, Line: i + 1}}, program
-			if config.Libraries = Libraries(
-				program,
-				finding,
-			); len(config.Libraries) > 0 &&
-				len(Code(program, finding).Changes) == 0 {
+			config.Libraries = Libraries(program, finding)
+			if len(config.Libraries) > 0 && len(Code(program, finding).Changes) == 0 {
 				code = load(t, config)
 			}
 			fmt.Fprintf(&out, "== %s\n", strings.TrimSpace(line))

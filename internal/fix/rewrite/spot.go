@@ -27,14 +27,14 @@ type spot struct {
 	name, flag, caveat string
 }
 
-// spotsOf leaves out what is zero or less, which stands for "unset" or "no limit".
-func spotsOf(p *flow.Program, origin flow.Origin) []spot {
+// spotsOf leaves out what is zero or less, unless that is a value like any other.
+func spotsOf(p *flow.Program, origin flow.Origin, mayBeZero bool) []spot {
 	at := spot{expr: origin.Expr, exact: !origin.Computed, isDuration: typeName(p, origin.Expr) == "time.Duration"}
 	var isConstant bool
 	at.old, isConstant = constantOf(p, origin.Expr)
 	at.unit = unitOf(p, origin.Trail)
 	switch {
-	case isConstant && at.old <= 0, !isSetting(p, origin.Trail):
+	case isConstant && at.old <= 0 && !mayBeZero, !isSetting(p, origin.Trail):
 		return nil
 	case isConstant && !p.Editable(origin.Expr):
 		return overrides(p, origin, at)
