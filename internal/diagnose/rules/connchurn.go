@@ -132,8 +132,9 @@ func (a *analysis) explainConnChurn(f *finding, dials model.Sites, inUse int) {
 			"Check that SetConnMaxLifetime is not short.", max(inUse, defaultIdleConns), defaultIdleConns)
 		f.at(cmp.Or(nearest(a.Source.Settings("SetMaxIdleConns", "SetConnMaxLifetime"), call), call))
 	case dial.Stack.Has("github.com/gomodule/redigo/redis.(*Pool)."):
-		f.Fix = fmt.Sprintf("Set the pool's MaxIdle to %d or more; it keeps none unless told.", inUse)
-		f.at(cmp.Or(nearest(a.Source.Settings("MaxIdle"), call), call))
+		f.Fix = fmt.Sprintf("Set the pool's MaxIdle to %d or more; it keeps none unless told. "+
+			"Check that IdleTimeout and MaxConnLifetime are not short.", inUse)
+		f.at(cmp.Or(nearest(a.Source.Settings("MaxIdle", "IdleTimeout", "MaxConnLifetime"), call), call))
 	}
 	f.relate("connects at", call)
 	f.relateLibrary("in the library at", origin)

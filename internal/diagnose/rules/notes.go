@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
+	"github.com/schedscope/schedscope/internal/diagnose/tally"
 	"github.com/schedscope/schedscope/internal/report"
 	"github.com/schedscope/schedscope/internal/report/units"
 )
@@ -25,9 +26,7 @@ func (a *analysis) notes(findings []report.Finding) (notes []string) {
 			"Run it again on a quieter machine.", units.Percent(share))
 	}
 	if site := a.hang(); site != nil && a.deadlocked == nil {
-		note("The program may hang. It has waited at %s, in %s, for the last %s, and the trace does not show who "+
-			"should end that wait.",
-			model.Position(a.LineOf(site)), model.Name(model.Caller(site.Stack)), units.Duration(site.Stuck.For.Max))
+		note("%s", a.hangNote(site))
 	}
 	if a.Endpoint != nil && len(a.Endpoints) == 0 {
 		note("%s", a.noEndpointNote())
@@ -55,6 +54,21 @@ func (a *analysis) notes(findings []report.Finding) (notes []string) {
 		note("The source of a line that sleeps is not at hand, so a poll can't be told from pacing. Name it with --source.")
 	}
 	return notes
+}
+
+// hangNote also names a line that keeps a core busy, since an endless loop there may be what is waited for.
+func (a *analysis) hangNote(site *summary.Site) string {
+	note := fmt.Sprintf("The program may hang. It has waited at %s, in %s, for the last %s, "+
+		"and the trace does not show who should end that wait.",
+		model.Position(a.LineOf(site)), model.Name(model.Caller(site.Stack)), units.Duration(site.Stuck.For.Max))
+	var functions tally.Sums[string]
+	for _, one := range a.CPU.All {
+		functions.Add(model.Caller(one.Stack).Function, one.Share*a.UsedCores())
+	}
+	if busiest := functions.Top(); busiest != "" && functions.Weight[busiest] > 0.5 {
+		note += fmt.Sprintf(" Meanwhile %s keeps a core busy: look there for a loop that does not end.", units.Function(busiest))
+	}
+	return note
 }
 
 func (a *analysis) noEndpointNote() string {

@@ -228,3 +228,23 @@ func TestLeakedStreamHandlersPointToTheClient(t *testing.T) {
 	}).first("goroutine-leak", "trip")
 	mentions(t, f.Fix, "cancel each stream")
 }
+
+func TestAHangBesideAnEndlessLoopNamesBoth(t *testing.T) {
+	out := newProgram(t, `
+func main() {
+	go process() // go
+	marks <- mark // send
+	<-mark.done // await
+}
+func process() {} // process`).run(2, func(main *goroutine) {
+		main.Spawn("@process", "@go", func(g *goroutine) {
+			g.Compute("@process", 3*time.Second)
+			g.Receive(&tracetest.Chan{}, "lib.Next; @process") // a simulation has to end
+		})
+		main.Receive(&tracetest.Chan{}, "@await")
+	}).Outcome
+	if out.Conclusive {
+		t.Error("a program that hangs is not healthy")
+	}
+	mentions(t, strings.Join(out.Notes, " "), "may hang", "main.process keeps a core busy")
+}

@@ -199,7 +199,7 @@ var dequeueCall = regexp.MustCompile(`(?i)(\bq|queue|jobs|tasks|backlog)\.(get|p
 func (t *Tree) TakesJobs(frame summary.Frame) (takes bool) {
 	f := t.source(frame)
 	scope := f.scopeOf(frame)
-	if scope.body != nil {
+	if scope.body != nil && t.Owner(frame) == User { // a library's queues are mostly its own buffers
 		inspectOwn(scope.body, func(node ast.Node) {
 			call, ok := node.(*ast.CallExpr)
 			takes = takes || ok && f.line(call.End()) < frame.Line && dequeueCall.MatchString(types.ExprString(call.Fun))
