@@ -40,6 +40,8 @@ var sampleKinds = map[string]string{
 	"done-by-a-library":        "",
 	"event-streams":            "",
 	"fan-in-per-request":       "",
+	"feed-outlives-reader":     "goroutine-leak",
+	"feeds-in-use":             "",
 	"first-answer":             "goroutine-leak",
 	"grpc-per-request":         "goroutine-leak",
 	"grpc-under-lock":          "lock-contention",
@@ -54,6 +56,7 @@ var sampleKinds = map[string]string{
 	"optional-lock-reentered":  "deadlock",
 	"optional-lock-skipped":    "deadlock",
 	"paced-queues":             "",
+	"pipe-never-closed":        "goroutine-leak",
 	"recovered-panic":          "deadlock",
 	"reply-abandoned":          "deadlock",
 	"rlock-twice":              "deadlock",
@@ -75,6 +78,9 @@ var sampleKinds = map[string]string{
 	"watch-never-closed":       "goroutine-leak",
 	"watches-in-use":           "",
 }
+
+// needCreators lists the leaks that look like a pool or a queue unless the dump says who started whom.
+var needCreators = []string{"feed-outlives-reader", "pipe-never-closed", "ticker-never-stopped"}
 
 func samplePath(name, file string) string { return filepath.Join(samples, name, file+".txt.gz") }
 
@@ -118,8 +124,8 @@ func TestEachSampleGivesItsRoot(t *testing.T) {
 	t.Setenv("GOMODCACHE", cache)
 	for name, kind := range sampleKinds {
 		for _, files := range [][]string{{"full", "later"}, {"full"}, {"sigquit"}, {"grouped"}} {
-			if name == "ticker-never-stopped" && files[0] == "grouped" {
-				continue // without creators, they look like a pool
+			if slices.Contains(needCreators, name) && files[0] == "grouped" {
+				continue
 			}
 			t.Run(name+"/"+strings.Join(files, "+"), func(t *testing.T) {
 				var paths []string

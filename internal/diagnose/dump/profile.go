@@ -100,12 +100,9 @@ func parkingCounter(goroutines []Goroutine, leaves []string) (parkedAt string) {
 	for i, leaf := range leaves {
 		votes[leaf]++
 		stack := goroutines[i].Stack
-		if stack[:min(1, len(stack))].Has(
-			"internal/poll.runtime_pollWait",
-			"time.Sleep",
-			"sync.runtime_",
-			"internal/sync.runtime_Sem",
-		) {
+		top := stack[:min(1, len(stack))]
+		parked := top.Has("internal/poll.runtime_pollWait", "time.Sleep", "sync.runtime_", "internal/sync.runtime_Sem")
+		if parked {
 			votes[leaf] += len(leaves)
 		}
 		if votes[leaf] > votes[parkedAt] {

@@ -34,13 +34,18 @@ var s = &store{slots: make(chan struct{}, 2)}
 // load returns a program, and its places that are marked with a comment.
 func load(t *testing.T, code string) (*Program, func(mark string) []Place) {
 	t.Helper()
+	return loadFile(t, prelude+code)
+}
+
+func loadFile(t *testing.T, code string) (*Program, func(mark string) []Place) {
+	t.Helper()
 	file := filepath.Join(t.TempDir(), "main.go")
-	if err := os.WriteFile(file, []byte(prelude+code), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(code), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	p := Load([]string{file}, "", nil)
 	return p, func(mark string) (places []Place) {
-		for i, line := range strings.Split(prelude+code, "\n") {
+		for i, line := range strings.Split(code, "\n") {
 			if strings.HasSuffix(line, "// "+mark) {
 				places = append(places, p.At(file, i+1, "main.f"))
 			}

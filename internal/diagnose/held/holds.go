@@ -56,6 +56,9 @@ func (p *Program) stateAt(at Place) *state {
 // startedWith lists the locks and slots that a goroutine releases for the one that started it.
 func (p *Program) startedWith(f *Func, frame int) (holds []Hold) {
 	for _, op := range ofKind(p.flowOf(f).gives, Release, Unlock, RUnlock) {
+		if op.Kind == Release && op.Object().MadeBy(op.Func) { // it fills a new pool
+			continue
+		}
 		holds = append(holds, Hold{Op: op, Since: Place{f, f.from}, Sure: true, Frame: frame})
 	}
 	return holds

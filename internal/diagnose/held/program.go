@@ -83,6 +83,7 @@ type Op struct {
 
 	object   *Object
 	node     ast.Node
+	operand  ast.Expr
 	deferred bool
 	// choice is the select that the operation is a case of.
 	choice *ast.SelectStmt

@@ -42,6 +42,15 @@ func (o *Op) blocksInSelect() bool {
 	})
 }
 
+// mayTakeSlot is false for an operation that only leaves a signal, or drops a message to make room for a newer one.
+func (o *Op) mayTakeSlot() bool {
+	hasBody := func(clause ast.Stmt) bool { return len(clause.(*ast.CommClause).Body) > 0 }
+	ignoresOutcome := o.choice != nil && !o.blocksInSelect() && !slices.ContainsFunc(o.choice.Body.List, hasBody)
+	usesValue := func(receive *Op) bool { return !receive.discards }
+	dropsValue := o.discards && slices.ContainsFunc(o.Object().Ops(Receive), usesValue)
+	return !ignoresOutcome && !dropsValue
+}
+
 // deepestWrapper is how many calls away from their user an acquire and a release may be.
 const deepestWrapper = 3
 
@@ -58,6 +67,9 @@ func (p *Program) paired(channel *Object, first Kind) bool {
 	var add func(f *Func, u use, depth int)
 	add = func(f *Func, u use, depth int) {
 		uses[f] = append(uses[f], u)
+		if channel.Local() && channel.MadeBy(f) { // each call has another
+			return
+		}
 		for _, call := range f.callers {
 			if depth < deepestWrapper {
 				add(call.Func, use{u.Op, call.Line, u.spawned || call.spawns, u.defers || call.defers}, depth+1)
@@ -65,11 +77,13 @@ func (p *Program) paired(channel *Object, first Kind) bool {
 		}
 	}
 	for _, op := range channel.Ops(Send, Receive) {
-		add(op.Func, use{Op: op, line: op.Line}, 0)
+		if op.Kind != first || op.mayTakeSlot() {
+			add(op.Func, use{Op: op, line: op.Line}, 0)
+		}
 	}
-	for f, all := range uses {
-		for _, before := range all {
-			for _, after := range all {
+	for f, inFunc := range uses {
+		for _, before := range inFunc {
+			for _, after := range inFunc {
 				if before.Kind != first || before.spawned || after.Kind == first || after.line <= before.line {
 					continue
 				}

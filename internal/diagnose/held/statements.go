@@ -176,6 +176,7 @@ func (x *indexer) record(kind Kind, object *Object, operand ast.Expr, node ast.N
 		object = x.unknown()
 	}
 	op := &Op{Kind: kind, Place: x.here(pos), Text: types.ExprString(operand), object: object, node: node}
+	op.operand = operand
 	if kind == Send || kind == Receive {
 		op.choice = x.choice
 	}

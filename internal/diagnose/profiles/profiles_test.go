@@ -86,11 +86,9 @@ func TestFindings(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
-	if outcome := analyze(
-		t,
-		block,
-	); outcome.Time.Seconds != 60 ||
-		!strings.Contains(outcome.Notes[0], "98% of the block profile was set aside") {
+	outcome := analyze(t, block)
+	setAside := strings.Contains(outcome.Notes[0], "98% of the block profile was set aside")
+	if outcome.Time.Seconds != 60 || !setAside {
 		t.Errorf("idle workers count: %+v %q", outcome.Time, outcome.Notes)
 	}
 }

@@ -12,10 +12,8 @@ func (g *graph) keepRelocks() {
 	for _, gr := range g.where(func(gr *group) bool {
 		return gr.wait.kind.isLock() && gr.wait.onPeer() && len(gr.wait.ops) > 0
 	}) {
-		if !slices.ContainsFunc(
-			gr.holds,
-			func(h held.Hold) bool { return g.program.SameValue(gr.places, h, gr.wait.ops[0], gr.wait.frame) },
-		) {
+		isWanted := func(h held.Hold) bool { return g.program.SameValue(gr.places, h, gr.wait.ops[0], gr.wait.frame) }
+		if !slices.ContainsFunc(gr.holds, isWanted) {
 			continue
 		}
 		keep := func(waiter *group, wanted func(*group) bool) {

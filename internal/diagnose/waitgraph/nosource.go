@@ -42,9 +42,7 @@ func (g *graph) findWithoutSource() {
 		if gr.wait.kind != onSend || gr.count < crowd || gr.endpoint != "" {
 			continue
 		}
-		left := len(
-			slices.DeleteFunc(slices.Clone(gr.members), func(member *dump.Goroutine) bool { return g.creatorWaits(member) }),
-		)
+		left := g.leftAlone(gr)
 		// A parent that is receiving has another channel, or it would have taken what these send.
 		parent := g.byID[gr.members[0].Parent]
 		elsewhere := parent != nil && (parent.wait.kind == onSelect || parent.wait.kind == onReceive) && gr.lasting()
@@ -67,6 +65,22 @@ func (g *graph) findWithoutSource() {
 		g.relateCreator(d, gr)
 		g.add(d)
 	}
+}
+
+// leftAlone counts the senders whose creator has returned, less one for each busy sibling, which may be its receiver.
+func (g *graph) leftAlone(gr *group) (left int) {
+	busy := map[int64]int{}
+	for _, other := range g.where(func(other *group) bool { return other.at >= 0 && !other.wait.onPeer() }) {
+		for _, sibling := range other.members {
+			busy[sibling.Parent]++
+		}
+	}
+	for _, member := range gr.members {
+		if busy[member.Parent]--; busy[member.Parent] < 0 && !g.creatorWaits(member) {
+			left++
+		}
+	}
+	return left
 }
 
 // creatorWaits reports whether the function that started a goroutine may still be running.

@@ -126,6 +126,9 @@ func (g *graph) linkPeers(gr *group) {
 	}
 	for _, op := range gr.wait.ops {
 		peers, others := g.peers(gr, op)
+		if gr.abandoned && !op.Object().Local() { // a new caller would have a new channel
+			continue
+		}
 		gr.escape = max(gr.escape, others)
 		if gr.abandoned {
 			continue
@@ -202,7 +205,11 @@ func (g *graph) sharing(groups []*group, object *held.Object) func(*dump.Gorouti
 // possible peers can share it with. Those peers are at work for another call of the same function.
 func (g *graph) separateAbandoned() {
 	for _, gr := range slices.Clone(g.groups) {
-		if len(gr.wait.ops) != 1 || gr.wait.kind.hasHolder() || !gr.wait.object().Local() {
+		if len(gr.wait.ops) != 1 || gr.wait.kind.hasHolder() {
+			continue
+		}
+		if !gr.wait.object().Local() {
+			g.separateFromOwners(gr)
 			continue
 		}
 		peers, _ := g.peers(gr, gr.wait.ops[0])

@@ -75,6 +75,7 @@ func Analyze(dumps []*dump.Dump, tree *source.Tree, program *held.Program) Outco
 	g.findLeftOpen()
 	g.findRoots()
 	g.findOpenBodies()
+	g.findOpenPipes()
 	g.findQueues()
 	g.findWithoutSource()
 	g.findLeftRunning()
@@ -116,10 +117,8 @@ func (g *graph) ruledOut() []string {
 		return nil
 	}
 	fine := []string{Deadlock, GoroutineLeak}
-	if slices.ContainsFunc(
-		g.groups,
-		func(gr *group) bool { return gr.unmoved > 0 && g.roleOf(gr) != report.IdleRole && gr.wait.onPeer() },
-	) {
+	stayed := func(gr *group) bool { return gr.unmoved > 0 && g.roleOf(gr) != report.IdleRole && gr.wait.onPeer() }
+	if slices.ContainsFunc(g.groups, stayed) {
 		fine = fine[1:]
 	}
 	grew := slices.ContainsFunc(g.groups, func(gr *group) bool { return gr.grew() && !gr.system })
