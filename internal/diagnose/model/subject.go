@@ -71,10 +71,11 @@ func (m *Model) walk(roots []root, covered float64) {
 	}
 }
 
-// collects reports whether a site takes one result after another from several goroutines.
+// collects reports whether a site takes one result after another from several goroutines, or hands them their jobs.
 func (m *Model) collects(site *summary.Site) bool {
 	role := m.Role(site)
-	if site.Reason == summary.WaitGroup || role != Join && role != NextItem && role != Answer || site.Group.PeakAlive > 1 {
+	if site.Reason == summary.WaitGroup || !slices.Contains([]Role{Join, NextItem, Answer, Send}, role) ||
+		site.Group.PeakAlive > 1 {
 		return false
 	}
 	wake := MainWake(site)
@@ -215,13 +216,19 @@ func (m *Model) Coverage() float64 {
 
 // Paced is the share of the run whose length tickers and rate limiters set. No fix shortens it.
 func (m *Model) Paced() float64 {
-	var paced float64
+	byGroup := map[*summary.Group]time.Duration{}
+	for _, spent := range m.Path {
+		byGroup[spent.Group()] += spent.Time
+	}
+	var paced, shared float64
 	for _, spent := range m.Path {
 		if site := spent.Site; spent.Kind == report.OnTimer && m.TimerUse(site) == Ticker {
 			// Each wait stands for its whole period. Periods that overran are longer, and are not paced.
 			periods := min(spent.steps, float64(site.Wait.Count)) * float64(site.Period.Quantile(0.25))
 			paced += m.OfRun(max(spent.Time, time.Duration(periods)))
+			// While any of a group's goroutines waits for its turn, more of them would only wait too.
+			shared = max(shared, m.OfRun(site.Queue.Occupied)*m.OfRun(byGroup[site.Group]))
 		}
 	}
-	return min(paced, 1)
+	return min(max(paced, shared), 1)
 }

@@ -22,13 +22,9 @@ const (
 	precise
 )
 
-// margin is the factor by which the time that remains after a fix may be longer or shorter than estimated.
-func (a accuracy) margin() float64 {
-	if a == rough {
-		return 1.2
-	}
-	return 1.1
-}
+// The time that remains after a fix may be longer or shorter than estimated by a factor of margin. A rough estimate
+// errs on the low side, since the fix also saves cache misses and wake-ups that no sample is charged with.
+const margin, roughMargin = 1.1, 1.2
 
 // gain estimates what a fix would save, or returns nil if no number is honest. For the run it covers both what the
 // path shows and what a replay does.
@@ -59,10 +55,14 @@ func (a *analysis) gain(f *finding, c *claim, onPath float64) *report.Gain {
 		return &report.Gain{Of: report.OfWall, High: high}
 	}
 	// Some work always remains that the wait hid, so the low end leaves a few points.
-	if low = 1 - (1-low)*c.accuracy.margin() - lowSaving/2; low <= 0 {
+	if low = 1 - (1-low)*margin - lowSaving/2; low <= 0 {
 		return nil // it would read as a bound, and is none
 	}
-	return &report.Gain{Of: report.OfWall, Low: &low, High: 1 - (1-high)/c.accuracy.margin()}
+	if c.accuracy == rough {
+		high = max(high, min(c.cpu.Share(), 2*high, 1))
+		return &report.Gain{Of: report.OfWall, Low: &low, High: 1 - (1-high)/roughMargin}
+	}
+	return &report.Gain{Of: report.OfWall, Low: &low, High: 1 - (1-high)/margin}
 }
 
 // removeCPU takes some of the profile out of a scenario: from the running of its groups, and from their switches.

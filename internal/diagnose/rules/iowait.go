@@ -21,7 +21,8 @@ var ioWait = &rule{
 		Detection: "The path is trips to a server, an `fsync` or a child process, with only one under way and cores idle. " +
 			"In a server: a call in a loop, or one that takes the slow requests far longer than the typical ones.",
 		NotReported: "An even wait for another service, many trips in flight, trips that a timer paces, " +
-			"and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`.",
+			"and a long poll, which is known by waits of 250 ms or by a name such as `BLPop` or `Watch`. " +
+			"Trips that each need the answer before, and name no page size, are low.",
 		Fix: "Make fewer trips by batching or pipelining, or overlap them, " +
 			"as `MapContext` from `github.com/schedscope/schedscope/kit/par` does. More CPU won't help.",
 		Before: "for _, id := range ids {\n\tusers = append(users, db.User(id))\n}",
@@ -37,6 +38,8 @@ const maxTrip = 250 * time.Millisecond
 var (
 	// awaitsEvent matches the names that client libraries give to requests which the server holds until something happens.
 	awaitsEvent = regexp.MustCompile(`\.(B[LRZ]M?(Pop|Move)|XRead|(Long)?Poll|Watch|Subscribe|Consume|WaitFor|(Receive|Fetch|Next)(Message|Msg))\w*$`)
+	// pageSize matches a call that says how much it wants.
+	pageSize = regexp.MustCompile(`(?i)count|limit|size|batch|per_?page|, \d+[,)]`)
 	// tripCalls wait for a disk or a child process, as a round trip does for a server.
 	tripCalls = []string{"os.(*File).Sync", "syscall.Fsync", "syscall.Fdatasync", "os.(*Process).Wait"}
 )
@@ -68,11 +71,15 @@ func claimSerialTrips(a *analysis) []*cause {
 		// With two in flight on average, none is alone for long.
 		alone := max(2-a.InFlight(waits), 0)
 		weight := alone * saturating(count-1, 2) * (1 - min(tally.Ratio(a.pacedTimes(site.Group), count), 1))
-		return &cause{
+		c := &cause{
 			parts: same, weight: func(*model.Part) float64 { return weight }, overlaps: true, change: skip(waits),
 			accuracy: precise,
 			explain:  func(f *finding) { a.explainTrips(f, waits) },
 		}
+		if a.Source.FeedsItself(a.tripLoop(site)) {
+			c.accuracy = bound
+		}
+		return c
 	})
 }
 
@@ -124,6 +131,13 @@ func (a *analysis) explainTrips(f *finding, waits model.Sites) {
 		"other. More CPU won't help.",
 		model.Position(at))
 	f.formerly("io-wait", call)
+	if a.Source.FeedsItself(at) {
+		f.Fix = fmt.Sprintf("Each call at %s needs the answer before it, so they can't overlap. "+
+			"Ask for more in each, if the server allows that.", model.Position(at))
+		if !pageSize.MatchString(f.Location.Source) {
+			f.atMost(report.Low) // nothing shows that the program has a choice
+		}
+	}
 }
 
 func claimSlowCalls(a *analysis) []*cause {

@@ -66,7 +66,8 @@ func (a *analysis) hangNote(site *summary.Site) string {
 		functions.Add(model.Caller(one.Stack).Function, one.Share*a.UsedCores())
 	}
 	if busiest := functions.Top(); busiest != "" && functions.Weight[busiest] > 0.5 {
-		note += fmt.Sprintf(" Meanwhile %s keeps a core busy: look there for a loop that does not end.", units.Function(busiest))
+		note += fmt.Sprintf(" Meanwhile %s keeps a core busy: look there for a loop that does not end.",
+			units.Function(busiest))
 	}
 	return note
 }

@@ -45,7 +45,8 @@ func TestAPoolIsFoundWhereItsLimitIsSet(t *testing.T) {
 		d := p.run(procs, poolOf(5, query))
 		f := d.first("pool-limit", "make")
 		d.gainHolds(f, p.run(procs, poolOf(40, query)))
-		if part := d.Time.Parts[0]; part.State != report.OnNetwork || part.Location.Line != p.line("hold") || part.Via.Line != p.line("acquire") {
+		if part := d.Time.Parts[0]; part.State != report.OnNetwork || part.Location.Line != p.line("hold") ||
+			part.Via.Line != p.line("acquire") {
 			t.Errorf("the time went to %+v", part)
 		}
 		if !f.Matches("serial-stage") || !f.Matches("serial-stage:main.caller") {
@@ -87,7 +88,8 @@ func TestASampleOfWindowsGivesTheSameAnswer(t *testing.T) {
 	whole := p.run(2, poolOf(5, query))
 	p.limits = wakegraph.Limits{Segments: 600, Sampled: 2, Recent: 2}
 	sampled := p.run(2, poolOf(20, query))
-	if got := sampled.Time; whole.Time.Coverage != 0 || got.Coverage <= 0 || got.Coverage >= 1 || got.Parts[0].State != report.OnNetwork {
+	if got := sampled.Time; whole.Time.Coverage != 0 || got.Coverage <= 0 || got.Coverage >= 1 ||
+		got.Parts[0].State != report.OnNetwork {
 		t.Errorf("%+v", got)
 	}
 	if cost := sampled.first("pool-limit", "make").Cost.Value; math.Abs(cost-0.5) > 0.15 {
@@ -156,7 +158,8 @@ func TestSpareCoresAloneMakeNoQueueAProblem(t *testing.T) {
 
 func TestOnlyAValueMadeOnFirstUseIsExcused(t *testing.T) {
 	run := func(section string) diagnosis {
-		p := newProgram(t, "func main() {\ngo get() // go\nwg.Wait() // join\n}\nfunc get() { // get\nmu.Lock() // lock\n"+section+"\nmu.Unlock() // unlock\n}")
+		p := newProgram(t, "func main() {\ngo get() // go\nwg.Wait() // join\n}\nfunc get() { // get\nmu.Lock() // lock\n"+
+			section+"\nmu.Unlock() // unlock\n}")
 		return p.run(2, func(main *goroutine) {
 			var mu tracetest.Mutex
 			main.Fork(8, "@get", "@go", "@join", func(g *goroutine, i int) {
@@ -218,7 +221,8 @@ func TestAStageThatWorksAlone(t *testing.T) {
 }
 
 func TestTooFewWorkersAreAPool(t *testing.T) {
-	f := newProgram(t, pipelineCode).run(2, pipeline(3, 10*us, func(g *goroutine) { g.Call("@encode", 10*ms) })).first("pool-limit", "go")
+	f := newProgram(t, pipelineCode).run(2,
+		pipeline(3, 10*us, func(g *goroutine) { g.Call("@encode", 10*ms) })).first("pool-limit", "go")
 	if f.Severity != report.Medium || f.Gain.Low != nil {
 		t.Errorf("how many would do is not known, yet it is %s with %+v", f.Severity, f.Gain)
 	}
@@ -259,4 +263,43 @@ func TestAPoolIsFoundThroughAChannelOfResults(t *testing.T) {
 			main.Receive(results, "@join")
 		}
 	}).first("pool-limit", "make")
+}
+
+func TestAPoolIsFoundBehindAProducerThatWaitsForItsWorkers(t *testing.T) {
+	newProgram(t, poolCode+`
+func produce() {
+	jobs <- job // send
+}
+func take() {
+	job := <-jobs // take
+}`).run(2, func(main *goroutine) {
+		slots, jobs := &tracetest.Chan{Capacity: 2}, &tracetest.Chan{Capacity: 4}
+		for range 16 {
+			main.Spawn("@caller", "@go", func(g *goroutine) {
+				for {
+					g.Receive(jobs, "@take; @caller")
+					g.Send(slots, "@acquire")
+					g.Call("@hold", 4*ms)
+					g.Receive(slots, "@release")
+				}
+			})
+		}
+		for range 500 {
+			main.Send(jobs, "@send")
+		}
+	}).first("pool-limit", "make")
+}
+
+func TestALimitBehindARateLimiterIsNoLoss(t *testing.T) {
+	newProgram(t, poolCode).run(2, func(main *goroutine) {
+		slots := &tracetest.Chan{Capacity: 8}
+		for i := range 140 {
+			main.Send(slots, "@acquire")
+			main.Spawn("@caller", "@go", func(g *goroutine) {
+				g.Sleep("golang.org/x/time/rate.(*Limiter).Wait; @caller", time.Duration(i+1)*10*ms-g.Now())
+				g.Call("@hold", 4*ms)
+				g.Receive(slots, "@release")
+			})
+		}
+	}).healthy()
 }

@@ -3,7 +3,9 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/schedscope/schedscope/internal/diagnose/model"
 	"github.com/schedscope/schedscope/internal/diagnose/summary"
@@ -66,6 +68,7 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 		return 0
 	}
 	c.explain = func(f *finding) {
+		at := a.callLine(at, call)
 		f.at(at)
 		f.When = a.WhenStopping("stops of the world", stops)
 		f.Summary = fmt.Sprintf("%s calls %s, which stops every goroutine, %s times a second.",
@@ -90,4 +93,18 @@ func (a *analysis) worldStop(stops model.Sites) *cause {
 		}
 	}
 	return c
+}
+
+// callLine returns the line that has a call. A stack gives the return statement for one that was deferred.
+func (a *analysis) callLine(at summary.Frame, call string) summary.Frame {
+	name := strings.TrimPrefix(path.Ext(call), ".")
+	if strings.Contains(a.Source.Text(at), name) {
+		return at
+	}
+	for _, written := range a.Source.Settings(name) {
+		if written.File == at.File && path.Ext(written.Function) == path.Ext(model.Declared(at)) {
+			at.Line = written.Line
+		}
+	}
+	return at
 }

@@ -248,3 +248,24 @@ func process() {} // process`).run(2, func(main *goroutine) {
 	}
 	mentions(t, strings.Join(out.Notes, " "), "may hang", "main.process keeps a core busy")
 }
+
+func TestTripsThatNeedEachOthersAnswersAreSeriousOnlyWithAPageSize(t *testing.T) {
+	p := newProgram(t, `
+func main() {
+	for id != "" {
+		id = parent(id) // chain
+	}
+	for cursor != 0 {
+		keys, cursor = scan(cursor, pageSize) // pages
+	}
+}`)
+	trips := func(stack string) func(*goroutine) {
+		return func(main *goroutine) {
+			for range 100 {
+				main.Call(stack, 5*ms)
+			}
+		}
+	}
+	p.run(2, trips("@chain")).healthy()
+	mentions(t, p.run(2, trips("@pages")).first("io-wait", "pages").Fix, "Ask for more")
+}

@@ -22,8 +22,9 @@ type Walker struct {
 	// MinRun is the shortest run that a runnable goroutine is said to be behind.
 	MinRun time.Duration
 
-	// Collects reports whether a goroutine gathers the results of many at a site. Its waits there then count as one,
-	// as on a WaitGroup, or each would show only the last moments of a different goroutine. It may be nil.
+	// Collects reports whether a goroutine gathers the results of many at a site, or feeds them. Its waits there then
+	// count as one, as on a WaitGroup, or each would show only the last moments of a different goroutine.
+	// It may be nil.
 	Collects func(*summary.Site) bool
 
 	window int
@@ -85,8 +86,8 @@ func (w *Walker) walk(g, woke GoID, via *Chain, from, to time.Duration) {
 			w.relayed = outer
 		case segment.State == Runnable, segment.State == Late:
 			w.queued(step, segment)
-		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(), endsAfterPause(step,
-			segment):
+		case segment.State <= Assisting, segment.State == Waiting && !step.Site.Reason.Blocks(),
+			endsAfterPause(step, segment):
 			w.unlessStopped(step)
 		default:
 			w.Visit(step)
