@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -25,16 +26,20 @@ func (s *session) leastRounds() int {
 	return stats.Test{Config: s.Plan.Config, Paired: true, Comparisons: 1}.MinRuns()
 }
 
-// try takes one change to an outcome, and makes it part of the current version if that is Proved.
-func (s *session) try(ctx context.Context, finding report.Finding, change rewrite.Change) (proved bool, err error) {
+// explore starts the search for one change.
+func (s *session) explore(ctx context.Context, finding report.Finding, change rewrite.Change) (*search, error) {
 	s.Progress.Step(fmt.Sprintf("Trying %s, for %s", change.Subject, finding.Kind))
 	search := &search{
-		session:    s,
-		change:     change,
-		score:      s.scoreFor(finding, change),
+		session: s, finding: finding, change: change, score: s.scoreFor(finding, change),
 		candidates: make([]*candidate, len(change.Options)),
 	}
-	if err := search.run(ctx); err != nil {
+	return search, search.explore(ctx)
+}
+
+// conclude takes a search to an outcome, and makes its change part of the current version if that is Proved.
+func (s *session) conclude(ctx context.Context, search *search) (proved bool, err error) {
+	finding, change := search.finding, search.change
+	if err := search.refine(ctx); err != nil {
 		return false, err
 	}
 	attempt := report.Attempt{
@@ -58,8 +63,13 @@ func (s *session) try(ctx context.Context, finding report.Finding, change rewrit
 		attempt.Curve[i].Chosen = i > 0 && attempt.Outcome == report.Proved && attempt.Curve[i].Value == chosen.option.Label
 	}
 	s.document.Attempts = append(s.document.Attempts, attempt)
+	s.tried[change.ID] = attempt
 	if attempt.Outcome == report.Proved {
 		s.current = &chosen.measured
+		// This cause may have hidden the gain of another change for the same kind of finding.
+		maps.DeleteFunc(s.tried, func(_ string, earlier report.Attempt) bool {
+			return earlier.Outcome == report.NoGain && earlier.Finding.Kind == finding.Kind
+		})
 	}
 	return attempt.Outcome == report.Proved, nil
 }

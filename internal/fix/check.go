@@ -45,6 +45,8 @@ type checks struct {
 	exit      int
 	firstPeak float64
 	outputs   [outputCount]printed.Reference
+	// soughtPeriodic is set once the source has been searched for what it prints by the clock.
+	soughtPeriodic bool
 }
 
 func newChecks(options workload.Options) *checks {
@@ -85,6 +87,7 @@ func (c *checks) compare(changed *run) (sum printed.Comparison) {
 		sum.Compared += one.Compared
 		sum.Varying += one.Varying
 		sum.Timings += one.Timings
+		sum.Periodic += one.Periodic
 		if one.Difference != "" && i == load {
 			one.Difference = "gets a load that " + one.Difference
 		}
@@ -93,6 +96,12 @@ func (c *checks) compare(changed *run) (sum printed.Comparison) {
 		}
 	}
 	return sum
+}
+
+func (c *checks) leaveOut(messages []printed.Periodic) {
+	c.soughtPeriodic = true
+	c.outputs[stdout].LeaveOut(messages)
+	c.outputs[stderr].LeaveOut(messages)
 }
 
 // timedRun runs a version, and adds to what it has measured.
@@ -153,6 +162,9 @@ func (s *session) runChecked(ctx context.Context, c *candidate) (*run, error) {
 	case result.exit != s.checks.exit:
 		return nil, c.reject(exitCheck,
 			fmt.Sprintf("exits with status %d, and the original with %d", result.exit, s.checks.exit))
+	}
+	if !s.checks.soughtPeriodic && s.checks.compare(result).Difference != "" {
+		s.checks.leaveOut(s.subject.periodic(ctx))
 	}
 	for opinions := 0; ; opinions++ {
 		if c.output = s.checks.compare(result); c.output.Difference == "" {
@@ -256,7 +268,7 @@ func (c *checks) outputReport(seen printed.Comparison) report.Check {
 		check.Status, check.Detail = report.Passed, units.Plural(seen.Compared, "word")+" the same"
 	case c.workload.Bench != "":
 		check.Detail = "a benchmark prints only measurements"
-	case seen.Varying+seen.Timings == 0:
+	case seen.Varying+seen.Timings+seen.Periodic == 0:
 		check.Detail = "the program prints nothing"
 	default:
 		check.Detail = "no word can be compared"
@@ -264,6 +276,9 @@ func (c *checks) outputReport(seen printed.Comparison) report.Check {
 	var skipped []string
 	if seen.Timings > 0 {
 		skipped = append(skipped, units.Plural(seen.Timings, "timing"))
+	}
+	if seen.Periodic > 0 {
+		skipped = append(skipped, units.Plural(seen.Periodic, "message")+" printed on a timer")
 	}
 	if seen.Varying > 0 {
 		skipped = append(skipped, units.Count(seen.Varying)+" that the original varies")

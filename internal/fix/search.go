@@ -50,8 +50,9 @@ func (c *candidate) reject(check, reason string) error {
 // flattered by its luck, so these runs only choose.
 type search struct {
 	*session
-	change rewrite.Change
-	score  report.Quantity
+	finding report.Finding
+	change  rewrite.Change
+	score   report.Quantity
 	// candidates has nil for an option that was not tried.
 	candidates []*candidate
 }
@@ -163,7 +164,8 @@ func (s *search) spare() time.Duration {
 	return s.left() - time.Duration(s.leastRounds()+1)*round
 }
 
-func (s *search) run(ctx context.Context) error {
+// explore runs enough of the options to see whether any may help.
+func (s *search) explore(ctx context.Context) error {
 	for s.checks.runs < leastOriginalRuns || len(s.current.readings) < 2 {
 		s.Progress.Detail("running it as it is")
 		if _, err := s.runCurrent(ctx); err != nil {
@@ -178,6 +180,14 @@ func (s *search) run(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// doubtful reports whether the best gain so far may be luck, which takes many rounds to rule out.
+func (s *search) doubtful() bool { return s.promising() && s.gain(s.best()) < clearGain }
+
+// refine draws the curve around the option that looks best.
+func (s *search) refine(ctx context.Context) error {
 	if !s.promising() {
 		return nil
 	}

@@ -28,9 +28,9 @@ type session struct {
 	// score is what the workload scores: the metric, the benchmarks or the wall time.
 	score report.Quantity
 
-	tried     map[string]bool   // by the ID of the change
-	reasons   map[string]string // why a finding is left, by its ID
-	diagnosis *report.Diagnosis // of current, or nil if there was no time for one
+	tried     map[string]report.Attempt // by the ID of the change
+	reasons   map[string]string         // why a finding is left, by its ID
+	diagnosis *report.Diagnosis         // of current, or nil if there was no time for one
 	// diagnosisTime is how long the last one took.
 	diagnosisTime time.Duration
 }
@@ -39,7 +39,7 @@ func newSession(subject subject, root string, options Options) *session {
 	original := new(measured)
 	return &session{
 		Options: options, subject: subject, started: time.Now(), original: original, current: original,
-		checks: newChecks(options.Workload), tried: map[string]bool{}, reasons: map[string]string{},
+		checks: newChecks(options.Workload), tried: map[string]report.Attempt{}, reasons: map[string]string{},
 		document: &report.Fix{
 			Header: report.Header{Schema: report.Schema, Document: report.FixDocument},
 			Target: options.Target, Root: root, Attempts: []report.Attempt{}, Remaining: []report.Unfixed{},
@@ -120,38 +120,58 @@ func (s *session) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// fixOne tries changes until one is proved. Those to the code come first, so that no patch depends on a setting without need.
+// fixOne tries changes until one is proved. Those to the code come first, so that no patch depends on a setting
+// without need.
 func (s *session) fixOne(ctx context.Context) (proved bool, err error) {
-	for _, propose := range []func(context.Context, report.Finding) ([]rewrite.Change, error){
-		s.codeChanges, s.settingChanges,
-	} {
-		for _, finding := range s.serious() {
-			changes, err := propose(ctx, finding)
+	if proved, err := s.tryEach(ctx, s.codeChanges); proved || err != nil {
+		return proved, err
+	}
+	return s.tryEach(ctx, s.settingChanges)
+}
+
+type proposer func(context.Context, report.Finding) ([]rewrite.Change, error)
+
+// tryEach confirms a doubtful gain last, since that can take all of the budget from a change with a clear one.
+func (s *session) tryEach(ctx context.Context, propose proposer) (proved bool, err error) {
+	var doubtful []*search
+findings:
+	for _, finding := range s.serious() {
+		changes, err := propose(ctx, finding)
+		if err != nil {
+			return false, err
+		}
+		for _, change := range changes {
+			_, tried := s.tried[change.ID]
+			if tried || slices.ContainsFunc(doubtful, func(other *search) bool { return other.change.ID == change.ID }) {
+				continue
+			}
+			if len(s.tried)+len(doubtful) > 0 && !s.hasTimeToTry() { // a first attempt can say what budget is needed
+				s.document.Stopped = report.OutOfBudget
+				s.reasons[finding.ID] = "The budget ran out before every change was tried."
+				break findings
+			}
+			search, err := s.explore(ctx, finding, change)
 			if err != nil {
 				return false, err
 			}
-			for _, change := range changes {
-				if s.tried[change.ID] {
-					continue
-				}
-				if !s.hasTimeToTry() {
-					s.document.Stopped = report.OutOfBudget
-					s.reasons[finding.ID] = "The budget ran out before every change was tried."
-					return false, nil
-				}
-				s.tried[change.ID] = true
-				if proved, err := s.try(ctx, finding, change); proved || err != nil {
-					return proved, err
-				}
+			if search.doubtful() {
+				doubtful = append(doubtful, search)
+			} else if proved, err := s.conclude(ctx, search); proved || err != nil {
+				return proved, err
 			}
+		}
+	}
+	slices.SortStableFunc(doubtful, func(a, b *search) int { return cmp.Compare(b.gain(b.best()), a.gain(a.best())) })
+	for _, search := range doubtful {
+		if proved, err := s.conclude(ctx, search); proved || err != nil {
+			return proved, err
 		}
 	}
 	return false, nil
 }
 
-// hasTimeToTry always allows a first attempt, which can say what budget is needed.
 func (s *session) hasTimeToTry() bool {
-	return len(s.document.Attempts) == 0 || s.left() > time.Duration(s.leastRounds()+2)*s.current.runTime()
+	return s.left() > time.Duration(s.leastRounds()+2)*s.current.runTime()
 }
 
 func (s *session) serious() []report.Finding {

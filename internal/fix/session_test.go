@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/schedscope/schedscope/internal/fix/printed"
 	"github.com/schedscope/schedscope/internal/fix/rewrite"
 	"github.com/schedscope/schedscope/internal/measure/stats"
 	"github.com/schedscope/schedscope/internal/measure/trial"
@@ -33,7 +35,8 @@ type model struct {
 	gainOf   report.GainBasis
 	noise    float64
 	random   *rand.Rand
-	largest  int // the largest a that was run
+	both     bool // a finding points to a and to b
+	largest  int  // the largest a that was run
 }
 
 type numbers struct {
@@ -81,7 +84,14 @@ func (m *model) diagnose(_ context.Context, v version) (*report.Diagnosis, error
 }
 
 func (m *model) propose(_ context.Context, v version, finding report.Finding) (rewrite.Proposal, error) {
+	if m.both {
+		return rewrite.Proposal{Changes: []rewrite.Change{raise(v, "a"), raise(v, "b")}}, nil
+	}
 	name := map[string]string{"pool-limit": "a", "timer-wait": "b"}[finding.Kind]
+	return rewrite.Proposal{Changes: []rewrite.Change{raise(v, name)}}, nil
+}
+
+func raise(v version, name string) rewrite.Change {
 	source := &patch.Source{Name: modelFile, Text: textOf(v)}
 	at := strings.Index(string(source.Text), name+" = ") + len("a = ")
 	change := rewrite.Change{ID: name, Subject: name, Original: "1", Numeric: true, Flag: "n"}
@@ -93,7 +103,11 @@ func (m *model) propose(_ context.Context, v version, finding report.Finding) (r
 			rewrite.Option{Label: label, Summary: name + "=" + label, Edits: []patch.Edit{edit}},
 		)
 	}
-	return rewrite.Proposal{Changes: []rewrite.Change{change}}, nil
+	return change
+}
+
+func (m *model) periodic(context.Context) []printed.Periodic {
+	return []printed.Periodic{{Pattern: regexp.MustCompile(`working\n`)}}
 }
 
 func (m *model) build(_ context.Context, v version) (runner, error) {
@@ -246,6 +260,33 @@ func TestOutputThatAgreedByChanceIsNotHeldAgainstAChange(t *testing.T) {
 	}
 }
 
+func TestFewerReportsOfProgressAreNoDifference(t *testing.T) {
+	d := (&model{behave: func(n numbers) behavior {
+		does := pool(n)
+		does.prints = strings.Repeat("working\n", int(does.wall/0.5)) + does.prints
+		return does
+	}}).fixed(t)
+	const want = "2 words the same, leaving out 3 messages printed on a timer"
+	if got := checkOf(d.Attempts[0], outputCheck).Detail; outcomes(d) != "a=16 proved" || got != want {
+		t.Errorf("got %s, with %q", outcomes(d), got)
+	}
+}
+
+func TestAFindingThatTheBudgetLeftUntriedSaysSo(t *testing.T) {
+	d := (&model{
+		behave:   func(numbers) behavior { return behavior{wall: 6} },
+		findings: func(numbers) []string { return []string{"pool-limit", "timer-wait", "gc-pressure"} },
+	}).fixed(t)
+	if len(d.Attempts) != 1 || len(d.Remaining) != 3 || d.Stopped != report.OutOfBudget {
+		t.Fatalf("got %s, and left %+v", outcomes(d), d.Remaining)
+	}
+	for _, left := range d.Remaining[1:] {
+		if !strings.Contains(left.Reason, "budget ran out") {
+			t.Errorf("%s was not tried, and has the reason %q", left.Kind, left.Reason)
+		}
+	}
+}
+
 // The search picks the luckiest of several values, so only fresh runs keep false offers near half of alpha.
 func TestNoGainIsNotOffered(t *testing.T) {
 	const sessions = 200
@@ -292,6 +333,33 @@ func TestItGoesOnToTheNextCause(t *testing.T) {
 	}
 	if len(d.Remaining) != 1 || !strings.Contains(d.Remaining[0].Reason, "mechanical") {
 		t.Errorf("left %+v", d.Remaining)
+	}
+}
+
+func TestASlightGainDoesNotTakeTheBudgetFromAClearOne(t *testing.T) {
+	d := (&model{
+		findings: func(numbers) []string { return []string{"pool-limit", "timer-wait"} },
+		behave: func(n numbers) behavior {
+			return behavior{wall: 2.5/float64(min(n.b, 8)) + 0.2/float64(min(n.a, 2))}
+		},
+	}).fixed(t)
+	if !strings.HasPrefix(outcomes(d), "b=8 proved") {
+		t.Errorf("got %s", outcomes(d))
+	}
+}
+
+func TestAChangeIsTriedAgainOnceAnotherNoLongerHidesItsGain(t *testing.T) {
+	d := (&model{
+		random: rand.New(rand.NewPCG(1, 1)), both: true,
+		behave: func(n numbers) behavior {
+			if n.b == 1 {
+				return behavior{wall: 1}
+			}
+			return behavior{wall: 0.5 / float64(min(n.a, 2))}
+		},
+	}).fixed(t)
+	if !strings.HasSuffix(outcomes(d), "no-gain, b=2 proved, a=2 proved") {
+		t.Errorf("got %s", outcomes(d))
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 	"github.com/schedscope/schedscope/internal/diagnose"
 	"github.com/schedscope/schedscope/internal/diagnose/capture"
 	"github.com/schedscope/schedscope/internal/fix/flow"
+	"github.com/schedscope/schedscope/internal/fix/periodic"
+	"github.com/schedscope/schedscope/internal/fix/printed"
 	"github.com/schedscope/schedscope/internal/fix/rewrite"
 	"github.com/schedscope/schedscope/internal/measure/abtest"
 	"github.com/schedscope/schedscope/internal/measure/workload"
@@ -99,13 +101,7 @@ func (s *source) diagnose(ctx context.Context, v version) (*report.Diagnosis, er
 	)
 }
 
-// propose reads libraries only if the user's own code offers nothing.
-func (s *source) propose(ctx context.Context, v version, finding report.Finding) (_ rewrite.Proposal, err error) {
-	defer func() { // code that the rewrites did not foresee must not cost the changes that are proved already
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("a fault in schedscope kept it from reading this code: %v", fault)
-		}
-	}()
+func (s *source) flowConfig(v version) flow.Config {
 	config := flow.Config{
 		Dir: s.dir, Patterns: []string{"."}, Tags: s.Workload.Tags, Env: append(os.Environ(), target.TempEnv(s.temp)...),
 		Tests: s.tests != nil, Overlay: v.patch.Overlay(), Root: s.root,
@@ -113,6 +109,27 @@ func (s *source) propose(ctx context.Context, v version, finding report.Finding)
 	if s.program != nil {
 		config.Patterns = s.program.Patterns()
 	}
+	return config
+}
+
+func (s *source) periodic(ctx context.Context) []printed.Periodic {
+	defer func() { _ = recover() }() // as in propose; all of the output is then compared
+	proc.Adopt()
+	code, err := flow.Load(ctx, s.flowConfig(version{}))
+	if err != nil {
+		return nil
+	}
+	return periodic.Messages(code)
+}
+
+// propose reads libraries only if the user's own code offers nothing.
+func (s *source) propose(ctx context.Context, v version, finding report.Finding) (_ rewrite.Proposal, err error) {
+	defer func() { // code that the rewrites did not foresee must not cost the changes that are proved already
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in schedscope kept it from reading this code: %v", fault)
+		}
+	}()
+	config := s.flowConfig(v)
 	proc.Adopt() // an interrupted go command leaves its compilers running
 	code, err := flow.Load(ctx, config)
 	if err != nil {

@@ -18,6 +18,8 @@ type subject interface {
 	diagnose(context.Context, version) (*report.Diagnosis, error)
 	// propose lists changes to the code.
 	propose(context.Context, version, report.Finding) (rewrite.Proposal, error)
+	// periodic lists what the original prints by the clock, or nothing if its source can't be read.
+	periodic(context.Context) []printed.Periodic
 	build(context.Context, version) (runner, error)
 	// test runs the tests that a change to the files could break.
 	test(ctx context.Context, v version, files []string) (testResults, error)

@@ -15,7 +15,9 @@ type Reference struct {
 	// Metric, if set, finds numbers that are meant to change.
 	Metric *regexp.Regexp
 
-	runs []*run
+	runs         []*run
+	periodic     []Periodic
+	mostPeriodic int
 }
 
 // Comparison is what came of checking a run against a Reference.
@@ -23,6 +25,8 @@ type Comparison struct {
 	// Compared counts the words that had to be the same. Varying are those that differ between runs
 	// of the original, and Timings those that were left out as times or speeds.
 	Compared, Varying, Timings int
+	// Periodic counts the messages that were left out as printed by the clock, in the run that has the most.
+	Periodic int
 	// Difference reads on from "it", and is empty if the run passed.
 	Difference string
 }
@@ -34,6 +38,8 @@ type run struct {
 }
 
 func (r *Reference) parse(s *Stream) *run {
+	s, removed := s.without(r.periodic)
+	r.mostPeriodic = max(r.mostPeriodic, removed)
 	kept := s.kept()
 	if at := slices.IndexFunc(r.runs, func(o *run) bool { return o.inOrder == s.inOrder && o.lines == s.lines }); at >= 0 {
 		return r.runs[at]
@@ -68,6 +74,7 @@ func (r *Reference) Compare(s *Stream) Comparison {
 	} else {
 		c = r.compareWords(changed)
 	}
+	c.Periodic = r.mostPeriodic
 	switch first := r.runs[0]; {
 	case c.Difference != "":
 	case agree(r.runs, func(o *run) int { return o.lines }) && changed.lines != first.lines:

@@ -29,10 +29,8 @@ func bufioSites(p *flow.Program) (sites []site) {
 		if stream == nil || !p.Editable(call) {
 			continue
 		}
-		sites = append(
-			sites,
-			site{append(methodCalls(p, call), call), func() ([]Change, error) { return bufferChanges(p, stream, way) }},
-		)
+		changes := func() ([]Change, error) { return bufferChanges(p, stream, way, helperDepth) }
+		sites = append(sites, site{append(methodCalls(p, call), call), changes})
 	}
 	return sites
 }
@@ -99,13 +97,33 @@ func parameterType(p *flow.Program, call *ast.CallExpr, i int) types.Type {
 type buffering struct {
 	at     ast.Expr // a use of the stream
 	caveat string
+	// once is set if the buffer is around one call, and not around a loop.
+	once bool
 	// edit gets a function that spells the making of the buffer around a stream.
 	edit func(e *editor, wrap func(at ast.Node, stream string) string)
 }
 
-func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []Change, refusal error) {
+// changesBelow buffers the stream that a library's wrapper, such as a compressor, is made from.
+// The system calls are made there, in whatever pieces the wrapper passes on.
+func changesBelow(p *flow.Program, made ast.Expr, way direction, depth int) ([]Change, error) {
+	call, ok := made.(*ast.CallExpr)
+	if !ok || depth == 0 || !p.Editable(call) {
+		return nil, nil
+	}
+	below, belowWay := streamOf(p, call)
+	if below == nil || belowWay != way {
+		return nil, nil
+	}
+	return bufferChanges(p, below, way, depth-1)
+}
+
+func bufferChanges(p *flow.Program, stream ast.Expr, way direction, depth int) (changes []Change, refusal error) {
 	for _, origin := range p.Origins(stream) {
 		if inMemory(p, origin) {
+			continue
+		}
+		if below, err := changesBelow(p, origin.Expr, way, depth); len(below) > 0 || isAwaited(err) {
+			changes, refusal = append(changes, below...), err
 			continue
 		}
 		trail := slices.DeleteFunc(slices.Clone(origin.Trail), func(e ast.Expr) bool {
@@ -123,6 +141,11 @@ func bufferChanges(p *flow.Program, stream ast.Expr, way direction) (changes []C
 		}
 		if found == nil && !isAwaited(err) && streamName(p, origin.Expr) == "os.Stdout" {
 			found = planStdout(p, origin.Expr)
+		}
+		if found != nil && way == writing {
+			for _, outer := range slices.Backward(plansFurtherOut(p, trail, found)) {
+				changes = append(changes, outer.change(p, way))
+			}
 		}
 		if found != nil {
 			changes = append(changes, found.change(p, way))

@@ -98,6 +98,11 @@ func (r *region) checkAwaited() error {
 	if r.has(receives) && !r.isFile() {
 		return awaitedf("the code at %s passes on what it receives, which would wait in a buffer", place(r.Program, r.span()))
 	}
+	for _, holder := range r.holders {
+		if methodOn(r.Program, holder) == "Flush" && r.Loop(holder) != nil && isConnection(r.Program, r.stream) {
+			return awaitedf("%s flushes, so the peer may be waiting for each piece", place(r.Program, holder))
+		}
+	}
 	helperReads := slices.ContainsFunc(r.statements, func(statement ast.Stmt) bool {
 		return slices.ContainsFunc(r.Reached(statement, helperDepth), func(helper ast.Node) bool {
 			return flow.Has(helper, reads)

@@ -42,7 +42,7 @@ func planStdout(p *flow.Program, stream ast.Expr) *buffering {
 		return nil
 	}
 	caveat := "What is printed appears later, and is lost if the program is killed or a library ends it."
-	return &buffering{stream, caveat, func(e *editor, wrap func(ast.Node, string) string) {
+	return &buffering{at: stream, caveat: caveat, edit: func(e *editor, wrap func(ast.Node, string) string) {
 		e.declare(main, "var "+buffer+" = "+wrap(main, e.use(main, "os", "Stdout")))
 		e.deferFlush(buffer, main.Body.List[0])
 		for _, use := range uses {

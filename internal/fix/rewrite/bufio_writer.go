@@ -29,9 +29,9 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 					awaited = err
 				}
 			case r.has(func(node ast.Node) bool { return flow.LoopBody(node) != nil && r.touchedBy(node) }):
-				return &buffering{use, writesLater, r.edit}, nil
+				return &buffering{at: use, caveat: writesLater, edit: r.edit}, nil
 			case p.Loop(use) == nil && r.writesMuch():
-				found = &buffering{use, writesLater, r.edit}
+				found = &buffering{at: use, caveat: writesLater, edit: r.edit, once: true}
 			}
 		}
 		if awaited == nil && use == trail[0] && p.Loop(use) == nil {
@@ -45,6 +45,33 @@ func planWriter(p *flow.Program, trail []ast.Expr) (found *buffering, refusal er
 		refusal = errors.New("no loop around it has the stream to itself")
 	}
 	return found, refusal
+}
+
+// plansFurtherOut lists the buffers that callers could keep across many calls of the function that has the nearest.
+// That one saves little if each call writes little.
+func plansFurtherOut(p *flow.Program, trail []ast.Expr, nearest *buffering) (plans []*buffering) {
+	for at := slices.Index(trail, nearest.at); at >= 0 && at+1 < len(trail); {
+		outer, _ := planWriter(p, trail[at+1:])
+		if outer == nil {
+			break
+		}
+		next := at + 1 + slices.Index(trail[at+1:], outer.at)
+		if slices.ContainsFunc(trail[:next], func(use ast.Expr) bool { return mustWriteNow(p, use) }) {
+			break
+		}
+		if p.Function(outer.at) != p.Function(trail[at]) && !outer.once {
+			plans = append(plans, outer)
+		}
+		at = next
+	}
+	return plans
+}
+
+// mustWriteNow reports whether something may wait for what the function around a use has written.
+func mustWriteNow(p *flow.Program, use ast.Expr) bool {
+	_, body := flow.Parts(p.Function(use))
+	whole := &region{Program: p, stream: use, statements: body.List, uses: []ast.Expr{use}}
+	return cmp.Or(whole.checkOthers(), whole.checkEnds()) != nil
 }
 
 // writesMuch reports whether the stream goes to a function of the user's, or to a template.

@@ -74,6 +74,24 @@ func (e *editor) addField(literal *ast.CompositeLit, name, value string) {
 	e.insert(literal.Rbrace, e.indented(span{literal.Rbrace, literal.End()}, "\t"+field+",\n"))
 }
 
+// setField adds to a literal, or else sets the field of a variable after the statement that assigns to that.
+func (e *editor) setField(holder ast.Expr, name, value string) {
+	if literal, ok := holder.(*ast.CompositeLit); ok {
+		e.addField(literal, name, value)
+		return
+	}
+	statement := e.Parent(holder).(*ast.AssignStmt)
+	e.after(withErrorCheck(e.Program, statement), fmt.Sprintf("%s.%s = %s", e.Text(holder), name, value))
+}
+
+// withErrorCheck returns the statement after `x, err := f()` if that is an if, or else the assignment itself.
+func withErrorCheck(p *flow.Program, statement *ast.AssignStmt) ast.Stmt {
+	if check, ok := following(p, statement).(*ast.IfStmt); ok && len(statement.Lhs) > 1 {
+		return check
+	}
+	return statement
+}
+
 // use spells a name from a standard package, such as "bufio.NewWriter", at a node, and imports the package if need be.
 func (e *editor) use(at ast.Node, importPath, name string) string {
 	file := e.FileAt(at.Pos())

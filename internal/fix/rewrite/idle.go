@@ -318,10 +318,7 @@ func idleDatabaseSites(p *flow.Program) (sites []site) {
 			continue
 		}
 		sites = append(sites, site{anchors, func() ([]Change, error) {
-			last := ast.Stmt(statement)
-			if check, ok := following(p, statement).(*ast.IfStmt); ok && len(statement.Lhs) > 1 {
-				last = check // of Open's error
-			}
+			last := withErrorCheck(p, statement)
 			return newIdleLimit(p, open, subject, func(e *editor, made assignment) {
 				e.after(last, fmt.Sprintf("%s.SetMaxIdleConns(%s)", p.Text(db), made.text))
 			}), nil

@@ -148,7 +148,7 @@ func (e *editor) assign(at spot, value int64) assignment {
 		text = strconv.FormatInt(value, 10)
 	}
 	if at.field != nil {
-		e.addField(at.expr.(*ast.CompositeLit), at.field.Name(), text)
+		e.setField(at.expr, at.field.Name(), text)
 		return assignment{at, value, text}
 	}
 	switch e.Parent(at.expr).(type) {

@@ -64,11 +64,11 @@ type finder func(*flow.Program) []site
 
 var finders = map[string][]finder{
 	"pool-limit":    {limitSites, slotSites, workerSites, limitOptionSites},
-	"conn-churn":    {transportSites, idleDatabaseSites, idleOptionSites},
+	"conn-churn":    {transportSites, drainSites, idleDatabaseSites, idleOptionSites},
 	"timer-wait":    {shorterWaitSites, timerOptionSites},
 	"timer-churn":   {timerReuseSites, longerSleepSites},
 	"tiny-syscalls": {bufioSites},
-	"spin":          {spinSites, longerSleepSites},
+	"spin":          {spinSites, closedChannelSites, longerSleepSites},
 	"ping-pong":     {channelBufferSites},
 	"serial-stage":  {channelBufferSites},
 }

@@ -14,7 +14,8 @@ import (
 
 // spot is where a number can be changed.
 type spot struct {
-	// expr is replaced. If the number is a library's default, it is the literal that gets field.
+	// expr is replaced. If the number is a library's default, it is the literal that gets field,
+	// or the variable in which it is set once a call has made it.
 	expr  ast.Expr
 	field *types.Var
 	// old is its value, or 1 if it depends on the machine and so is multiplied.
@@ -162,8 +163,34 @@ func overrides(p *flow.Program, origin flow.Origin, at spot) (spots []spot) {
 				spots = append(spots, at)
 			}
 		}
+		for _, made := range madeWith(p, field) {
+			at.expr, at.field, at.name = made, field, field.Name()
+			spots = append(spots, at)
+		}
 	}
 	return spots
+}
+
+// madeWith lists the x of each `x, err := library.Open()` whose result has a field that the user's code never sets.
+func madeWith(p *flow.Program, field *types.Var) (made []ast.Expr) {
+	if slices.ContainsFunc(p.Uses(field), func(use ast.Expr) bool { return p.Editable(use) }) {
+		return nil
+	}
+	for statement := range flow.All[*ast.AssignStmt](p) {
+		call, isCall := statement.Rhs[0].(*ast.CallExpr)
+		if !isCall || !p.Editable(statement) || statementAround(p, statement) != statement {
+			continue
+		}
+		called, target := p.Called(call), statement.Lhs[0]
+		if called == nil || called.Pkg() != field.Pkg() || p.Receiver(call) != nil || p.Object(target) == nil {
+			continue
+		}
+		found, _, _ := types.LookupFieldOrMethod(p.Info.TypeOf(target), true, nil, field.Name())
+		if found == field && types.ExprString(target) != "_" {
+			made = append(made, target)
+		}
+	}
+	return made
 }
 
 // configuredBy lists the exported fields of the default's type that it is stored in, or that the function
