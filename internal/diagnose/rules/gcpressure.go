@@ -41,15 +41,39 @@ func claimGC(a *analysis) []*cause {
 	// The first few cycles are the heap growing to its size.
 	recurs := saturating(a.Run.GC.Cycles, 2)
 	saved := max(ofTopLine, savedByGOGC) * recurs
+	unqueued := max(1-a.meanRunnable(), 0)
+	weight := func(part *model.Part) float64 {
+		if part.Kind == report.InGC {
+			return saved
+		}
+		return saved * unqueued // with a run queue, it would have waited for a core in any case
+	}
 	return []*cause{{
-		parts:  a.parts.where(func(part *model.Part) bool { return part.Kind == report.InGC }),
-		weight: func(*model.Part) float64 { return saved },
+		parts:  a.parts.where(func(part *model.Part) bool { return part.Kind == report.InGC || resumesAfterGC(part) }),
+		weight: weight,
 		cpu: slices.Concat(a.CPU.All.On(summary.Collecting).Scaled(saved),
 			a.CPU.All.On(summary.Allocating).Scaled(ofTopLine*recurs)),
 		change:   a.withoutGC,
 		accuracy: rough,
 		explain:  func(f *finding) { a.explainGC(f, sites) },
 	}}
+}
+
+// resumesAfterGC reports whether a part is the wait for a core of a goroutine that the GC had stopped.
+// Nothing else preempts one early in its time slice.
+func resumesAfterGC(part *model.Part) bool {
+	if part.Kind != report.Runnable || part.Behind != nil {
+		return false
+	}
+	return part.Site.Reason == summary.GCWait || part.Site.Reason == summary.Preempted && len(part.Site.Stack) == 0
+}
+
+// meanRunnable is how many of the program's goroutines wait for a core, on average.
+func (a *analysis) meanRunnable() (mean float64) {
+	for _, group := range a.Sites.Groups() {
+		mean += a.OfRun(group.Runnable)
+	}
+	return mean
 }
 
 func (a *analysis) withoutGC(s *replay.Scenario) {

@@ -19,7 +19,7 @@ var pingPong = &rule{
 		Detection: "Goroutines that wake each other run for microseconds between switches. " +
 			"It costs the scheduler's CPU, their channel operations, and the path's waits to be picked up.",
 		NotReported: "A server that switches as often while it keeps its cores busy with real work, " +
-			"and a pipeline whose items take long enough to pay for their hand-over.",
+			"the hand-overs inside net/http, and a pipeline whose items take long enough to pay for their hand-over.",
 		Fix: "Hand over many items at once, or call the other side directly. Where the sender needs no answer, " +
 			"`Queue` from `github.com/schedscope/schedscope/kit/chans` makes the batches for it. " +
 			"If the goroutines never run at the same time, GOMAXPROCS=1 saves waking a second core for each item, " +
@@ -32,7 +32,7 @@ var pingPong = &rule{
 
 func claimPingPong(a *analysis) []*cause {
 	handOvers := a.Sites.Where(func(site *summary.Site) bool {
-		return site.Reason.HandsOver() && site.Woken() > site.External()
+		return site.Reason.HandsOver() && site.Woken() > site.External() && !model.Caller(site.Stack).Is("net/http.")
 	})
 	rings := tally.Sets[*summary.Group]{}
 	for _, site := range handOvers {
