@@ -27,7 +27,7 @@ func TestOnlyProgressMayChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	messages := Messages(program)
+	messages, long := Messages(program), strings.Repeat("x", 1<<16)
 	for _, test := range []struct {
 		name, original, changed string
 		differs                 bool
@@ -48,7 +48,7 @@ func TestOnlyProgressMayChange(t *testing.T) {
 		{"a batch", "batch [1]\nok\n", "ok\n", true},
 		{"a timeout", "gave up on 1\n", "gave up on 1\ngave up on 2\n", true},
 		{"what the original never prints", "ok\n", "still working\nok\n", true},
-		{"too long to keep", strings.Repeat("x", 1<<16) + "a\nstill working\n", strings.Repeat("x", 1<<16) + "b\n", true},
+		{"too long to keep", long + "a\nstill working\n", long + "b\n", true},
 	} {
 		var reference printed.Reference
 		reference.Add(stream(test.original))
