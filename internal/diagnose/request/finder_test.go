@@ -102,6 +102,22 @@ func TestAConnectionOlderThanTheTrace(t *testing.T) {
 	}
 }
 
+func TestListenersAreNumberedAlikeWhicheverRunsFirst(t *testing.T) {
+	for _, order := range [][]int{{0, 1}, {1, 0}} {
+		tr := tracetest.New(8)
+		main := tr.Main()
+		acceptors := []*tracetest.G{main.Go("main.listen", "main.main"), main.Go("main.listen", "main.main")}
+		for _, i := range order {
+			connection := connect(acceptors[i].Start())
+			acceptors[i].Block(exectrace.Network, accepting)
+			for range i + 1 {
+				exchangeOn(connection, func() {})
+			}
+		}
+		feed(tr).expect(t, map[string]int{unnamed + " (server 1)": 1, unnamed + " (server 2)": 2}, request.SetApart{})
+	}
+}
+
 func TestOldConnectionsOfTwoServersAreToldApartByHandler(t *testing.T) {
 	tr := tracetest.New(4)
 	for _, handler := range []string{"main.front", "main.back"} {

@@ -4,6 +4,8 @@ package request
 type server struct {
 	source   Source
 	listener bool
+	// goID is the goroutine that accepts its connections, once an event of its own has shown it.
+	goID uint64
 	// root is the outermost handler, once a stack has shown it.
 	root string
 }

@@ -145,6 +145,8 @@ func (e *endpoints) pathOf(on *server, path string) *pathNode {
 
 // settle gives endpoints their final names: the same for those that are one, and different for different servers.
 func (e *endpoints) settle() {
+	// Two traces of one process must number its listeners alike, whichever ran first.
+	slices.SortStableFunc(e.servers.listeners, func(a, b *server) int { return cmp.Compare(a.goID, b.goID) })
 	serversOf := map[string][]*server{}
 	for _, endpoint := range e.all {
 		if endpoint.path != nil {

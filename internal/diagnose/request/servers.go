@@ -106,9 +106,9 @@ func (f *Finder) followOther(g *goroutine, e *exectrace.Event) {
 func (f *Finder) follow(g *goroutine, e *exectrace.Event, stack *stackInfo) {
 	switch stack.place {
 	case acceptingHTTP:
-		f.accept(g, HTTP)
+		f.accept(g, e.GoID, HTTP)
 	case acceptingGRPC:
-		f.accept(g, GRPC)
+		f.accept(g, e.GoID, GRPC)
 	case inHTTP2Connection:
 		if (g.role == http1Connection || g.role == takenOver) && g.request != nil {
 			// It read the preface, or was hijacked for h2c.
@@ -137,10 +137,13 @@ func (f *Finder) follow(g *goroutine, e *exectrace.Event, stack *stackInfo) {
 	}
 }
 
-func (f *Finder) accept(g *goroutine, source Source) {
+func (f *Finder) accept(g *goroutine, goID uint64, source Source) {
 	if g.role != acceptor {
 		g.role, g.request = acceptor, nil
 		g.connection = &connection{server: f.endpoints.servers.listen(source)}
+	}
+	if goID != 0 {
+		g.connection.server.goID = goID
 	}
 }
 
