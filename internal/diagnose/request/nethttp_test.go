@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"net/http/pprof"
 	"runtime/trace"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -137,22 +138,33 @@ func serve(t *testing.T, handler http.Handler, start func(*httptest.Server)) (*h
 	start(server)
 	stop := sync.OnceFunc(func() {
 		server.Close()
-		awaitHandlers(t)
+		awaitNo(t, serves)
 	})
 	t.Cleanup(stop)
 	return server, stop
 }
 
-func awaitHandlers(t *testing.T) {
+// awaitNo returns once no goroutine's traceback is busy.
+func awaitNo(t *testing.T, busy func(traceback string) bool) {
 	for range 10_000 {
-		stacks := httptest.NewRecorder()
-		pprof.Handler("goroutine").ServeHTTP(stacks, httptest.NewRequest(http.MethodGet, "/?debug=1", nil))
-		if text := stacks.Body.String(); !strings.Contains(text, "runHandler") && !strings.Contains(text, "(*conn).serve") {
+		dump := httptest.NewRecorder()
+		pprof.Handler("goroutine").ServeHTTP(dump, httptest.NewRequest(http.MethodGet, "/?debug=2", nil))
+		if !slices.ContainsFunc(strings.Split(dump.Body.String(), "\n\n"), busy) {
 			return
 		}
 		time.Sleep(time.Millisecond)
 	}
 	t.Error("a handler is still running")
+}
+
+func serves(traceback string) bool {
+	return strings.Contains(traceback, "runHandler(") || strings.Contains(traceback, "(*conn).serve(")
+}
+
+// finishesRequest is true of a server's goroutine, unless it is parked until its next request.
+func finishesRequest(traceback string) bool {
+	parked := strings.Contains(traceback, "[IO wait") || strings.Contains(traceback, "[select")
+	return strings.Contains(traceback, "runHandler(") || serves(traceback) && !parked
 }
 
 func TestEachProtocol(t *testing.T) {
@@ -165,6 +177,7 @@ func TestEachProtocol(t *testing.T) {
 				server, stop := serve(t, mux, start)
 				if midConnection {
 					fetch(t, server, http.MethodGet, "/quick", 1)
+					awaitNo(t, finishesRequest) // or else the next request may be cut by the trace's start
 				}
 				f := record(t, func() {
 					fetch(t, server, http.MethodGet, "/slow", 7)
@@ -172,9 +185,6 @@ func TestEachProtocol(t *testing.T) {
 					fetch(t, server, http.MethodGet, "/quick", 5)
 					stop()
 				})
-				if midConnection && f.setApart.Cut == 1 {
-					f.setApart.Cut = 0 // the handler before the trace may not have exited
-				}
 				f.expect(t, map[string]int{slowName: 10, "quick": 5}, request.SetApart{})
 			})
 		}
@@ -278,6 +288,7 @@ func TestRequestsAtTheEdgesAreCut(t *testing.T) {
 				time.Sleep(time.Microsecond)
 				entered <- struct{}{}
 				<-release
+				time.Sleep(time.Microsecond) // a handler that only wakes and exits is on no stack of the trace
 			}), protocols[protocol])
 			var client sync.WaitGroup
 			client.Go(func() { fetch(t, server, http.MethodGet, "/", 2) })
