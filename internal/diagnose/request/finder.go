@@ -40,7 +40,7 @@ const (
 	noRole role = iota
 	acceptor
 	http1Connection
-	// takenOver is a connection that was hijacked, or that speaks HTTP/2.
+	// takenOver is a connection that was hijacked, speaks HTTP/2 or is being closed.
 	takenOver
 	// handler serves one HTTP/2 request or gRPC call, until it exits or waits for another.
 	handler

@@ -118,6 +118,15 @@ func TestListenersAreNumberedAlikeWhicheverRunsFirst(t *testing.T) {
 	}
 }
 
+func TestAPanicThatUnwindsAfterTheCloseIsNoFurtherRequest(t *testing.T) {
+	tr := tracetest.New(4)
+	connection := connect(tr.Main())
+	connection.Ready().Start().Syscall(idle).Return().Syscall(handling).Return()
+	connection.Syscall("syscall.Close; net/http.(*conn).serve.func1; runtime.gopanic; " + handling).Return()
+	connection.Block(exectrace.Sleep, "runtime.gopanic; "+handling).Ready().Start().Exit()
+	feed(tr).expect(t, map[string]int{"main.orders": 1}, request.SetApart{})
+}
+
 func TestOldConnectionsOfTwoServersAreToldApartByHandler(t *testing.T) {
 	tr := tracetest.New(4)
 	for _, handler := range []string{"main.front", "main.back"} {

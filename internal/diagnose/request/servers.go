@@ -129,7 +129,7 @@ func (f *Finder) follow(g *goroutine, e *exectrace.Event, stack *stackInfo) {
 			f.end(g.request)
 			g.role, g.request = noRole, nil
 		}
-	case inHandshake, awaitingRequest, inHandler, finishing, finished:
+	case inHandshake, awaitingRequest, inHandler, finishing, finished, closing:
 		f.followConnection(g, e, stack)
 	}
 	if g.role != noRole && g.request != nil && g.request.GoID == 0 {
@@ -168,6 +168,11 @@ func (f *Finder) followConnection(g *goroutine, e *exectrace.Event, stack *stack
 		return
 	}
 	r := g.request
+	if stack.place == closing {
+		f.end(r)
+		g.role, g.request = takenOver, nil
+		return
+	}
 	between := stack.place != inHandler && stack.place != finishing
 	pipelined := stack.place == inHandler && r.returned // the next request was in the buffer, and needed no read
 	if r.begun && (between || pipelined) {

@@ -24,6 +24,7 @@ const (
 	inHandler
 	finishing // the handler has returned
 	finished  // the response has been written
+	closing   // nothing follows, though a panic still has the handler on the stack
 
 	inHTTP2Connection
 	inHTTP2Handler
@@ -120,7 +121,7 @@ func placeOf(functions []string) place {
 
 func placeInConnection(functions []string) place {
 	if slices.Contains(functions, httpDeferred) {
-		return finished
+		return closing
 	}
 	if len(functions) == 1 {
 		return inConnection
