@@ -112,6 +112,19 @@ func TestAnyValuesGiveAConsistentResult(t *testing.T) {
 	})
 }
 
+func TestWelchIsTheSameAtAnyScale(t *testing.T) {
+	want := *byWelch.Compare(report.WallTime, around(100, 5), around(103, 5)).P
+	for _, scale := range []float64{1e-140, 1e-82, 1e82, 1e140} {
+		got := *byWelch.Compare(report.WallTime, around(100*scale, 5*scale), around(103*scale, 5*scale)).P
+		if !(math.Abs(got-want) < 1e-9) {
+			t.Errorf("at a scale of %g, p is %g and not %g", scale, got, want)
+		}
+	}
+	if got := byWelch.Compare(report.WallTime, around(1e200, 1e199), around(2e200, 1e199)); got.Verdict != report.Unsure {
+		t.Errorf("a variance too large to hold gave %v", got.Verdict)
+	}
+}
+
 func TestWidened(t *testing.T) {
 	if from, to, ok := Defaults.Widened(around(100, 1), around(120, 30)); !ok || to < 20*from {
 		t.Errorf("a thirtyfold spread gave %g to %g, %v", from, to, ok)
