@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 func TestPruningKeepsTotals(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedscope/schedscope/internal/diagnose/callstack"
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 var frames = rapid.Custom(func(t *rapid.T) callstack.Frame {

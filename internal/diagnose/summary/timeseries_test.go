@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 func TestATimeSeriesHasEachSpanInItsParts(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/schedscope/schedscope/internal/report"
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 // around is ten values that straddle the middle evenly.

@@ -7,6 +7,8 @@ import (
 	"testing/fstest"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 func TestParse(t *testing.T) {

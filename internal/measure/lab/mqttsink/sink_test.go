@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/schedscope/schedscope/internal/repotest/seeded"
 )
 
 type client struct {
