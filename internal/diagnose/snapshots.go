@@ -182,11 +182,11 @@ func addStalls(outcome *rules.Outcome, roots []waitgraph.Finding) (added bool) {
 		})
 		outcome.Findings = slices.Insert(outcome.Findings, 0, root.Finding)
 		isRoots := func(kind string) bool { return kind == root.Kind }
-		outcome.Fine, outcome.Unchecked = slices.DeleteFunc(outcome.Fine, isRoots), slices.DeleteFunc(outcome.Unchecked,
-			isRoots)
+		outcome.Fine = slices.DeleteFunc(outcome.Fine, isRoots)
+		outcome.Unchecked = slices.DeleteFunc(outcome.Unchecked, isRoots)
 		if root.Kind == waitgraph.Deadlock { // the work that would have shown them did not run
-			outcome.Fine, outcome.Unchecked = nil, slices.Sorted(slices.Values(slices.Concat(outcome.Fine,
-				outcome.Unchecked)))
+			outcome.Unchecked = slices.Sorted(slices.Values(slices.Concat(outcome.Fine, outcome.Unchecked)))
+			outcome.Fine = nil
 		}
 		added = true
 	}

@@ -15,8 +15,7 @@ func (p *Program) findCondPools() {
 		cond := wait.Object()
 		waits := cond.Ops(Wait)
 		signals := slices.DeleteFunc(cond.Ops(Signal), func(op *Op) bool { return shutsDown.MatchString(op.Func.Name) })
-		if len(signals) > 0 &&
-			!slices.ContainsFunc(signals, func(signal *Op) bool { return !givesBack(signal.Func, waits) }) {
+		if all(signals, func(signal *Op) bool { return givesBack(signal.Func, waits) }) {
 			relabel(waits, Acquire)
 			relabel(signals, Release)
 		}
@@ -36,6 +35,5 @@ func givesBack(f *Func, waits []*Op) bool {
 		}
 		return false
 	}
-	return len(f.callers) > 0 && !waitsIn(f) &&
-		!slices.ContainsFunc(f.callers, func(give *callSite) bool { return !tookFirst(give) })
+	return !waitsIn(f) && all(f.callers, tookFirst)
 }

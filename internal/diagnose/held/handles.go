@@ -112,10 +112,8 @@ func (h *handle) followVariable(assign *ast.AssignStmt) {
 	if h.made == nil {
 		h.made, h.name = assign, variable.Name()
 	}
-	for node := range ast.Preorder(h.f.body) {
-		if name, ok := node.(*ast.Ident); ok && h.info.Uses[name] == variable {
-			h.follow(name)
-		}
+	for _, use := range h.usesOf(h.f, assign.Lhs[0]) {
+		h.follow(use)
 	}
 }
 

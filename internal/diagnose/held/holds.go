@@ -113,7 +113,16 @@ type Skip struct {
 
 // ReleasedOnAnotherPath reports whether the function has the release that this way out skips.
 func (s Skip) ReleasedOnAnotherPath() bool {
-	return slices.ContainsFunc(s.Func.ops, func(op *Op) bool { return op.Kind.gives() && op.Object() == s.Op.Object() })
+	return slices.ContainsFunc(s.Func.ops, s.Op.Object().releasedBy)
+}
+
+func (o *Object) releasedBy(op *Op) bool { return op.Kind.gives() && op.Object() == o }
+
+// mayRelease reports whether a call may release the object for its caller.
+func (p *Program) mayRelease(call *callSite, object *Object) bool {
+	return slices.ContainsFunc(call.callees(), func(f *Func) bool {
+		return slices.ContainsFunc(p.flowOf(f).gives, object.releasedBy)
+	})
 }
 
 // Unreleased lists the ways out that still hold what the operations took, the surest first.

@@ -184,8 +184,5 @@ func (o *Object) NeverClosed() bool {
 
 // StartedInLoop reports whether some go statement that starts f is in a loop, as that of a pool's workers is.
 func (p *Program) StartedInLoop(f *Func) bool {
-	return slices.ContainsFunc(f.callers, func(call *callSite) bool {
-		return call.spawns &&
-			slices.ContainsFunc(call.Func.loops, func(loop ast.Stmt) bool { return p.covers(loop, call.Line) })
-	})
+	return slices.ContainsFunc(f.callers, func(call *callSite) bool { return call.spawns && p.InLoop(call.Place) })
 }

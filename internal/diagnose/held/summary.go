@@ -41,12 +41,8 @@ func (w *walker) summarize() {
 
 // everReleases reports whether the function, or one that it calls, releases the object anywhere.
 func (w *walker) everReleases(object *Object) bool {
-	releases := func(op *Op) bool { return op.Kind.gives() && op.Object() == object }
-	return slices.ContainsFunc(w.f.ops, releases) || slices.ContainsFunc(w.f.calls, func(call *callSite) bool {
-		return slices.ContainsFunc(call.callees(), func(f *Func) bool {
-			return slices.ContainsFunc(w.flowOf(f).gives, releases)
-		})
-	})
+	return slices.ContainsFunc(w.f.ops, object.releasedBy) ||
+		slices.ContainsFunc(w.f.calls, func(call *callSite) bool { return w.mayRelease(call, object) })
 }
 
 func (w *walker) everHolds(object *Object) bool {

@@ -42,18 +42,15 @@ func (p *Program) betweenJobs(at Place, object *Object) bool {
 	if at.Func == nil {
 		return false
 	}
-	releases := func(op *Op) bool { return op.Kind.gives() && op.Object() == object }
 	return slices.ContainsFunc(at.Func.loops, func(loop ast.Stmt) bool {
 		if p.fetchLine(loop) != at.Line {
 			return false
 		}
-		return slices.ContainsFunc(at.Func.ops, func(op *Op) bool { return releases(op) && p.covers(loop, op.Line) }) ||
-			slices.ContainsFunc(at.Func.calls, func(call *callSite) bool {
-				return p.covers(loop, call.Line) && slices.ContainsFunc(call.callees(), func(f *Func) bool {
-					// A call that fetches and releases too is told apart by its own frame.
-					return call.Line != at.Line && slices.ContainsFunc(p.flowOf(f).gives, releases)
-				})
-			})
+		releases := func(op *Op) bool { return object.releasedBy(op) && p.covers(loop, op.Line) }
+		return slices.ContainsFunc(at.Func.ops, releases) || slices.ContainsFunc(at.Func.calls, func(call *callSite) bool {
+			// A call that fetches and releases too is told apart by its own frame.
+			return p.covers(loop, call.Line) && call.Line != at.Line && p.mayRelease(call, object)
+		})
 	})
 }
 
@@ -70,8 +67,8 @@ func (p *Program) fetchLine(loop ast.Stmt) int {
 func (p *Program) StartedOnDemand(f *Func) bool { return p.onlyBelowLimit(f, deepestWrapper) }
 
 func (p *Program) onlyBelowLimit(f *Func, depth int) bool {
-	return depth > 0 && len(f.callers) > 0 && !slices.ContainsFunc(f.callers, func(call *callSite) bool {
-		return !p.belowLimit(call) && !p.onlyBelowLimit(call.Func, depth-1)
+	return depth > 0 && all(f.callers, func(call *callSite) bool {
+		return p.belowLimit(call) || p.onlyBelowLimit(call.Func, depth-1)
 	})
 }
 

@@ -67,7 +67,6 @@ func (a *analysis) explainRing(f *finding, waits model.Sites) {
 	f.at(at)
 	f.When = a.WhenStopping("hand-overs", waits)
 	f.Summary = fmt.Sprintf("%s wake each other %s times a second, and run for only %s each time.",
-
 		units.Plural(max(goroutines, 2), "goroutine"), units.About(a.PerSecond(runs.Count)), units.Duration(runs.Quantile(0.5)))
 	f.observe("They make %s of all switches, while goroutines run on %.1f of %s.",
 		units.Percent(ofSwitches), a.OfRun(a.Run.Busy), units.Plural(a.Cores(), "core"))

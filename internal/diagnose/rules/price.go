@@ -99,8 +99,8 @@ func cpuError(a *analysis, c *claim) float64 {
 // cpuSaving is the share of the CPU that a fix could save, less its noise.
 func (a *analysis) cpuSaving(c *claim) float64 {
 	share := c.cpu.Share() - cpuError(a, c)
-	if cores := share *
-		a.UsedCores(); c.polls { // a whole core that does nothing is worth an experiment, however many others work
+	if c.polls { // a whole core that does nothing is worth an experiment, however many others work
+		cores := share * a.UsedCores()
 		return max(share*min(cores/negligibleCores, 1), min(cores, 1)*2*mediumSaving)
 	}
 	return share * min(a.UsedCores(), 1) // a program that mostly waits gains little from it

@@ -32,9 +32,8 @@ func claimSerialStages(a *analysis) []*cause {
 			parts: s.parts, weight: s.serialShare, overlaps: true, change: spread(s.group), accuracy: precise,
 			explain: s.explainSerial,
 		}
-		if waits := s.parts.where(func(part *model.Part) bool {
-			return part.Kind != report.Running
-		}); s.group.Running < s.group.Activity.Total/2 {
+		if s.group.Running < s.group.Activity.Total/2 {
+			waits := s.parts.where(func(part *model.Part) bool { return part.Kind != report.Running })
 			// How many of its waits could overlap is not known.
 			c.change, c.accuracy = skip(waits.sites()), bound
 		}

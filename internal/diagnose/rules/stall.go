@@ -72,10 +72,12 @@ func stalled(role model.Role, what string) func(*analysis) []*finding {
 			f.Summary = fmt.Sprintf("%s had waited up to %s for %s in %s when the recording ended.",
 				units.Plural(stuck.Count, "goroutine"), units.Duration(stuck.Max), what, model.Name(waiter))
 			f.Fix = "Find who holds it, with a goroutine dump or with the source, and bound what they do meanwhile."
-			if i := slices.IndexFunc(holder, a.Source.HoldsLock); role == model.Lock && i < 0 {
-				f.atMost(report.Medium)
-				return f
-			} else if role == model.Lock {
+			if role == model.Lock {
+				i := slices.IndexFunc(holder, a.Source.HoldsLock)
+				if i < 0 {
+					f.atMost(report.Medium)
+					return f
+				}
 				f.at(a.FrameOf(holder[i:]))
 			}
 			f.relate("waits at", waiter)
@@ -91,20 +93,20 @@ func stalled(role model.Role, what string) func(*analysis) []*finding {
 // hang returns the site at which a job that did not finish has waited for an answer for most of its run, or nil.
 // Something else may still be at work on that, so it is no finding. But neither is the job healthy.
 func (a *analysis) hang() *summary.Site {
+	listens := func(site *summary.Site) bool { return site.Stack.Has("internal/poll.(*FD).Accept") }
+	if a.Facts.Finished || len(a.Latency.Endpoints) > 0 || slices.ContainsFunc(a.Sites, listens) {
+		return nil
+	}
 	stuck := a.Sites.Where(func(site *summary.Site) bool {
 		return site.Stuck.For.Max >= max(minStandstill, a.Run.Duration/2) && a.HasUserFrame(site)
 	})
 	joins := slices.ContainsFunc(stuck, func(site *summary.Site) bool {
 		return site.Group.Main && a.Role(site) == model.Join
 	})
-	listens := slices.ContainsFunc(a.Sites, func(site *summary.Site) bool {
-		return site.Stack.Has("internal/poll.(*FD).Accept")
-	})
 	for _, site := range stuck {
 		role := a.Role(site)
 		awaited := site.Group.Main || joins && site.Group.Parent != nil && site.Group.Parent.Main
-		if awaited && role.Queues() && role != model.Send && !a.Source.Mentions(model.Caller(site.Stack), "Notify") &&
-			!a.Facts.Finished && len(a.Latency.Endpoints) == 0 && !listens {
+		if awaited && role.Queues() && role != model.Send && !a.Source.Mentions(model.Caller(site.Stack), "Notify") {
 			return site
 		}
 	}

@@ -75,7 +75,6 @@ func (a *analysis) judgeSyscalls(calls model.Sites) *finding {
 	f.Summary = fmt.Sprintf("Up to %s block in %s at once, and each holds an OS thread.",
 		units.Plural(threads, "goroutine"), call)
 	f.observe("%s took %s at the median. The run used %s for %d Ps.",
-
 		units.Plural(waits.Count, "call"), units.Duration(waits.Quantile(0.5)), units.Plural(a.Run.Threads, "thread"), a.Run.Procs)
 	f.relate("blocks in", model.Caller(site.Stack))
 	f.relate("started at", a.FrameOf(site.Group.Creation))

@@ -73,12 +73,13 @@ func claimSleepPolls(a *analysis) []*cause {
 		use := a.TimerUse(site)
 		return use == model.Poll || use == model.Retry || use == model.Timeout && site.External() > site.Woken()
 	})
+	firing := a.CPU.All.On(summary.Timers).Where(func(one model.Spend) bool { return one.Group == nil })
+	fired := a.Sites.Sum((*summary.Site).External)
 	return each(a.ByLine(polls), func(line model.Sites) *cause {
 		runs, at := line.Runs(), a.LineOf(line[0])
 		inVain := tally.Ratio(line.Sum(func(site *summary.Site) int { return site.Repeats }), runs.Count) *
 			brevity(runs.Quantile(0.5))
-		firing := a.CPU.All.On(summary.Timers).Where(func(one model.Spend) bool { return one.Group == nil })
-		ofFiring := tally.Ratio(line.Sum((*summary.Site).External), a.Sites.Sum((*summary.Site).External))
+		ofFiring := tally.Ratio(line.Sum((*summary.Site).External), fired)
 		cpu := slices.Concat(a.Switching(line), a.briefRuns(line), firing.Scaled(ofFiring))
 		return &cause{cpu: cpu.Scaled(inVain), polls: true, accuracy: rough, explain: func(f *finding) {
 			f.at(at)

@@ -114,7 +114,6 @@ func (g *graph) blameLockedSend(d *draft, sender *group) {
 	}
 	d.Kind = Deadlock
 	d.Summary = fmt.Sprintf("%s is %s while it holds %s. A receiver has stopped receiving, and waits for that lock in %s.",
-
 		units.Function(d.Location.Function), doing(sender), subject(receiver), units.Function(g.locationOf(receiver).Function))
 	d.Fix = "Send after releasing " + subject(receiver) + ", in a select that gives up once the receiver has left."
 	d.relate("the receiver waits", g.locationOf(receiver))

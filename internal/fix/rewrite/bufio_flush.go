@@ -92,10 +92,15 @@ func (e *editor) deferFlush(buffer string, before ast.Stmt) {
 	signature, _ := flow.Parts(function)
 	flush := e.flush(buffer, before, "")
 	if _, returnsError := e.zerosBeforeError(function); returnsError {
-		result, failure := e.nameErrorResult(signature.Results, before), freshName(e.Program, before, "flushErr")
-		flush = fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", failure, buffer, result)
+		flush = e.flushInto(buffer, before, e.nameErrorResult(signature.Results, before))
 	}
 	e.before(before, "defer func() {\n\t"+strings.ReplaceAll(flush, "\n", "\n\t")+"\n}()")
+}
+
+// flushInto spells a flush whose error goes to a variable, unless that has one already.
+func (e *editor) flushInto(buffer string, at ast.Stmt, variable string) string {
+	failure := freshName(e.Program, at, "flushErr")
+	return fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", failure, buffer, variable)
 }
 
 func (e *editor) nameErrorResult(results *ast.FieldList, in ast.Node) string {

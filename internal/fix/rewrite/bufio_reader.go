@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func readsToTheEnd(p *flow.Program, loop ast.Stmt, stream ast.Expr) bool {
 		return false
 	}
 	return !slices.ContainsFunc(waysOut(p, loop, open.Body), func(exit ast.Stmt) bool {
-		if branch, ok := exit.(*ast.BranchStmt); ok && branch.Tok == token.CONTINUE && branchTarget(p, branch) == loop {
+		if continues(p, exit, loop) {
 			return false
 		}
 		check, ok := flow.Around[*ast.IfStmt](p, exit)

@@ -250,8 +250,7 @@ func (r *region) addFlushes(e *editor, buffer string) {
 	switch failure := r.errorSetBy(last); {
 	case r.deferred:
 	case failure != "":
-		other := freshName(r.Program, last, "flushErr")
-		e.after(last, fmt.Sprintf("if %s := %s.Flush(); %s == nil {\n\t%[3]s = %[1]s\n}", other, buffer, failure))
+		e.after(last, e.flushInto(buffer, last, failure))
 	case !terminates(r.Program, last):
 		e.after(last, e.flush(buffer, last, ""))
 	}

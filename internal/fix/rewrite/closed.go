@@ -70,7 +70,7 @@ func staysReady(p *flow.Program, loop *ast.ForStmt, o operation) bool {
 		return false
 	}
 	return !slices.ContainsFunc(waysOut(p, clause, loop.Body), func(exit ast.Stmt) bool {
-		if branch, ok := exit.(*ast.BranchStmt); ok && branch.Tok == token.CONTINUE && branchTarget(p, branch) == loop {
+		if continues(p, exit, loop) {
 			return false
 		}
 		check, isConditional := p.Parent(p.Parent(exit)).(*ast.IfStmt)

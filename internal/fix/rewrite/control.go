@@ -36,6 +36,11 @@ func branchTarget(p *flow.Program, branch *ast.BranchStmt) ast.Node {
 	return branch
 }
 
+func continues(p *flow.Program, statement, loop ast.Stmt) bool {
+	branch, ok := statement.(*ast.BranchStmt)
+	return ok && branch.Tok == token.CONTINUE && branchTarget(p, branch) == loop
+}
+
 func breaks(p *flow.Program, loop ast.Stmt) bool {
 	return flow.Has(
 		loop,

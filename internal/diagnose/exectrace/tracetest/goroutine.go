@@ -111,28 +111,15 @@ func (g *G) Ready() *G {
 	return g.move(exectrace.Waiting, exectrace.Runnable, exectrace.Event{Kind: exectrace.GoUnblock})
 }
 
-// Syscall has g enter a syscall. It keeps its P until LoseProc.
+// Syscall has g enter a syscall. It keeps its P.
 func (g *G) Syscall(stack string) *G {
 	begin := exectrace.Event{Kind: exectrace.GoSyscallBegin, Stack: g.trace.Stack(stack)}
 	return g.move(exectrace.Running, exectrace.Syscall, begin)
 }
 
-// LoseProc takes the P from g, which is in a syscall.
-func (g *G) LoseProc() *G {
-	g.expect(exectrace.Syscall)
-	g.trace.Add(exectrace.Event{Kind: exectrace.ProcStop, P: g.p, Thread: exectrace.NoThread})
-	g.trace.procs[g.p] = proc{}
-	g.p = exectrace.NoProc
-	return g
-}
-
-// Return ends g's syscall. It is then running, or runnable if it lost its P.
+// Return ends g's syscall.
 func (g *G) Return() *G {
-	to := exectrace.Running
-	if g.p == exectrace.NoProc {
-		to = exectrace.Runnable
-	}
-	return g.move(exectrace.Syscall, to, exectrace.Event{Kind: exectrace.GoSyscallEnd})
+	return g.move(exectrace.Syscall, exectrace.Running, exectrace.Event{Kind: exectrace.GoSyscallEnd})
 }
 
 // Sample adds one CPU sample.
